@@ -1,7 +1,8 @@
-"""The JSON lines between the window and the model process. Free of torch.
+"""The JSON lines between the window and the model's process. This module is free of torch.
 
-Start the process with `python -m hrgr_core.model.worker MODEL_FOLDER [--cache FOLDER]`. It writes
-`Ready` or `LoadFailed`, answers each request in order, and exits when its input closes.
+The process writes `Ready` or `LoadFailed`, answers each request in order, and exits when its input
+closes. Each reply repeats its request's number and study, so that text can never reach another
+patient.
 """
 
 import msgspec
@@ -11,17 +12,21 @@ from hrgr_core.templates.library import Template
 
 
 class DraftRequest(msgspec.Struct, frozen=True, tag=True):
+    """Asks for a draft of one study."""
+
     request: int
     study: str
     images: tuple[str, ...]
-    """Paths; the process reads their pixels and headers itself."""
+    """The files' paths. The process reads their pixels and headers itself."""
     findings: tuple[str, ...] | None = None
     """The findings to describe, in place of those that the model finds likely."""
     language: str | None = None
-    """By default, that of the templates in use."""
+    """The draft's language; by default, that of the templates in use."""
 
 
 class EvidenceRequest(msgspec.Struct, frozen=True, tag=True):
+    """Asks where on each image the model sees some findings."""
+
     request: int
     study: str
     images: tuple[str, ...]
@@ -29,38 +34,48 @@ class EvidenceRequest(msgspec.Struct, frozen=True, tag=True):
 
 
 class UseTemplates(msgspec.Struct, frozen=True, tag=True):
-    """The whole library for all later drafts, retired and merged templates too. It has no reply."""
+    """Sets the library, with retired and merged templates, for later drafts. It has no reply."""
 
     templates: tuple[Template, ...]
     anatomy_order: tuple[str, ...] | None = None
     language: str | None = None
-    """By default, the model's own."""
+    """The templates' language; by default, the model's own."""
     others: dict[str, tuple[Template, ...]] = {}
-    """By language, the libraries for drafts that are asked for in another."""
+    """The libraries for drafts that are asked for in another language, by language code."""
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):
+    """Says that the model has loaded, and gives its version."""
+
     model: str
 
 
 class LoadFailed(msgspec.Struct, frozen=True, tag=True):
+    """Says why the model could not be loaded. The process then exits."""
+
     message: str
 
 
 class Drafted(msgspec.Struct, frozen=True, tag=True):
+    """Answers a `DraftRequest`."""
+
     request: int
     study: str
     draft: Draft
 
 
 class Evidence(msgspec.Struct, frozen=True, tag=True):
+    """Answers an `EvidenceRequest`."""
+
     request: int
     study: str
     maps: list[EvidenceMap | None]
-    """One for each image."""
+    """One map, or None, for each image."""
 
 
 class RequestFailed(msgspec.Struct, frozen=True, tag=True):
+    """Says why a request could not be answered."""
+
     request: int
     study: str
     message: str
@@ -71,16 +86,17 @@ Reply = Ready | LoadFailed | Drafted | Evidence | RequestFailed
 
 
 def encode(message: Request | Reply) -> bytes:
+    """Return a request or a reply as one line of JSON."""
     return msgspec.json.encode(message) + b"\n"
 
 
 def decode_request(line: bytes) -> Request:
-    """Raises ValueError on a line that is no request."""
+    """Parse a request, or raise ValueError."""
     request: Request = msgspec.json.decode(line, type=Request)
     return request
 
 
 def decode_reply(line: bytes) -> Reply:
-    """Raises ValueError on a line that is no reply."""
+    """Parse a reply, or raise ValueError."""
     reply: Reply = msgspec.json.decode(line, type=Reply)
     return reply

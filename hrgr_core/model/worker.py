@@ -1,8 +1,5 @@
-"""The model process. `protocol` describes how to start it and what it says."""
+"""What the model's child process does: load a model, and answer the requests of `protocol`."""
 
-import argparse
-import json
-import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -13,17 +10,15 @@ from hrgr_core.model import protocol
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.devices import choose_device, device_reason
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.model.parent_pipe import pipe_to_parent
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
 
-# MERGED worker: The model process. `protocol` describes how to start it and what it says.
 def serve(
     folder: Path, cache: Path | None, lines: Iterable[bytes], send: Callable[[protocol.Reply], None]
 ) -> int:
-    """Answers each line until there are no more, and gives the exit status."""
+    """Answer each request line until there are no more, and return the exit status."""
     try:
         drafter = Drafter(load_model(folder), cache)
     except HrgrError as error:
@@ -37,6 +32,26 @@ def serve(
         else:
             send(_answer(drafter, request))
     return 0
+
+
+def leave_cores_free() -> None:
+    """Halve torch's threads, which leaves the window and other programs cores of their own.
+
+    The threads wait for each other at every step, so one that shares a core slows all severalfold.
+    """
+    torch.set_num_threads(max(torch.get_num_threads() // 2, 1))
+
+
+def try_drafting(model: Path, images: list[Path]) -> dict[str, object]:
+    """Load a model, draft the images, and return what `hrgr doctor` reports about it."""
+    device = choose_device()
+    found = {"torch": str(torch.__version__), "device": device.type, "why": device_reason(device)}
+    try:
+        drafter = Drafter(load_model(model))
+        sentences = len(drafter.draft(images).sentences) if images else 0
+    except HrgrError as error:
+        return {**found, "problem": str(error)}
+    return {**found, "version": drafter.model.manifest.version, "sentences": sentences}
 
 
 def _use_templates(drafter: Drafter, request: protocol.UseTemplates) -> None:
@@ -63,40 +78,3 @@ def _answer(
         message = tr("The model failed on this study ({}).").format(type(error).__name__)
         return protocol.RequestFailed(request.request, request.study, message)
     return protocol.Drafted(request.request, request.study, draft)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--cache", type=Path)
-    arguments = parser.parse_args()
-    # Threads wait for each other at every step, so one that shares a core slows all severalfold.
-    torch.set_num_threads(max(torch.get_num_threads() // 2, 1))
-    with pipe_to_parent() as write:
-
-        def send(reply: protocol.Reply) -> None:
-            write(protocol.encode(reply))
-
-        return serve(arguments.model, arguments.cache, sys.stdin.buffer, send)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
-
-
-# MERGED trial_draft: Loads a model and drafts one image, and prints what torch found, as one line of JSON.
-# MERGED
-# MERGED `hrgr doctor` runs it as a process of its own, since a broken torch can crash.
-def try_drafting(model: Path, images: list[Path]) -> dict[str, object]:
-    device = choose_device()
-    found = {"torch": str(torch.__version__), "device": device.type, "why": device_reason(device)}
-    try:
-        drafter = Drafter(load_model(model))
-        sentences = len(drafter.draft(images).sentences) if images else 0
-    except HrgrError as error:
-        return {**found, "problem": str(error)}
-    return {**found, "version": drafter.model.manifest.version, "sentences": sentences}
-
-
-if __name__ == "__main__":
-    print(json.dumps(try_drafting(Path(sys.argv[1]), [Path(each) for each in sys.argv[2:]])))

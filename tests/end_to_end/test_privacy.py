@@ -155,7 +155,7 @@ def test_nothing_of_a_patient_leaves_the_workspace(
 
     assert (observer.seen("network"), sockets - sockets_before) == ([], set())
     started = "\n".join(observer.seen("started"))
-    assert all(child in started for child in ("model.worker", "training.tuning.process"))
+    assert all(child in started for child in ("serve-model", "fine-tune"))
     log = (folder / LOG_PATH).read_text(encoding="utf-8")
     assert all(failure in log for failure in ("SQLITE_BUSY", "KeyError", "ENOENT"))
     said = [capfd.readouterr().err, caplog.text, *(each.message for each in qtlog.records)]

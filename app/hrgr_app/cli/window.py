@@ -10,6 +10,7 @@ import typer
 
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_app.cli.output import print_err
+from hrgr_app.services.child_processes import module_command
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
 
@@ -69,7 +70,7 @@ def _has_display() -> bool:
 def _print_sample_draft(workspace: Path | None) -> int:
     """Draft the sample in another process, since this one may be halfway through starting Qt."""
     print_err("This is the draft for the sample study:")
-    command = [sys.executable, "-P", "-m", "hrgr_app.cli", "draft", str(sample_study())]
+    command = module_command("hrgr_app.cli", "draft", sample_study())
     if workspace:
         command += ["--workspace", str(workspace)]
     return subprocess.run(command, check=False).returncode

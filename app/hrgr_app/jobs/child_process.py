@@ -1,17 +1,93 @@
-"""Letting another process run only on processor time that nothing else wants."""
+"""A child process that the window talks to in JSON lines, without waiting for it."""
 
 import ctypes
 import os
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
 _PROCESS_SET_INFORMATION = 0x0200
 _IDLE_PRIORITY_CLASS = 0x0040
 _NICEST = 19
 
 
+class ChildProcess(QObject):
+    """Runs one command at a time, and emits each line of its output, decoded.
+
+    Standard error is discarded, since a traceback may quote patient data.
+    """
+
+    received = Signal(object)
+    exited = Signal(int)
+    """Emitted with the exit status, after the last line. A killed process emits it too."""
+    failed_to_start = Signal()
+
+    def __init__(
+        self,
+        decode: Callable[[bytes], object],
+        parent: QObject,
+        *,
+        low_priority: bool = False,
+        variables: Mapping[str, str] = {},
+    ) -> None:
+        """`decode` raises ValueError on a line to skip. `variables` extend the environment."""
+        super().__init__(parent)
+        self._decode = decode
+        self._process = QProcess(self)
+        self._process.setStandardErrorFile(QProcess.nullDevice())
+        self._process.readyReadStandardOutput.connect(self._read_lines)
+        self._process.finished.connect(self._on_finished)
+        self._process.errorOccurred.connect(self._on_error)
+        if variables:
+            environment = QProcessEnvironment.systemEnvironment()
+            for name, value in variables.items():
+                environment.insert(name, value)
+            self._process.setProcessEnvironment(environment)
+        if low_priority:
+            self._process.started.connect(lambda: lower_priority(self.process_id))
+
+    @property
+    def process_id(self) -> int:
+        """The operating system's id of the process, or 0 while none runs."""
+        return self._process.processId()
+
+    def start(self, command: Sequence[str]) -> None:
+        self._process.start(command[0], list(command[1:]))
+
+    def write(self, line: bytes) -> None:
+        self._process.write(line)
+
+    def kill(self) -> None:
+        """Kill the process without waiting for it to go."""
+        self._process.kill()
+
+    def stop(self) -> None:
+        """Kill the process, and wait until it has gone."""
+        if self._process.state() != QProcess.ProcessState.NotRunning:
+            self._process.kill()
+            self._process.waitForFinished()
+
+    def _read_lines(self) -> None:
+        while self._process.canReadLine():
+            try:
+                value = self._decode(bytes(self._process.readLine().data()))
+            except ValueError:
+                continue  # Python or a library printed something of its own.
+            self.received.emit(value)
+
+    def _on_finished(self, status: int) -> None:
+        self._read_lines()
+        self.exited.emit(status)
+
+    def _on_error(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self.failed_to_start.emit()
+
+
 def lower_priority(process_id: int) -> None:
-    """Where the system refuses, or the process has gone, nothing happens."""
+    """Let a process use only idle processor time. If the system refuses, nothing happens."""
     if not process_id:
         return  # To the system, 0 means this process.
     if sys.platform == "win32":

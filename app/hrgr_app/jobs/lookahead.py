@@ -142,7 +142,7 @@ class DraftPreparer(QObject):
         self._must_look_again = False
         # An idle model holds several hundred megabytes.
         self._rest = QTimer(self, singleShot=True, interval=_KEEP_SPARE_MS)
-        self._rest.timeout.connect(active_model.spare.rest)
+        self._rest.timeout.connect(active_model.spare.stop_idle)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_AFTER_CRASH_MS)
         self._pause.timeout.connect(self._go_on)
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)

@@ -1,4 +1,4 @@
-"""What the model process has been asked and has yet to answer."""
+"""The window's client of the model's process, which it starts, asks for drafts and restarts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.child_process import lower_priority
+from hrgr_app.jobs.child_process import ChildProcess
 from hrgr_app.services.child_processes import worker_command
 from hrgr_app.services.failures import log_exit
 from hrgr_app.services.models import folder_in_use
@@ -19,61 +19,16 @@ from hrgr_core.model import protocol
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
-# MERGED questions: What the model process has been asked and has yet to answer.
 _Request = protocol.DraftRequest | protocol.EvidenceRequest
 _Answer = protocol.Drafted | protocol.Evidence | protocol.RequestFailed
-
-
-@dataclass(frozen=True)
-class _Pending:
-    request: _Request
-    on_answer: Callable[[Any], object]
-    on_failure: Callable[[str], object]
-
-
-class _PendingRequests:
-    """Only the latest of each kind is kept: the reader has moved on from any before it."""
-
-    def __init__(self) -> None:
-        self._by_kind: dict[type[_Request], _Pending] = {}
-
-    def put(self, question: _Pending) -> None:
-        self._by_kind[type(question.request)] = question
-
-    def drop(self, kind: type[_Request]) -> None:
-        self._by_kind.pop(kind, None)
-
-    def first(self) -> _Pending | None:
-        """A draft goes before evidence."""
-        kinds = self._by_kind
-        return kinds.get(protocol.DraftRequest) or kinds.get(protocol.EvidenceRequest)
-
-    def answer(self, reply: _Answer) -> None:
-        """A reply that does not name a waiting question and its study is dropped."""
-        for kind, question in self._by_kind.items():
-            if (reply.request, reply.study) == (question.request.request, question.request.study):
-                self.drop(kind)
-                if isinstance(reply, protocol.RequestFailed):
-                    question.on_failure(reply.message)
-                elif isinstance(reply, protocol.Drafted):
-                    question.on_answer(reply.draft)
-                else:
-                    question.on_answer(reply.maps)
-                return
-
-    def fail_all(self, message: str) -> None:
-        questions, self._by_kind = self._by_kind, {}
-        for question in questions.values():
-            question.on_failure(message)
-
-
-# MERGED model_process: The window's side of the model process: start it, ask it, and start it again if it dies.
 RESTART_LIMIT = 3
-"""Restarts in a row without an answer, after which the question at hand is given up."""
-_PATIENCE_MS = 180_000  # A first start, under a virus scanner, can take a minute.
+"""How many restarts in a row may pass without an answer before the waiting requests fail."""
+_TIMEOUT_MS = 180_000  # A first start, under a virus scanner, can take a minute.
 
 
 class ModelState(Enum):
+    """The state of the model's process."""
+
     STOPPED = auto()
     STARTING = auto()
     READY = auto()
@@ -82,47 +37,47 @@ class ModelState(Enum):
 
 
 class ModelProcess(QObject):
-    """Only the latest draft and the latest evidence that were asked for are answered."""
+    """Runs a model in a child process. Only the latest request of each kind is answered."""
 
     state_changed = Signal()
     templates_changed = Signal(object)
 
     def __init__(
-        self, command: Sequence[str], parent: QObject | None = None, *, yields: bool = False
+        self, command: Sequence[str], parent: QObject | None = None, *, low_priority: bool = False
     ) -> None:
-        """A process that `yields` runs on one thread, and only on time that nothing else wants."""
+        """With `low_priority`, the process runs on one thread, and only on idle processor time."""
         super().__init__(parent)
         self.state = ModelState.STOPPED
         self.version = ""
         self._numbers = count(1)
-        self._questions = _PendingRequests()
+        self._requests = _PendingRequests()
         self._templates: protocol.UseTemplates | None = None
-        """None leaves the model with the templates that it was trained on."""
+        """The templates to draft with. None leaves the model those that it was trained on."""
         self._has_templates = False
         self._is_answering = False
         self._is_outdated = False
-        self._deaths = 0
+        self._crashes = 0
         self._command = list(command)
-        self._process = QProcess(self)
-        self._process.setStandardErrorFile(QProcess.nullDevice())
-        self._process.readyReadStandardOutput.connect(self._read_replies)
-        self._process.finished.connect(self._on_exit)
-        self._process.errorOccurred.connect(self._on_error)
-        if yields:
-            environment = QProcessEnvironment.systemEnvironment()
-            environment.insert("OMP_NUM_THREADS", "1")
-            self._process.setProcessEnvironment(environment)
-            self._process.started.connect(lambda: lower_priority(self.process_id))
-        self._watchdog = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._process = ChildProcess(
+            protocol.decode_reply,
+            self,
+            low_priority=low_priority,
+            variables={"OMP_NUM_THREADS": "1"} if low_priority else {},
+        )
+        self._process.received.connect(self._on_reply)
+        self._process.exited.connect(self._on_exit)
+        self._process.failed_to_start.connect(self._on_failed_start)
+        self._watchdog = QTimer(self, singleShot=True, interval=_TIMEOUT_MS)
         self._watchdog.timeout.connect(self._process.kill)
 
     @property
     def process_id(self) -> int:
-        return self._process.processId()
+        return self._process.process_id
 
     def start(self) -> None:
-        if self.state in (ModelState.STOPPED, ModelState.FAILED):
-            self._end(self.state)  # One that was put to rest may not have gone yet.
+        """Start the process, unless it is running."""
+        if not self._is_running:
+            self._end(self.state)  # A process killed by `stop_idle` may not have gone yet.
             self._launch(ModelState.STARTING)
 
     def ask(
@@ -134,7 +89,7 @@ class ModelProcess(QObject):
         findings: Iterable[str] | None = None,
         language: str | None = None,
     ) -> None:
-        """`findings` are described in place of those that the model finds likely."""
+        """Ask for a study's draft. `findings` replace those that the model finds likely."""
         paths, wanted = tuple(map(str, images)), None if findings is None else tuple(findings)
         request = protocol.DraftRequest(next(self._numbers), study, paths, wanted, language)
         self._put(_Pending(request, on_draft, on_failure))
@@ -146,7 +101,7 @@ class ModelProcess(QObject):
         findings: Iterable[str],
         on_maps: Callable[[list[EvidenceMap | None]], object],
     ) -> None:
-        """`on_maps` gets a map or None for each image; where the model fails, all are None."""
+        """Ask for a map of the findings on each image. If the model fails, every map is None."""
         paths = tuple(map(str, images))
         request = protocol.EvidenceRequest(next(self._numbers), study, paths, tuple(findings))
         self._put(_Pending(request, on_maps, lambda _: on_maps([None] * len(paths))))
@@ -154,9 +109,9 @@ class ModelProcess(QObject):
     def use_templates(
         self, library: TemplateLibrary, others: Iterable[TemplateLibrary] = ()
     ) -> None:
-        """Every draft that is delivered from now on follows it, after a restart too.
+        """Make every draft delivered from now on follow this library, after a restart too.
 
-        `others` are for the drafts that are asked for in another language.
+        `others` are for drafts that are asked for in another language.
         """
         by_language = {other.language.code: tuple(other) for other in others}
         self._templates = protocol.UseTemplates(
@@ -168,28 +123,33 @@ class ModelProcess(QObject):
         self.templates_changed.emit(library)
 
     def switch_to(self, command: Sequence[str]) -> None:
-        """A process that is running gives way to the new one, which gets its questions."""
-        self._command, self._deaths = list(command), 0
-        if self.state not in (ModelState.STOPPED, ModelState.FAILED):
+        """Use another command. A running process is replaced, and its requests are asked again."""
+        self._command, self._crashes = list(command), 0
+        if self._is_running:
             self._end(ModelState.STOPPED)
             self._launch(ModelState.STARTING)
 
     def cancel(self) -> None:
-        """Forgets the draft that was asked for."""
-        self._questions.drop(protocol.DraftRequest)
+        """Forget the draft that was asked for."""
+        self._requests.drop(protocol.DraftRequest)
 
-    def rest(self) -> None:
-        """Ends an idle process without waiting for it. The next question starts another."""
+    def stop_idle(self) -> None:
+        """Kill an idle process without waiting for it. The next request starts another."""
         self._set_state(ModelState.STOPPED)
         self._watchdog.stop()
         self._process.kill()
 
     def stop(self) -> None:
-        self._questions = _PendingRequests()
+        """End the process, and drop its requests."""
+        self._requests = _PendingRequests()
         self._end(ModelState.STOPPED)
 
-    def _put(self, question: _Pending) -> None:
-        self._questions.put(question)
+    @property
+    def _is_running(self) -> bool:
+        return self.state not in (ModelState.STOPPED, ModelState.FAILED)
+
+    def _put(self, pending: "_Pending") -> None:
+        self._requests.put(pending)
         self.start()
         self._send()
 
@@ -197,15 +157,13 @@ class ModelProcess(QObject):
         self._is_answering = self._is_outdated = self._has_templates = False
         self._set_state(state)
         self._watchdog.start()
-        self._process.start(self._command[0], self._command[1:])
+        self._process.start(self._command)
 
     def _end(self, state: ModelState) -> None:
-        """The state comes first: it is how `_on_exit` tells this from a crash."""
+        """Stop the process. The state is set first, so that `_on_exit` does not see a crash."""
         self._set_state(state)
         self._watchdog.stop()
-        if self._process.state() != QProcess.ProcessState.NotRunning:
-            self._process.kill()
-            self._process.waitForFinished()
+        self._process.stop()
 
     def _send(self) -> None:
         if self.state is not ModelState.READY or self._is_answering:
@@ -213,21 +171,16 @@ class ModelProcess(QObject):
         if self._templates is not None and not self._has_templates:
             self._has_templates = True
             self._process.write(protocol.encode(self._templates))
-        if question := self._questions.first():
+        if pending := self._requests.first():
             self._is_answering = True
             self._watchdog.start()
-            self._process.write(protocol.encode(question.request))
+            self._process.write(protocol.encode(pending.request))
 
-    def _read_replies(self) -> None:
-        while self._process.canReadLine():
-            try:
-                reply = protocol.decode_reply(bytes(self._process.readLine().data()))
-            except ValueError:
-                continue  # A library printed something of its own.
-            if self.state not in (ModelState.STOPPED, ModelState.FAILED):
-                self._watchdog.stop()
-                self._take(reply)
-                self._send()
+    def _on_reply(self, reply: protocol.Reply) -> None:
+        if self._is_running:
+            self._watchdog.stop()
+            self._take(reply)
+            self._send()
 
     def _take(self, reply: protocol.Reply) -> None:
         if isinstance(reply, protocol.Ready):
@@ -238,31 +191,31 @@ class ModelProcess(QObject):
         else:
             is_outdated = self._is_outdated
             self._is_answering = self._is_outdated = False
-            self._deaths = 0
-            # An answer from before the templates changed leaves its question to be sent again.
+            self._crashes = 0
+            # An answer from before the templates changed leaves its request to be sent again.
             if not is_outdated:
-                self._questions.answer(reply)
+                self._requests.answer(reply)
 
     def _on_exit(self, status: int) -> None:
-        if self.state in (ModelState.STOPPED, ModelState.FAILED):
+        if not self._is_running:
             return
         log_exit("model", status)
-        self._deaths += 1
-        if self._deaths > RESTART_LIMIT:
+        self._crashes += 1
+        if self._crashes > RESTART_LIMIT:
             self._give_up(
                 tr("The model stopped again each time that it was restarted; run `hrgr doctor`.")
             )
         else:
             self._launch(ModelState.RESTARTING)
 
-    def _on_error(self, error: QProcess.ProcessError) -> None:
-        if error == QProcess.ProcessError.FailedToStart and self.state is not ModelState.STOPPED:
+    def _on_failed_start(self) -> None:
+        if self.state is not ModelState.STOPPED:
             self._give_up(tr("The model could not be started; run `hrgr doctor`."))
 
     def _give_up(self, message: str) -> None:
         self._end(ModelState.FAILED)
-        self._deaths = 0  # The next question gets its own restarts.
-        self._questions.fail_all(message)
+        self._crashes = 0  # The next request gets its own restarts.
+        self._requests.fail_all(message)
 
     def _set_state(self, state: ModelState) -> None:
         if state is not self.state or state is ModelState.RESTARTING:
@@ -284,7 +237,7 @@ class ActiveModel(QObject):
         self._folder = folder_in_use(workspace)
         command = worker_command(self._folder, self._cache)
         self.process = ModelProcess(command, self)
-        self.spare = ModelProcess(command, self, yields=True)
+        self.spare = ModelProcess(command, self, low_priority=True)
         self.process.templates_changed.connect(self.spare.use_templates)
 
     def use(self, folder: Path) -> bool:
@@ -304,3 +257,48 @@ class ActiveModel(QObject):
     def stop(self) -> None:
         self.process.stop()
         self.spare.stop()
+
+
+@dataclass(frozen=True)
+class _Pending:
+    """A request that has not been answered, with its callbacks."""
+
+    request: _Request
+    on_answer: Callable[[Any], object]
+    on_failure: Callable[[str], object]
+
+
+class _PendingRequests:
+    """Keeps the latest request of each kind, since the reader has moved on from earlier ones."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[type[_Request], _Pending] = {}
+
+    def put(self, pending: _Pending) -> None:
+        self._by_kind[type(pending.request)] = pending
+
+    def drop(self, kind: type[_Request]) -> None:
+        self._by_kind.pop(kind, None)
+
+    def first(self) -> _Pending | None:
+        """Return the request to send next. A draft goes before evidence."""
+        kinds = self._by_kind
+        return kinds.get(protocol.DraftRequest) or kinds.get(protocol.EvidenceRequest)
+
+    def answer(self, reply: _Answer) -> None:
+        """Deliver a reply. One that does not name a waiting request and its study is dropped."""
+        for kind, pending in self._by_kind.items():
+            if (reply.request, reply.study) == (pending.request.request, pending.request.study):
+                self.drop(kind)
+                if isinstance(reply, protocol.RequestFailed):
+                    pending.on_failure(reply.message)
+                elif isinstance(reply, protocol.Drafted):
+                    pending.on_answer(reply.draft)
+                else:
+                    pending.on_answer(reply.maps)
+                return
+
+    def fail_all(self, message: str) -> None:
+        waiting, self._by_kind = self._by_kind, {}
+        for pending in waiting.values():
+            pending.on_failure(message)

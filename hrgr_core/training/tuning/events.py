@@ -1,6 +1,6 @@
 """The JSON lines that a fine-tuning process writes. Free of torch.
 
-Start it with `python -m hrgr_core.training.tuning.process RUN_FOLDER --root FOLDER`, where the
+Start it with `python -m hrgr_app.child fine-tune RUN_FOLDER --root FOLDER`, where the
 run's folder holds a snapshot. It ends with `Finished` or `Failed`, and stops when its input closes.
 It may be killed at any moment: started again, it goes on from its last checkpoint.
 """

@@ -9,7 +9,6 @@ import imagecodecs
 import pytest
 
 from hrgr_app.services.doctor import checks
-from hrgr_app.services.doctor import workspace as storage
 from hrgr_app.services.doctor.checks import check_decoders
 from hrgr_app.services.doctor.workspace import check_workspace
 from hrgr_app.services.workspace import DATABASE_NAME
@@ -27,8 +26,8 @@ def contents(folder):
     return {file: file.is_file() and file.read_bytes() for file in folder.rglob("*")}
 
 
-def troubles(observations):
-    return {each.topic: each for each in observations if each.level != "ok"}
+def problems(results):
+    return {each.topic: each for each in results if each.level != "ok"}
 
 
 def set_revision(workspace, revision):
@@ -79,7 +78,7 @@ def test_a_missing_system_library_is_named_with_the_way_to_install_it(monkeypatc
     shadow("PySide6", "raise ImportError('libEGL.so.1: cannot open shared object file')")
     monkeypatch.setattr(system_libraries, "_loads", lambda library: library != "libEGL.so.1")
     monkeypatch.setattr(system_libraries.shutil, "which", lambda name: name == "apt-get")
-    qt = troubles(checks.check_display())["qt"]
+    qt = problems(checks.check_display())["qt"]
     assert qt.level == "failed"
     assert "libEGL.so.1: cannot open" in qt.text
     assert qt.remedy.endswith("apt-get install -y --no-install-recommends libegl1")
@@ -96,7 +95,7 @@ def test_missing_fonts_are_told(tmp_path, monkeypatch):
 
 def test_a_missing_codec_names_its_transfer_syntaxes(monkeypatch):
     monkeypatch.setattr(imagecodecs.JPEGLS, "available", False)
-    lack = troubles(check_decoders())["decoders"]
+    lack = problems(check_decoders())["decoders"]
     assert (lack.level, lack.text) == ("failed", "None for JPEGLSLossless, JPEGLSNearLossless")
 
 
@@ -110,8 +109,8 @@ def test_a_damaged_active_model_fails_with_the_way_back(workspace, monkeypatch):
         models.activate(tx, record.version, record.version, "Ann", is_rollback=False)
     _, active = check_workspace(workspace.folder)
     assert active == workspace.folder / record.path
-    monkeypatch.setattr(checks, "probe", lambda _, model, *images: try_drafting(Path(model), []))
-    model = troubles(checks.check_drafting(active))["model"]
+    monkeypatch.setattr(checks, "_probe", lambda _, model, *images: try_drafting(Path(model), []))
+    model = problems(checks.check_drafting(active))["model"]
     assert model.level == "failed"
     assert "hrgr models rollback" in model.remedy
 
@@ -126,32 +125,32 @@ def test_another_format_is_told_and_not_migrated(workspace, revision, level):
 
 
 def test_the_last_backup_is_told(hrgr, workspace):
-    assert "backup" in troubles(check_workspace(workspace.folder)[0])
+    assert "backup" in problems(check_workspace(workspace.folder)[0])
     assert hrgr("backup", "--workspace", workspace.folder)[0] == 0
-    assert "backup" not in troubles(check_workspace(workspace.folder)[0])
+    assert "backup" not in problems(check_workspace(workspace.folder)[0])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
 def test_an_open_folder_on_a_share_gets_warnings(workspace, monkeypatch):
-    assert "privacy" not in troubles(check_workspace(workspace.folder)[0])
+    assert "privacy" not in problems(check_workspace(workspace.folder)[0])
     for path in (workspace.folder, workspace.images):
         path.chmod(0o755)
-    monkeypatch.setattr(storage, "is_on_network", lambda folder: True)
+    monkeypatch.setattr("hrgr_app.services.doctor.workspace.is_on_network", lambda folder: True)
     seen = check_workspace(workspace.folder)[0]
-    assert {"privacy", "disk"} <= set(troubles(seen))
+    assert {"privacy", "disk"} <= set(problems(seen))
     assert all(each.level != "failed" for each in seen)
 
 
 def test_a_file_that_is_no_database_or_no_folder_fails(tmp_path):
     (tmp_path / DATABASE_NAME).write_bytes(b"not a database" * 100)
-    assert troubles(check_workspace(tmp_path)[0])["workspace"].level == "failed"
-    assert troubles(check_workspace(tmp_path / DATABASE_NAME)[0])["disk"].level == "failed"
+    assert problems(check_workspace(tmp_path)[0])["workspace"].level == "failed"
+    assert problems(check_workspace(tmp_path / DATABASE_NAME)[0])["disk"].level == "failed"
 
 
 def test_images_without_a_database_are_no_new_workspace(tmp_path):
     (tmp_path / "images" / "00").mkdir(parents=True)
     (tmp_path / "images" / "00" / f"{'0' * 64}.dcm").touch()
-    assert "lost its database" in troubles(check_workspace(tmp_path)[0])["workspace"].text
+    assert "lost its database" in problems(check_workspace(tmp_path)[0])["workspace"].text
 
 
 @pytest.mark.only_on("postgresql")

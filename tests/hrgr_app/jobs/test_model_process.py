@@ -73,7 +73,7 @@ def test_a_draft_follows_templates_that_changed_while_it_was_made_and_after_a_re
     asker.ask("b")
     asker.model.use_templates(library("New."))
     asker.wait_for_answers(2)
-    asker.model.rest()
+    asker.model.stop_idle()
     asker.ask("c")
     drafts = [text for _, text in asker.wait_for_answers(3)]
     assert drafts == ["Old. lungs heart", "New. lungs heart", "New. lungs heart"]

@@ -19,7 +19,7 @@ def test_the_process_answers_each_request_and_outlives_a_bad_one(toy_model, toy_
         protocol.EvidenceRequest(4, "c", (missing, image), ("cardiomegaly",)),
     ]
     done = subprocess.run(
-        [sys.executable, "-m", "hrgr_core.model.worker", str(toy_model)],
+        [sys.executable, "-m", "hrgr_app.child", "serve-model", str(toy_model)],
         input=b"".join(map(protocol.encode, requests)),
         capture_output=True,
         check=True,

@@ -1,11 +1,12 @@
-"""The whole report, line by line as each part is learnt."""
+"""The checks of this computer: Python and its libraries, Qt, the DICOM decoders, torch and the
+model.
+"""
 
 import json
 import os
 import platform
 import re
 import sqlite3
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
@@ -15,15 +16,28 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from hrgr_app.services.child_processes import child_command, run_child
 from hrgr_app.services.doctor.results import REINSTALL, CheckResult, failed, ok, warning
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.system_libraries import as_shell_line, install_commands, missing_libraries
 from hrgr_resources import STARTER_MODEL
 
+# Each codec by the start of a transfer syntax's keyword. The first match counts.
+_CODECS = {"JPEGLS": "jpegls", "JPEG2000": "jpeg2k", "HTJ2K": "jpeg2k", "JPEG": "jpeg8"}
+_RLE_CODEC = "dicomrle"
+_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+_OFFSCREEN = {"QT_QPA_PLATFORM": "offscreen"}
+_NO_DISPLAY_REMEDY = "No window can open from here; the command line works."
+_TORCH_REMEDY = (
+    "Install torch and torchvision together and from one source, so that their builds match."
+)
+_ROLLBACK_REMEDY = "Go back with `hrgr models rollback` or `hrgr models activate starter`."
+_TIMEOUT_SECONDS = 180
 
-# MERGED examination: The whole report, line by line as each part is learnt.
+
 def run_checks(workspace: Path | None) -> Iterator[CheckResult]:
+    """Run every check, and yield each result as soon as it is known."""
     yield from _check_versions()
     yield from check_display()
     yield from check_decoders()
@@ -38,26 +52,8 @@ def run_checks(workspace: Path | None) -> Iterator[CheckResult]:
     yield from check_drafting(model)
 
 
-# MERGED software: Python, the declared libraries, and the decoders of compressed DICOM.
-# By a transfer syntax's keyword. The first that matches counts.
-_CODECS = {"JPEGLS": "jpegls", "JPEG2000": "jpeg2k", "HTJ2K": "jpeg2k", "JPEG": "jpeg8"}
-_RLE_CODEC = "dicomrle"
-
-
-def _check_versions() -> Iterator[CheckResult]:
-    system = f"{platform.system()} {platform.release()} {platform.machine()}"
-    python = f"Python {platform.python_version()} in {sys.prefix}"
-    yield ok("hrgr", f"{metadata.version('hrgr')}, {python}, on {system}")
-    declared = (each for each in metadata.requires("hrgr") or () if ";" not in each)
-    versions = {name: _version(name) for name in (re.split(r"[^\w.-]", d)[0] for d in declared)}
-    if missing := [name for name, version in versions.items() if not version]:
-        yield failed("libraries", f"Not installed: {', '.join(missing)}", REINSTALL)
-    else:
-        yield ok("libraries", ", ".join(f"{name} {version}" for name, version in versions.items()))
-    yield _observe_sqlite()
-
-
 def check_decoders() -> Iterator[CheckResult]:
+    """Check which DICOM transfer syntaxes can be decoded."""
     try:
         import imagecodecs
 
@@ -78,8 +74,69 @@ def check_decoders() -> Iterator[CheckResult]:
             yield failed("decoders", f"None for {', '.join(syntaxes)}", REINSTALL)
 
 
-def _observe_sqlite() -> CheckResult:
-    """Python brings it, and some builds leave out the full-text search."""
+def check_display() -> Iterator[CheckResult]:
+    """Check that Qt starts, and that it has a display and fonts."""
+    has_display = sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS))
+    if not has_display:
+        yield warning(
+            "display", "None: neither DISPLAY nor WAYLAND_DISPLAY is set", _NO_DISPLAY_REMEDY
+        )
+    try:
+        found = _probe("probe-qt", variables={} if has_display else _OFFSCREEN)
+    except _ProbeError as error:
+        # With no display, Qt is needed only to lay out a PDF.
+        level = failed if has_display else warning
+        yield level("qt", f"It cannot start ({error})", _qt_remedy(str(error)))
+        return
+    if has_display:
+        yield ok("display", ", ".join(found["screens"]) or "No screen is attached")
+    yield ok("qt", f"{found['qt']}, with the platform plugin {found['platform']}")
+    if not found["draws_svg"]:
+        yield warning("qt", "Its SVG plugin is missing, so some icons are blank", REINSTALL)
+    yield from _check_fonts(found, is_needed=has_display)
+
+
+def check_drafting(model: Path) -> Iterator[CheckResult]:
+    """Check torch, the GPU and a model, by drafting the sample study."""
+    images = []
+    try:
+        images.append(str(sample_study()))
+    except HrgrError as error:
+        yield warning("model", str(error))
+    try:
+        found = _probe("probe-model", str(model), *images)
+    except _ProbeError as error:
+        yield failed("torch", f"It cannot draft ({error})", _TORCH_REMEDY)
+        return
+    yield ok("torch", found["torch"])
+    has_gpu = found["device"] != "cpu"
+    yield ok("gpu", found["why"] if has_gpu else f"None, so training uses the CPU. {found['why']}")
+    is_starter = model == STARTER_MODEL
+    if "problem" in found:
+        yield failed("model", found["problem"], REINSTALL if is_starter else _ROLLBACK_REMEDY)
+        return
+    name = f"{found['version']}, the starter," if is_starter else found["version"]
+    if found["sentences"]:
+        yield ok("model", f"{name} drafted the sample in {found['sentences']} sentences")
+    else:
+        yield warning("model", f"{name} loads, but did not draft the sample")
+
+
+def _check_versions() -> Iterator[CheckResult]:
+    system = f"{platform.system()} {platform.release()} {platform.machine()}"
+    python = f"Python {platform.python_version()} in {sys.prefix}"
+    yield ok("hrgr", f"{metadata.version('hrgr')}, {python}, on {system}")
+    declared = (each for each in metadata.requires("hrgr") or () if ";" not in each)
+    versions = {name: _version(name) for name in (re.split(r"[^\w.-]", d)[0] for d in declared)}
+    if missing := [name for name, version in versions.items() if not version]:
+        yield failed("libraries", f"Not installed: {', '.join(missing)}", REINSTALL)
+    else:
+        yield ok("libraries", ", ".join(f"{name} {version}" for name, version in versions.items()))
+    yield _check_sqlite()
+
+
+def _check_sqlite() -> CheckResult:
+    """Check for SQLite's full-text search, which some builds of Python leave out."""
     with closing(sqlite3.connect(":memory:")) as connection:
         try:
             connection.execute("CREATE VIRTUAL TABLE trial USING fts5(text)")
@@ -96,43 +153,17 @@ def _version(library: str) -> str:
         return ""
 
 
-# MERGED screen: Qt, the display and the fonts.
-_TRIAL = "hrgr_app.ui.shell.qt_probe"
-_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-_UNSEEN = {"QT_QPA_PLATFORM": "offscreen"}
-_WITHOUT = "No window can open from here; the command line works."
-
-
-def check_display() -> Iterator[CheckResult]:
-    has_display = sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS))
-    if not has_display:
-        yield warning("display", "None: neither DISPLAY nor WAYLAND_DISPLAY is set", _WITHOUT)
-    try:
-        found = probe(_TRIAL, variables={} if has_display else _UNSEEN)
-    except ProbeError as error:
-        # With no display, Qt is needed only to lay out a PDF.
-        level = failed if has_display else warning
-        yield level("qt", f"It cannot start ({error})", _remedy(str(error)))
-        return
-    if has_display:
-        yield ok("display", ", ".join(found["screens"]) or "No screen is attached")
-    yield ok("qt", f"{found['qt']}, with the platform plugin {found['platform']}")
-    if not found["draws_svg"]:
-        yield warning("qt", "Its SVG plugin is missing, so some icons are blank", REINSTALL)
-    yield from _observe_fonts(found, is_needed=has_display)
-
-
-def _remedy(complaint: str) -> str:
+def _qt_remedy(cause: str) -> str:
     uses_x11 = bool(os.environ.get("DISPLAY"))
     if missing := missing_libraries(x11=uses_x11) if sys.platform == "linux" else []:
         line = as_shell_line(install_commands(missing))
         return f"Install {', '.join(missing)}" + (f" with: {line}" if line else ".")
-    if "Error:" in complaint:
+    if "Error:" in cause:
         return REINSTALL
     return f"Check that {', '.join(_DISPLAYS)} name a display and a plugin that you may use."
 
 
-def _observe_fonts(found: dict[str, Any], *, is_needed: bool) -> Iterator[CheckResult]:
+def _check_fonts(found: dict[str, Any], *, is_needed: bool) -> Iterator[CheckResult]:
     if found["latin_font"]:
         yield ok("fonts", f"Latin: {found['latin_font']}")
     else:
@@ -145,71 +176,27 @@ def _observe_fonts(found: dict[str, Any], *, is_needed: bool) -> Iterator[CheckR
         yield warning("fonts", "Chinese: none, so it would show as boxes", remedy)
 
 
-# MERGED drafting: torch, the GPU and the active model, tried by drafting the sample.
-_MATCHING = (
-    "Install torch and torchvision together and from one source, so that their builds match."
-)
-_GO_BACK = "Go back with `hrgr models rollback` or `hrgr models activate starter`."
-
-
-def check_drafting(model: Path) -> Iterator[CheckResult]:
-    images = []
-    try:
-        images.append(str(sample_study()))
-    except HrgrError as error:
-        yield warning("model", str(error))
-    try:
-        found = probe("hrgr_core.model.worker", str(model), *images)
-    except ProbeError as error:
-        yield failed("torch", f"It cannot draft ({error})", _MATCHING)
-        return
-    yield ok("torch", found["torch"])
-    has_gpu = found["device"] != "cpu"
-    yield ok("gpu", found["why"] if has_gpu else f"None, so training uses the CPU. {found['why']}")
-    is_starter = model == STARTER_MODEL
-    if "problem" in found:
-        yield failed("model", found["problem"], REINSTALL if is_starter else _GO_BACK)
-        return
-    name = f"{found['version']}, the starter," if is_starter else found["version"]
-    if found["sentences"]:
-        yield ok("model", f"{name} drafted the sample in {found['sentences']} sentences")
-    else:
-        yield warning("model", f"{name} loads, but did not draft the sample")
-
-
-# MERGED probing: Asking a child process, which may crash or hang where the doctor must not.
-PATIENCE_SECONDS = 180
-
-
-class ProbeError(Exception):
-    """Its text is the child's own complaint."""
-
-
-def probe(module: str, *arguments: str, variables: Mapping[str, str] = {}) -> dict[str, Any]:
-    """The JSON object that the module prints last."""
+def _probe(task: str, *arguments: str, variables: Mapping[str, str] = {}) -> dict[str, Any]:
+    """Return the JSON object that a child prints. A child may crash; the doctor must not."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # fontconfig and the graphics drivers would leave their caches in the user's folders.
         own = {"XDG_CACHE_HOME": scratch, "CUDA_CACHE_PATH": scratch, "PYTHONUTF8": "1"}
-        try:
-            child = subprocess.run(
-                [sys.executable, "-P", "-m", module, *arguments],
-                env={**os.environ, **own, **variables},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=PATIENCE_SECONDS,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise ProbeError(f"no answer came in {PATIENCE_SECONDS} s") from None
+        command = child_command(task, *arguments)
+        child = run_child(command, _TIMEOUT_SECONDS, variables={**own, **variables})
+    if child is None:
+        raise _ProbeError(f"no answer came in {_TIMEOUT_SECONDS} s")
     with suppress(IndexError, ValueError):
         if isinstance(answer := json.loads(child.stdout.splitlines()[-1]), dict):
             return answer
-    raise ProbeError(_complaint(child.stderr) or f"it ended with status {child.returncode}")
+    cause = _cause_in(child.stderr.decode(errors="replace"))
+    raise _ProbeError(cause or f"it ended with status {child.returncode}")
 
 
-def _complaint(output: str) -> str:
-    """A traceback has the cause last; Qt has it first, and then gives general advice."""
+def _cause_in(output: str) -> str:
+    """Return the line of error output that names the cause: a traceback's last, or Qt's first."""
     lines = [line.strip().rstrip(".") for line in output.splitlines() if line.strip()]
     return lines[-1 if "Traceback" in output else 0] if lines else ""
+
+
+class _ProbeError(Exception):
+    """A child process gave no answer. The text says why."""

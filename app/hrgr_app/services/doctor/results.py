@@ -1,4 +1,4 @@
-"""One line of the doctor's report."""
+"""The results that `hrgr doctor` prints, one a line."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +7,8 @@ REINSTALL = "Install HRGR again, in a new virtual environment."
 
 
 class Level(StrEnum):
+    """How serious a result is."""
+
     OK = "ok"
     WARNING = "warning"
     """The app works, but not all of it, or not safely."""
@@ -16,6 +18,8 @@ class Level(StrEnum):
 
 @dataclass(frozen=True)
 class CheckResult:
+    """What one check found, and what to do about it."""
+
     topic: str
     level: Level
     text: str
@@ -23,12 +27,15 @@ class CheckResult:
 
 
 def ok(topic: str, text: str) -> CheckResult:
+    """Return the result of a check that passed."""
     return CheckResult(topic, Level.OK, text)
 
 
 def warning(topic: str, text: str, remedy: str = "") -> CheckResult:
+    """Return the result of a check that found a limitation or a risk."""
     return CheckResult(topic, Level.WARNING, text, remedy)
 
 
 def failed(topic: str, text: str, remedy: str = "") -> CheckResult:
+    """Return the result of a check that found why the app cannot work."""
     return CheckResult(topic, Level.FAILED, text, remedy)

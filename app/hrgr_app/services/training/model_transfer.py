@@ -1,17 +1,15 @@
 """Export and import of models as zip files."""
 
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
 
 import msgspec
 
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
-from hrgr_app.services.child_processes import worker_command
+from hrgr_app.services.child_processes import run_child, worker_command
 from hrgr_app.services.models import model_folder, open_registry, register_model, staging_folder
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError, unreadable
@@ -35,7 +33,6 @@ from hrgr_db.records import ModelOrigin
 
 _MAX_WORDS_NAMED = 40
 _TIMEOUT_SECONDS = 300
-_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -130,18 +127,10 @@ def _manifest_of(workspace: Workspace, version: str) -> Manifest:
 
 def _draft_sample(folder: Path, is_stopped: Callable[[], bool]) -> protocol.Reply | None:
     """Draft the sample in a child process, which a foreign model may safely crash or exhaust."""
-    request: bytes | None = protocol.encode(protocol.DraftRequest(1, "", (str(sample_study()),)))
-    deadline, pipe = monotonic() + _TIMEOUT_SECONDS, subprocess.PIPE
+    request = protocol.encode(protocol.DraftRequest(1, "", (str(sample_study()),)))
     command = worker_command(folder)
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
-        try:
-            while not is_stopped() and monotonic() < deadline:
-                with suppress(subprocess.TimeoutExpired):
-                    replies, _ = process.communicate(request, _POLL_SECONDS)
-                    return protocol.decode_reply(replies.splitlines()[-1])
-                request = None
-        except (IndexError, ValueError):
-            pass  # It said nothing, or its probabilities are no numbers.
-        finally:
-            process.kill()
+    if child := run_child(command, _TIMEOUT_SECONDS, stdin=request, is_stopped=is_stopped):
+        # It may have said nothing, or given probabilities that are not numbers.
+        with suppress(IndexError, ValueError):
+            return protocol.decode_reply(child.stdout.splitlines()[-1])
     return None

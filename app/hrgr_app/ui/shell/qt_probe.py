@@ -1,9 +1,7 @@
-"""Starts Qt with no window, and prints what it found, as one line of JSON.
+"""Starting Qt without a window, for `hrgr doctor`.
 
-`hrgr doctor` runs it as a process of its own, since Qt aborts where its plugin cannot start.
+It runs in a child process, since Qt aborts when its platform plugin cannot start.
 """
-
-import json
 
 from PySide6.QtCore import qVersion
 from PySide6.QtGui import QFontDatabase, QFontInfo, QImageReader
@@ -12,7 +10,9 @@ from PySide6.QtWidgets import QApplication
 from hrgr_app.ui.common.language import can_show, with_chinese
 
 
-def describe(application: QApplication) -> dict[str, object]:
+def probe_qt() -> dict[str, object]:
+    """Return Qt's version and platform, the screens, and what the fonts and plugins can draw."""
+    application = QApplication(["hrgr"])
     font = application.font()
     extended = with_chinese(font).families()
     has_fonts = bool(QFontDatabase.families())
@@ -26,7 +26,3 @@ def describe(application: QApplication) -> dict[str, object]:
         "draws_chinese": has_fonts and can_show("胸片"),
         "chinese_font": next(filter(QFontDatabase.hasFamily, extended[1:]), ""),
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(describe(QApplication(["hrgr"]))))

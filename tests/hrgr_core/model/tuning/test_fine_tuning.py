@@ -201,7 +201,7 @@ def test_only_findings_that_the_site_has_seldom_seen_are_rehearsed(toy_model, re
 
 def test_the_process_tells_its_device_its_progress_and_its_outcome(snapshot, root, tuned, tmp_path):
     write_snapshot(snapshot, tmp_path)
-    command = [sys.executable, "-m", "hrgr_core.training.tuning.process", tmp_path, "--root", root]
+    command = [sys.executable, "-m", "hrgr_app.child", "fine-tune", tmp_path, "--root", root]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([*command, "--device", "cpu"], **pipes) as process:
         started, *middle, finished = map(events.decode, process.stdout)

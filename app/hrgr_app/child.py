@@ -1,0 +1,111 @@
+"""The entry point of every child process: `python -m hrgr_app.child TASK [ARGUMENT...]`.
+
+Work runs in a child when it needs torch, which the window never imports, or when it may crash.
+Each task writes JSON lines to standard output. It imports its libraries itself, so that a broken
+torch does not stop the probe of Qt, nor the other way round.
+`hrgr_app.services.child_processes` starts these processes.
+"""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+_Send = Callable[[object], None]
+
+
+def main() -> int:
+    """Run the task that the command line names, and return the exit status."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    tasks = parser.add_subparsers(required=True)
+
+    def add(name: str, task: Callable[..., int | None]) -> argparse.ArgumentParser:
+        subparser = tasks.add_parser(name, help=task.__doc__)
+        subparser.set_defaults(task=task)
+        return subparser
+
+    serve = add("serve-model", _serve_model)
+    serve.add_argument("model", type=Path)
+    serve.add_argument("--cache", type=Path)
+    fine_tune = add("fine-tune", _fine_tune)
+    fine_tune.add_argument("run", type=Path)
+    fine_tune.add_argument("--root", type=Path, required=True)
+    fine_tune.add_argument("--cache", type=Path)
+    probe_model = add("probe-model", _probe_model)
+    probe_model.add_argument("model", type=Path)
+    probe_model.add_argument("images", type=Path, nargs="*")
+    add("probe-device", _probe_device)
+    add("probe-qt", _probe_qt)
+    arguments = vars(parser.parse_args())
+    task = arguments.pop("task")
+
+    # Ctrl+C in the terminal is for the parent, which then ends this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with os.fdopen(os.dup(1), "wb") as output:
+        os.dup2(2, 1)  # Whatever a library prints now goes to standard error, and corrupts no line.
+
+        def send(value: object) -> None:
+            output.write(msgspec.json.encode(value) + b"\n")
+            output.flush()
+
+        return task(send, **arguments) or 0
+
+
+def _serve_model(send: _Send, model: Path, cache: Path | None) -> int:
+    """Answer requests for drafts until standard input closes."""
+    from hrgr_core.model.worker import leave_cores_free, serve
+
+    leave_cores_free()
+    return serve(model, cache, sys.stdin.buffer, send)
+
+
+def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None) -> int:
+    """Fine-tune on the snapshot in a run's folder, from its last checkpoint if it has one."""
+    from hrgr_core.training.tuning import events
+    from hrgr_core.training.tuning.process import run_to_end
+
+    def relay(event: events.Event) -> None:
+        send(event)
+        # Not sooner: on Windows, a pending read of the input hangs the loading of torch.
+        if isinstance(event, events.Started):
+            threading.Thread(target=_exit_when_input_closes, daemon=True).start()
+
+    return run_to_end(run, root, cache, "auto", relay)
+
+
+def _probe_model(send: _Send, model: Path, images: list[Path]) -> None:
+    """Load a model and draft some images, for `hrgr doctor`."""
+    from hrgr_core.model.worker import try_drafting
+
+    send(try_drafting(model, images))
+
+
+def _probe_device(send: _Send) -> None:
+    """Send the event that fine-tuning would begin with, which names its device."""
+    from hrgr_core.model.devices import choose_device
+    from hrgr_core.training.tuning.process import started_on
+
+    send(started_on(choose_device()))
+
+
+def _probe_qt(send: _Send) -> None:
+    """Start Qt without a window, for `hrgr doctor`."""
+    from hrgr_app.ui.shell.qt_probe import probe_qt
+
+    send(probe_qt())
+
+
+def _exit_when_input_closes() -> None:
+    """End this process when its parent has gone, so that no run outlives a crashed window."""
+    while os.read(0, 4096):
+        pass
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
