@@ -95,7 +95,7 @@ def test_left_drag_windows_only_that_view(qtbot, pair):
 
 
 @pytest.mark.parametrize(
-    ("tool", "button", "modifier"),
+    ("drag_tool", "button", "modifier"),
     [
         ("W", Button.MiddleButton, Modifier.NoModifier),
         ("W", Button.RightButton, Modifier.NoModifier),
