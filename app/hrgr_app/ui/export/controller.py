@@ -26,8 +26,8 @@ from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notifier
 from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_app.ui.export.report_dialogs import ExportOptions, ExportOptionsDialog, ReportFileDialog
-from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.reading.view import ReadingView
+from hrgr_app.ui.viewer_controllers.annotations import AnnotationController
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.key_images import PrintableReport
 from hrgr_core.interop.outgoing_report import OutgoingReport
@@ -51,7 +51,7 @@ class OpenReport(QObject):
         settings: Settings,
         notifier: Notifier,
         reading: ReadingView,
-        annotations: Keeping,
+        annotations: AnnotationController,
         window: QWidget,
     ) -> None:
         super().__init__(window)
@@ -220,7 +220,7 @@ class ExportController(QObject):
         events: WorkspaceEvents,
         notifier: Notifier,
         reading: ReadingView,
-        annotations: Keeping,
+        annotations: AnnotationController,
         window: QWidget,
     ) -> None:
         super().__init__(window)

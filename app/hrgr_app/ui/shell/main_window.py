@@ -19,7 +19,6 @@ from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.corrections.controller import CorrectionController
 from hrgr_app.ui.export.controller import ExportController
-from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.pacs.controller import PacsController
 from hrgr_app.ui.reading.unsaved import RecoveryCopy
 from hrgr_app.ui.reading.view import ReadingView
@@ -33,6 +32,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.training.rescue import Rescue
 from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
+from hrgr_app.ui.viewer_controllers.assembly import ViewerControllers
 from hrgr_app.ui.worklist.panel import StudyCommands, WorklistPanel
 from hrgr_core.translation import tr
 
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
             jobs.workspace, jobs.database, jobs.settings, jobs.active_model, self.reader
         )
         self.reading = reading = ReadingView(self.background, self.reader, self.templates)
-        self.image_tools = ImageTools(
+        self.image_tools = ViewerControllers(
             jobs.workspace,
             jobs.database,
             jobs.lister,

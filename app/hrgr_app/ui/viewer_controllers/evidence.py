@@ -23,7 +23,7 @@ from hrgr_core.names import findings_in_words
 from hrgr_core.translation import tr
 
 
-class EvidenceOverlay(QObject):
+class EvidenceController(QObject):
     """Shows the findings under the mouse, or else those at the report's cursor.
 
     A region is an outline, and always shows. A map tints the anatomy, so it shows only while the

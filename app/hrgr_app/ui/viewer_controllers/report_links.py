@@ -5,24 +5,29 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
+from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.image_tools import report_text
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.panel import ViewerPanel
 from hrgr_app.ui.viewer.viewports import ViewportGrid
 from hrgr_core.annotations import Annotation, AnnotationChange, AnnotationKind, Proposal
 from hrgr_core.errors import HrgrError
 from hrgr_core.measurements import (
+    Measurement,
     find_figure,
+    find_size_field,
     is_reportable,
     measurement_sentence,
     sentence_after_edit,
     stated_ratio,
 )
+from hrgr_core.reports.editing import Edit, with_article
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.translation import tr
 
 
-class ReportLinks(QObject):
+# MERGED report_links: Between annotations and the report: measurements go in, and links lead both ways.
+class ReportLinkController(QObject):
     def __init__(
         self,
         notifier: Notifier,
@@ -71,12 +76,10 @@ class ReportLinks(QObject):
         figure = measurement.figure
         if prior is None and self._is_in_report(annotation := self._with_ratio(annotation)):
             figure = measurement.figure_like(annotation.reported)
-            sentence = report_text.correct(form, annotation, figure)
-        elif prior is None and (
-            filled := report_text.fill_size(form, annotation.sentence, measurement)
-        ):
+            sentence = correct(form, annotation, figure)
+        elif prior is None and (filled := fill_size(form, annotation.sentence, measurement)):
             sentence, figure = filled
-        elif sentence not in report_text.sentences(form):
+        elif sentence not in sentences(form):
             form.insert_sentence(sentence)
         if prior is None:
             self._annotations.link(annotation.uid, sentence, figure)
@@ -129,7 +132,7 @@ class ReportLinks(QObject):
         self._review()
 
     def _note_sentences(self) -> None:
-        self._sentences = report_text.sentences(self._form)
+        self._sentences = sentences(self._form)
 
     def _follow_edit(self) -> None:
         before = self._sentences
@@ -171,3 +174,42 @@ class ReportLinks(QObject):
             and (now := self._viewer_panel.grid.measurement(each))
             and (figure := now.figure_like(each.reported)) != each.reported
         ]
+
+
+# MERGED report_text: Writing a measurement into a sentence that the report already has.
+def sentences(form: ReportForm) -> list[str]:
+    split = form.language.sentences
+    return [each for editor in form.editors for each in split(editor.sourced_text().text)]
+
+
+def correct(form: ReportForm, annotation: Annotation, figure: str) -> str:
+    """Put `figure` in place of the one that the annotation gave. Returns the new sentence."""
+    span = find_figure(annotation.sentence, annotation.reported)
+    if span is None or figure == annotation.reported:
+        return annotation.sentence
+    return _replace(form, annotation.sentence, span, figure)
+
+
+def fill_size(form: ReportForm, linked: str, measurement: Measurement) -> tuple[str, str] | None:
+    """Fill a size field of the `linked` sentence, or of the cursor's if there is no link.
+
+    Returns the new sentence and the figure in it, or None if there was no such field.
+    """
+    sentence = linked if linked in sentences(form) else form.current_sentence()
+    filling = find_size_field(sentence, measurement)
+    return (_replace(form, sentence, *filling), filling[1]) if filling else None
+
+
+def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str) -> str:
+    """Wherever the sentence stands: the impression may repeat it."""
+    new = SourcedText.typed(words)
+    for editor in form.editors:
+        text = editor.sourced_text().text
+        for start, end in reversed(form.language.sentence_spans(text)):
+            if text[start:end] == sentence:
+                edit = Edit(start + span[0], start + span[1], new)
+                editor.apply(with_article(editor.sourced_text(), edit))
+    result = SourcedText.typed(sentence)
+    for edit in with_article(result, Edit(*span, new)):
+        result = edit.applied_to(result)
+    return result.text

@@ -12,7 +12,7 @@ from hrgr_app.services.annotations import annotations_of
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import DATABASE_NAME
-from hrgr_app.ui.image_tools.own_window import IS_DETACHED
+from hrgr_app.ui.viewer_controllers.assembly import IS_DETACHED
 from hrgr_core.imaging.views import View
 from hrgr_core.reports.report import Report
 from tests.support.viewer import click, drag, hold, let_go, press

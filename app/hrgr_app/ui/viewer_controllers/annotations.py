@@ -32,7 +32,7 @@ class _Save:
     has_failed: bool = False
 
 
-class Keeping(QObject):
+class AnnotationController(QObject):
     def __init__(
         self,
         workspace: Workspace,
@@ -86,7 +86,9 @@ class Keeping(QObject):
             return
         due = {uid: save for uid, save in self._due.items() if save.study_id == study_id}
         self._annotations.load(save.annotation for save in due.values() if not save.is_deleted)
-        load_sheet(self._annotations, (each for each in stored if each.annotation.uid not in due))
+        load_annotations(
+            self._annotations, (each for each in stored if each.annotation.uid not in due)
+        )
 
     def _on_edited(self, change: AnnotationChange) -> None:
         if annotation := change.after or change.before:
@@ -111,7 +113,7 @@ class Keeping(QObject):
             self._settle(uid)
         if save.study_id == self._study_id:
             self._annotations.unsaved.discard(uid)
-            self._annotations.authorship[uid] = _credit(stored)
+            self._annotations.authorship[uid] = _authorship(stored)
             self._annotations.changed.emit()
 
     def _on_failed(self, save: _Save, error: Exception) -> None:
@@ -138,13 +140,15 @@ class Keeping(QObject):
             self._notices.put(_FAILED)
 
 
-def load_sheet(annotations: AnnotationModel, stored: Iterable[StoredAnnotation]) -> None:
+def load_annotations(annotations: AnnotationModel, stored: Iterable[StoredAnnotation]) -> None:
     by_annotation = {each.annotation: each for each in stored}
-    annotations.authorship |= {each.uid: _credit(record) for each, record in by_annotation.items()}
+    annotations.authorship |= {
+        each.uid: _authorship(record) for each, record in by_annotation.items()
+    }
     annotations.load(by_annotation)
 
 
-def _credit(stored: StoredAnnotation) -> str:
+def _authorship(stored: StoredAnnotation) -> str:
     made = f"{stored.author or '?'}, {stored.made_at.astimezone():%Y-%m-%d %H:%M}"
     if stored.editor == stored.author:
         return made

@@ -1,1 +1,0 @@
-"""Annotations, earlier studies and the evidence overlay."""
