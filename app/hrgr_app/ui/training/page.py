@@ -1,7 +1,6 @@
 """The Training page as the window holds it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -18,12 +17,12 @@ from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.widgets import LazyPage
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.exclusions import Exclusions
+from hrgr_app.ui.training.keeper import Keeper
+from hrgr_app.ui.training.run_panel import RunPanel
+from hrgr_app.ui.training.trainer import Trainer
+from hrgr_app.ui.training.verdict_panel import VerdictPanel
+from hrgr_app.ui.training.view import TrainingView
 from hrgr_core.translation import tr
-
-if TYPE_CHECKING:
-    from hrgr_app.ui.training.keeper import Keeper
-    from hrgr_app.ui.training.trainer import Trainer
-    from hrgr_app.ui.training.view import TrainingView
 
 
 class TrainingPage(LazyPage):
@@ -60,8 +59,6 @@ class TrainingPage(LazyPage):
 
     @cached_property
     def trainer(self) -> "Trainer":
-        from hrgr_app.ui.training.trainer import Trainer
-
         trainer = Trainer(
             self._workspace,
             self._events,
@@ -76,8 +73,6 @@ class TrainingPage(LazyPage):
 
     @cached_property
     def keeper(self) -> "Keeper":
-        from hrgr_app.ui.training.keeper import Keeper
-
         return Keeper(
             self._workspace,
             self._events,
@@ -108,10 +103,6 @@ class TrainingPage(LazyPage):
             self.trainer.set_wanted(False)
 
     def _make_content(self) -> QWidget:
-        from hrgr_app.ui.training.run_panel import RunPanel
-        from hrgr_app.ui.training.verdict_panel import VerdictPanel
-        from hrgr_app.ui.training.view import TrainingView
-
         commands = {command.id: command for command in self.commands()}
         run = RunPanel(self.trainer, self._tuning, commands)
         verdict = VerdictPanel(self._workspace, self._database, self._notifier, self._reader)

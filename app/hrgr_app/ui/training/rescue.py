@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.models import folder_in_use, model_damage
+from hrgr_app.services.models import folder_in_use, model_damage, recover
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.templates.store import TemplateStore
@@ -55,8 +55,6 @@ class Rescue(QObject):
             )
 
     def _go_back(self) -> None:
-        from hrgr_app.services.models import recover
-
         self._notifier.clear(_TOPIC)
         self._tuning.queue.submit(
             partial(recover, self._workspace, self._store.author),
