@@ -200,12 +200,12 @@ def test_the_outbox_vouches_only_for_the_patient_whom_it_shows(add_study, open_d
         dialog = opened(desk, OutboxDialog, "outbox")
         assert cells_of(desk, dialog)[0][0] == "Right, Rita"
         move(workspace, 1, CHILD)
-        dialog.vouch_button.click()
+        dialog.release_button.click()
         desk.wait_for_database()
         assert states(workspace) == ["held"]
         desk.window.background.events.look_for_changes()
         desk.wait(lambda: cells(dialog.table)[0][0] == "Child, Carl")
-        dialog.vouch_button.click()
+        dialog.release_button.click()
         desk.wait(lambda: states(workspace) == ["sent"])
 
 

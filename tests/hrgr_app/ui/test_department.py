@@ -73,10 +73,10 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
 ):
     add_study(1)
     desk, port = open_desk(prepares=True), free_port()
-    signs = desk.window.department.signs
+    signs = desk.window.department.status_buttons
     desk.wait_for_draft()
     assert not signs.receiver.isVisible()
-    opened(desk, ConnectionsDialog, "connections").station_button.click()
+    opened(desk, ConnectionsDialog, "connections").local_node_button.click()
     dialog = opened(desk, LocalNodeDialog)
     dialog.receives.setChecked(True)
     dialog.port.setText(str(port))
@@ -94,7 +94,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
 
     second = open_desk()
     second.wait(lambda: "Another program or window is using port" in second.notices())
-    assert second.window.department.signs.receiver.text() == "Not receiving"
+    assert second.window.department.status_buttons.receiver.text() == "Not receiving"
 
 
 def test_priors_are_fetched_for_the_open_study(desk, orthanc):
@@ -138,7 +138,7 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
         dialog.retrieve_button.click()
         dialog.reject()
         desk.wait(relay.tripped.is_set)
-        assert desk.window.department.signs.retrieval.isVisible()
+        assert desk.window.department.status_buttons.retrieval.isVisible()
         desk.activate()
         desk.sign()
         desk.wait(ris.heard.is_set)
@@ -165,7 +165,7 @@ def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, r
     save_remote_node(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     desk = open_desk()
-    sign = desk.window.department.signs.outbox
+    sign = desk.window.department.status_buttons.outbox
     desk.wait(lambda: "could not be delivered. Waiting in the outbox: 1." in desk.notices())
     assert sign.text() == "Not sent: 1"
     sign.click()
@@ -173,7 +173,7 @@ def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, r
     desk.wait(lambda: dialog.outcome.text())
     assert dialog.outcome.text() == "RIS did not accept the report (AE: <i>No order</i>)."
     assert cells(dialog.table)[0][:4] == ["Doe, Jane", "P001", "Report", "RIS"]
-    assert not dialog.vouch_button.isVisible()
+    assert not dialog.release_button.isVisible()
     ris.answer = acknowledgement
     dialog.retry_button.click()
     desk.wait(lambda: cells(dialog.table)[0][5].startswith("Sent"))

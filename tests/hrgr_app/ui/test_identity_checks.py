@@ -53,9 +53,9 @@ def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, wor
         desk = open_desk()
         desk.wait(lambda: "also on another study, of Doe, Jane (ID P001" in desk.notices())
         dialog = opened(desk, OutboxDialog, "outbox")
-        desk.wait(dialog.vouch_button.isVisible)
+        desk.wait(dialog.release_button.isVisible)
         assert ("same accession number" in dialog.outcome.text(), ris.messages) == (True, [])
-        dialog.vouch_button.click()
+        dialog.release_button.click()
         desk.wait(lambda: states(workspace) == ["sent"])
 
 

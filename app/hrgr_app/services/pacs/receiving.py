@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.importing.receiving import receive_instance
 from hrgr_app.services.pacs.nodes import local_node, remote_nodes
 from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.workspace import DATABASE_NAME, Workspace
@@ -87,8 +88,6 @@ def store_received_file(
 
     With `is_retrieved`, a removed study is not reported here, since the retrieval reports it.
     """
-    from hrgr_app.services.importing.receiving import receive_instance  # Loads the image decoders.
-
     try:
         result = receive_instance(workspace, content, encoding=fallback_encoding(workspace))
         if not (result.new_studies or result.new_reports):

@@ -1,1 +1,1 @@
-"""Reports on paper and in files, and the commands that make them."""
+"""The window's export commands and dialogs, and the layout of printed reports."""

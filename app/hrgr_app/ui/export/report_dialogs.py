@@ -1,4 +1,4 @@
-"""Which format a report goes out in, and with which images."""
+"""The dialogs for exporting one report: its options, its file, the printer and the letterhead."""
 
 import re
 from collections.abc import Sequence
@@ -43,48 +43,71 @@ from hrgr_core.io.atomic import PRIVATE
 from hrgr_core.translation import tr
 from hrgr_db.records import Image, Status
 
-# MERGED choice_dialog: Which format a report goes out in, and with which images.
-LAST_FORMAT = Setting("export_format", ExportFormat.PDF)
+_LAST_FORMAT = Setting("export_format", ExportFormat.PDF)
+
+_LAST_FOLDER = Setting("export_folder", "")
+
+_FILE_ENDINGS = {
+    ExportFormat.PDF: ".pdf",
+    ExportFormat.TEXT: ".txt",
+    ExportFormat.SR: "-sr.dcm",
+    ExportFormat.DICOM_PDF: "-pdf.dcm",
+    ExportFormat.PRESENTATION_STATE: "-annotations.dcm",
+    ExportFormat.HL7: ".hl7",
+    ExportFormat.FHIR: ".json",
+}
+_MAX_STEM_LENGTH = 60
+
+_MAX_NAME_LENGTH = 120
+_MAX_DETAIL_LINES, _MAX_DETAILS_LENGTH = 6, 500
+
+_Button = QDialogButtonBox.StandardButton
 
 
 @dataclass(frozen=True)
 class ExportOptions:
+    """What the user chose for one export."""
+
     format: ExportFormat
     key_images: tuple[int, ...] = ()
     identity_checked: bool = False
 
 
 class ExportOptionsDialog(QDialog):
+    """Asks for the format and the key images, and for a check of a patient who is in doubt.
+
+    `annotated` holds an image's id for each annotation on it.
+    """
+
     def __init__(
         self,
         case: Case,
-        marked: Sequence[int],
+        annotated: Sequence[int],
         settings: Settings,
         parent: QWidget,
         *,
         is_printing: bool,
     ) -> None:
-        """`marked` has an image's id for each annotation on it."""
         super().__init__(parent)
         self.setWindowTitle(tr("Print") if is_printing else tr("Export the report"))
         study = case.study
         is_draft = study.status not in (Status.SIGNED, Status.PRELIMINARY)
-        doubts = hold_reasons(study, case.conflicts, case.signed_under)
-        self._has_conflict = bool(doubts)
+        reasons = hold_reasons(study, case.conflicts, case.signed_under)
+        self._has_conflict = bool(reasons)
         self.format = QComboBox()
         self.format.setAccessibleName(tr("Format"))
         for kind, title in self._formats().items():
             if kind is ExportFormat.PDF or not (is_printing or (is_draft and kind.is_for_machines)):
                 self.format.addItem(title, kind.value)
-        self.format.setCurrentIndex(max(self.format.findData(settings.get(LAST_FORMAT).value), 0))
+        self.format.setCurrentIndex(max(self.format.findData(settings.get(_LAST_FORMAT).value), 0))
         self.images = {
-            image.id: QCheckBox(self._image_title(number, image, marked.count(image.id)))
+            image.id: QCheckBox(self._image_title(number, image, annotated.count(image.id)))
             for number, image in enumerate(case.images, 1)
         }
         for image_id, box in self.images.items():
-            box.setChecked(image_id in marked)
+            box.setChecked(image_id in annotated)
         self._conflict = text_label(
-            (str(describe_hold_reasons(doubts)) if doubts else ""), wraps=True
+            str(describe_hold_reasons(reasons)) if reasons else "", wraps=True
         )
         self.identity_checked = QCheckBox(tr("I have &checked who the patient is"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -98,10 +121,10 @@ class ExportOptionsDialog(QDialog):
         self.format.currentIndexChanged.connect(self._show_state)
         self.identity_checked.toggled.connect(self._show_state)
         if not is_printing:
-            self.accepted.connect(lambda: settings.set(LAST_FORMAT, self.choice().format))
+            self.accepted.connect(lambda: settings.set(_LAST_FORMAT, self.options().format))
         self._show_state()
 
-    def choice(self) -> ExportOptions:
+    def options(self) -> ExportOptions:
         kind = ExportFormat(self.format.currentData())
         ticked = tuple(image_id for image_id, box in self.images.items() if box.isChecked())
         return ExportOptions(
@@ -129,8 +152,10 @@ class ExportOptionsDialog(QDialog):
         return pattern.format(number, views[image.instance.view])
 
     def _lay_out(self, case: Case, buttons: QDialogButtonBox) -> None:
-        who = case.study.patient.identity
-        patient = "  ".join(filter(None, (who.name, who.patient_id))) or case.study.exam.uid
+        identity = case.study.patient.identity
+        patient = (
+            "  ".join(filter(None, (identity.name, identity.patient_id))) or case.study.exam.uid
+        )
         column = QVBoxLayout(self)
         column.setContentsMargins(22, 20, 22, 18)
         column.setSpacing(8)
@@ -147,65 +172,45 @@ class ExportOptionsDialog(QDialog):
             column.addWidget(widget)
 
     def _show_state(self) -> None:
-        choice = self.choice()
+        options = self.options()
         for box in self.images.values():
-            box.setEnabled(choice.format.has_pages)
-        needs_check = self._has_conflict and choice.format.is_for_machines
+            box.setEnabled(options.format.has_pages)
+        needs_check = self._has_conflict and options.format.is_for_machines
         self._conflict.setVisible(needs_check)
         self.identity_checked.setVisible(needs_check)
-        self.button.setEnabled(choice.identity_checked or not needs_check)
-
-
-# MERGED file_dialog: Where an exported report goes.
-LAST_FOLDER = Setting("export_folder", "")
-
-_ENDINGS = {
-    ExportFormat.PDF: ".pdf",
-    ExportFormat.TEXT: ".txt",
-    ExportFormat.SR: "-sr.dcm",
-    ExportFormat.DICOM_PDF: "-pdf.dcm",
-    ExportFormat.PRESENTATION_STATE: "-annotations.dcm",
-    ExportFormat.HL7: ".hl7",
-    ExportFormat.FHIR: ".json",
-}
-_LONGEST_STEM = 60
+        self.button.setEnabled(options.identity_checked or not needs_check)
 
 
 class ReportFileDialog(QFileDialog):
+    """Asks where to save an exported report."""
+
     def __init__(self, case: Case, kind: ExportFormat, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export the report"))
         self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         # The dialog adds the suffix itself, so that it asks before writing over that file.
-        self.setDefaultSuffix(_ENDINGS[kind].rpartition(".")[2])
+        self.setDefaultSuffix(_FILE_ENDINGS[kind].rpartition(".")[2])
         self.setNameFilter(f"*.{self.defaultSuffix()}")
-        self.setDirectory(settings.get(LAST_FOLDER) or str(Path.home()))
-        self.selectFile(_stem(case) + _ENDINGS[kind])
-        self.fileSelected.connect(lambda name: settings.set(LAST_FOLDER, str(Path(name).parent)))
+        self.setDirectory(settings.get(_LAST_FOLDER) or str(Path.home()))
+        self.selectFile(_file_stem(case) + _FILE_ENDINGS[kind])
+        self.fileSelected.connect(lambda name: settings.set(_LAST_FOLDER, str(Path(name).parent)))
 
 
-def _stem(case: Case) -> str:
-    """Without the patient's name, since lists of recent files keep it."""
-    exam = case.study.exam
-    known = (case.study.patient.identity.patient_id, exam.accession or str(exam.performed_on or ""))
-    which = re.sub(r"\W+", "-", "-".join(known))[:_LONGEST_STEM].strip("-") or str(case.study.id)
-    version = f"-v{1 + len(case.addenda)}" if case.addenda else ""
-    return f"report-{which}{version if case.signature else '-unsigned'}"
-
-
-# MERGED printing: The system's print dialog, for one report.
 class PrintDialog(QPrintDialog):
-    printed = Signal(str)
-    """The file that it went to, or nothing if it went to a printer."""
-    failed = Signal(object)
+    """The system's print dialog, which prints the report when it is accepted."""
 
-    def __init__(self, document: PrintableReport, parent: QWidget) -> None:
+    printed = Signal(str)
+    """Emitted with the file that it printed to, or with "" for a printer."""
+    failed = Signal(object)
+    """Emitted with the error if printing fails."""
+
+    def __init__(self, printable: PrintableReport, parent: QWidget) -> None:
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
-        printer.setDocName(document.report.captions["title"])  # No name: others see a print queue.
+        printer.setDocName(printable.report.captions["title"])  # No name: others see a print queue.
         set_margins(printer)
         super().__init__(printer, parent)
         self._printer = printer
-        self._document = document
+        self._printable = printable
         self.finished.connect(self._print)
 
     def _print(self, result: int) -> None:
@@ -214,41 +219,28 @@ class PrintDialog(QPrintDialog):
         try:
             if name := self._printer.outputFileName():
                 _make_private(Path(name))
-            ReportPages(self._document, self._printer).paint()
+            ReportPages(self._printable, self._printer).paint()
         except HrgrError as error:
             self.failed.emit(error)
         else:
             self.printed.emit(self._printer.outputFileName())
 
 
-def _make_private(file: Path) -> None:
-    """Create the file for its owner alone, since Qt would let every account read it."""
-    with suppress(OSError):  # Painting will say if it cannot be written.
-        file.touch(PRIVATE)
-        if file.is_file():
-            file.chmod(PRIVATE)
-
-
-# MERGED letterhead_dialog: The site's heading, which stands at the top of its reports.
-_LONGEST_NAME = 120
-_MOST_LINES, _LONGEST_DETAILS = 6, 500
-
-_Button = QDialogButtonBox.StandardButton
-
-
 class LetterheadDialog(QDialog):
+    """Edits the site's name and address, which head its reports."""
+
     def __init__(self, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(tr("Heading of printed reports"))
+        self.setWindowTitle(tr("Letterhead"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 280)
         self._settings = settings
         stored = settings.get(LETTERHEAD)
-        self.name = QLineEdit(stored.name, maxLength=_LONGEST_NAME)
+        self.name = QLineEdit(stored.name, maxLength=_MAX_NAME_LENGTH)
         self.details = QPlainTextEdit(stored.details, tabChangesFocus=True)
         self.details.setPlaceholderText(tr("Department, address, telephone"))
         self.details.textChanged.connect(self._check_length)
-        self._too_long = text_label(tr("The details are too long for a heading."), wraps=True)
+        self._too_long = text_label(tr("The details are too long for a letterhead."), wraps=True)
         buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -266,12 +258,29 @@ class LetterheadDialog(QDialog):
 
     def accept(self) -> None:
         QGuiApplication.inputMethod().commit()
-        heading = Letterhead(one_line(self.name.text()), clean_text(self.details.toPlainText()))
-        self._settings.set(LETTERHEAD, heading)
+        letterhead = Letterhead(one_line(self.name.text()), clean_text(self.details.toPlainText()))
+        self._settings.set(LETTERHEAD, letterhead)
         super().accept()
 
     def _check_length(self) -> None:
         details = clean_text(self.details.toPlainText())
-        fits = len(details) <= _LONGEST_DETAILS and details.count("\n") < _MOST_LINES
+        fits = len(details) <= _MAX_DETAILS_LENGTH and details.count("\n") < _MAX_DETAIL_LINES
         self.save_button.setEnabled(fits)
         self._too_long.setVisible(not fits)
+
+
+def _file_stem(case: Case) -> str:
+    """Return a file name without the patient's name, since lists of recent files would keep it."""
+    exam = case.study.exam
+    known = (case.study.patient.identity.patient_id, exam.accession or str(exam.performed_on or ""))
+    which = re.sub(r"\W+", "-", "-".join(known))[:_MAX_STEM_LENGTH].strip("-") or str(case.study.id)
+    version = f"-v{1 + len(case.addenda)}" if case.addenda else ""
+    return f"report-{which}{version if case.signature else '-unsigned'}"
+
+
+def _make_private(file: Path) -> None:
+    """Create the file for its owner alone, since Qt would let every account read it."""
+    with suppress(OSError):  # Painting will say if it cannot be written.
+        file.touch(PRIVATE)
+        if file.is_file():
+            file.chmod(PRIVATE)

@@ -1,1 +1,1 @@
-"""The window's side of a department: connections, the PACS search and the outbox."""
+"""The window's side of PACS and RIS: connections, searching and retrieving, and the outbox."""

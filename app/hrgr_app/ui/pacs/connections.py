@@ -1,4 +1,4 @@
-"""What the department's dialogs have in common."""
+"""The dialogs that set up the site's remote nodes (PACS and RIS) and this station's local node."""
 
 from collections.abc import Callable
 from functools import partial
@@ -42,85 +42,187 @@ from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.names import join_list
 from hrgr_core.translation import tr
 
-# MERGED forms: What the department's dialogs have in common.
 _Result = TypeVar("_Result")
 
 
 class NetworkDialog(TaskDialog):
-    """A peer's answer that comes after a newer question is dropped too."""
+    """A dialog that asks a remote node in the background, one request at a time."""
 
     def __init__(
         self, database: TaskQueue, department: NetworkJobs, title: str, parent: QWidget
     ) -> None:
         super().__init__(database, title, parent)
         self._department = department
-        self._question: Cancellation | None = None
-        self.finished.connect(self.drop_question)
+        self._request: Cancellation | None = None
+        self.finished.connect(self.cancel_request)
 
-    def ask_peer(
+    def ask_remote_node(
         self, task: Callable[[Cancellation], _Result], on_result: Callable[[_Result], object]
     ) -> None:
+        """Cancel any earlier request and start this one.
+
+        A cancelled request's result is dropped.
+        """
+
         def if_wanted(show: Callable[..., object]) -> Callable[[object], object]:
-            return lambda answer: isValid(self) and not question.is_cancelled and show(answer)
+            return lambda answer: isValid(self) and not request.is_cancelled and show(answer)
 
-        self.drop_question()
-        question = self._department.ask(task, if_wanted(on_result), if_wanted(self.warn))
-        self._question = question
+        self.cancel_request()
+        request = self._department.ask(task, if_wanted(on_result), if_wanted(self.warn))
+        self._request = request
 
-    def drop_question(self) -> None:
-        if self._question:
-            self._question.cancel()
-
-
-def check_box(text: str, is_checked: bool) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setChecked(is_checked)
-    return box
+    def cancel_request(self) -> None:
+        if self._request:
+            self._request.cancel()
 
 
-class PortField(QLineEdit):
-    def __init__(self, port: int) -> None:
-        super().__init__(str(port))
-        self.setValidator(QRegularExpressionValidator("[0-9]{0,5}", self))
+class ConnectionsDialog(NetworkDialog):
+    """Lists the remote nodes and the receiver's state, and opens the dialogs that edit them."""
 
-    def value(self) -> int:
-        return int(self.text() or 0)
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
+    ) -> None:
+        super().__init__(database, department, tr("Connections"), parent)
+        self._workspace = workspace
+        self._services = workspace, database, department
+        self.resize(820, 500)
+        self._nodes: tuple[RemoteNode, ...] = ()
+        self.table = Table()
+        columns = {tr("Connection"): 16, tr("Kind"): 6, tr("Address"): 0}
+        self.table.set_columns(tr("Connections"), columns | {tr("Reports sent as"): 22})
+        self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, NodeKind.PACS))
+        self.add_ris = button(tr("Add a R&IS…"), partial(self._add, NodeKind.RIS))
+        self.test_button = button(tr("&Test"), self._test)
+        self.edit_button = button(tr("&Edit…"), self._edit)
+        self.remove_button = button(tr("&Remove"), self._confirm_removal)
+        self.local_node_button = button(tr("&Set up…"), self._edit_local_node)
+        self.receiver = paragraph()
+        self._lay_out()
+        self.table.itemSelectionChanged.connect(self._on_selected)
+        self.table.itemActivated.connect(self._edit)
+        department.changed.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        self.column.addWidget(text_label(tr("For everyone in this workspace"), "heading"))
+        self.column.addWidget(self.table, 1)
+        for_selection = [self.test_button, self.edit_button, self.remove_button]
+        self.add_buttons([self.add_pacs, self.add_ris], for_selection)
+        self.column.addWidget(self.outcome)
+        self.column.addWidget(text_label(tr("This station"), "heading"))
+        row = QHBoxLayout()
+        row.addWidget(self.receiver, 1)
+        row.addWidget(self.local_node_button)
+        self.column.addLayout(row)
+        self.column.addSpacing(10)
+        self.add_buttons([], [button(tr("Close"), self.reject)])
+
+    def _show(self) -> None:
+        situation = self._department.situation
+        if local := situation.listening_as:
+            text = tr("Receiving as {} at {}, port {}, from {}.")
+            callers = join_list([str(caller) for caller in local.callers])
+            self.receiver.setText(text.format(local.ae_title, local.address, local.port, callers))
+        else:
+            self.receiver.setText(situation.receiver_failure or tr("The receiver is off."))
+        if situation.peers != self._nodes:
+            is_longer = 0 < len(self._nodes) < len(situation.peers)
+            row = len(self._nodes) if is_longer else next(iter(self.table.selected_rows()), 0)
+            self.table.clear()
+            self._nodes = situation.peers
+            for remote in self._nodes:
+                self.table.add_row(
+                    remote.name, remote.kind.upper(), remote.address, self._formats(remote)
+                )
+            self.table.go_to(row)
+        self._enable()
+
+    def _formats(self, remote: RemoteNode) -> str:
+        if not remote.takes_reports:
+            return tr("Not sent")
+        if remote.kind is NodeKind.RIS:
+            return "HL7"
+        extras = {"PDF": remote.takes_pdf, tr("annotations"): remote.takes_annotations}
+        return join_list(["SR", *(name for name, is_on in extras.items() if is_on)])
+
+    def _selected(self) -> RemoteNode:
+        return self._nodes[self.table.selected_rows()[0]]
+
+    def _on_selected(self) -> None:
+        self.cancel_request()
+        self.tell("")
+        self._enable()
+
+    def _enable(self) -> None:
+        for each in (self.test_button, self.edit_button, self.remove_button):
+            each.setEnabled(bool(self.table.selected_rows()))
+
+    def _add(self, kind: NodeKind) -> None:
+        remote = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
+        self._open(RemoteNodeDialog(*self._services, remote, self, is_new=True))
+
+    def _edit(self) -> None:
+        if self.table.selected_rows():
+            self._open(RemoteNodeDialog(*self._services, self._selected(), self, is_new=False))
+
+    def _edit_local_node(self) -> None:
+        self.ask_database(
+            partial(local_node, self._workspace),
+            lambda local: self._open(LocalNodeDialog(*self._services, local, self)),
+        )
+
+    def _open(self, dialog: QDialog) -> None:
+        dialog.accepted.connect(self._department.look)
+        dialog.open()
+
+    def _test(self) -> None:
+        self.tell(tr("Testing…"))
+        call = partial(verify_remote_node, self._workspace, self._selected())
+        self.ask_remote_node(call, lambda answer: self.tell(answer, "success"))
+
+    def _confirm_removal(self) -> None:
+        name = self._selected().name
+        question = tr("Remove {} for every station of this workspace?").format(name)
+        remove = partial(remove_remote_node, self._workspace, name)
+        run = partial(self.ask_database, remove, lambda _: self._department.look())
+        self.confirm(question, tr("Remove"), run)
 
 
-# MERGED peer_dialog: One connection to a PACS or a RIS.
 class RemoteNodeDialog(NetworkDialog):
+    """Edits and tests the connection to one PACS or RIS."""
+
     def __init__(
         self,
         workspace: Workspace,
         database: TaskQueue,
         department: NetworkJobs,
-        peer: RemoteNode,
+        remote: RemoteNode,
         parent: QWidget,
         *,
         is_new: bool,
     ) -> None:
-        super().__init__(database, department, peer.kind.upper(), parent)
+        super().__init__(database, department, remote.kind.upper(), parent)
         self._workspace = workspace
         self.setMinimumWidth(560)
-        self._kind, self._replacing = peer.kind, None if is_new else peer.name
-        self.name, self.host = QLineEdit(peer.name, maxLength=40), QLineEdit(peer.host)
-        self.port = PortField(peer.port)
-        self.ae_title = QLineEdit(peer.ae_title, maxLength=16)
-        self.application, self.facility = QLineEdit(peer.application), QLineEdit(peer.facility)
-        ways = {
+        self._kind, self._replacing = remote.kind, None if is_new else remote.name
+        self.name, self.host = QLineEdit(remote.name, maxLength=40), QLineEdit(remote.host)
+        self.port = _PortField(remote.port)
+        self.ae_title = QLineEdit(remote.ae_title, maxLength=16)
+        self.application, self.facility = QLineEdit(remote.application), QLineEdit(remote.facility)
+        methods = {
             RetrieveMethod.GET.value: tr("C-GET (needs no receiver)"),
             RetrieveMethod.MOVE.value: tr("C-MOVE (to this station's receiver)"),
         }
-        self.retrieval = choice(ways, peer.retrieval)
-        sets = {each.value: each.upper() for each in CharacterSet}
-        self.characters = choice(sets, peer.query_characters)
-        self.message_characters = choice(sets, peer.message_characters)
-        self.tls = check_box(tr("Use T&LS"), peer.uses_tls)
-        self.reports = check_box(tr("Send signed &reports here"), peer.takes_reports)
-        self.pdf = check_box(tr("Also as a P&DF"), peer.takes_pdf)
-        self.annotations = check_box(tr("With their a&nnotations"), peer.takes_annotations)
-        unchecked = tr("Send reports &unchecked if it answers no search")
-        self.unchecked = check_box(unchecked, peer.sends_unchecked)
+        self.retrieval = choice(methods, remote.retrieval)
+        character_sets = {each.value: each.upper() for each in CharacterSet}
+        self.characters = choice(character_sets, remote.query_characters)
+        self.message_characters = choice(character_sets, remote.message_characters)
+        self.tls = check_box(tr("Use T&LS"), remote.uses_tls)
+        self.reports = check_box(tr("Send signed &reports here"), remote.takes_reports)
+        self.pdf = check_box(tr("Also as a P&DF"), remote.takes_pdf)
+        self.annotations = check_box(tr("With their a&nnotations"), remote.takes_annotations)
+        unchecked = tr("Send reports &even if this PACS cannot confirm the patient")
+        self.unchecked = check_box(unchecked, remote.sends_unchecked)
         self.unchecked.setToolTip(
             tr(
                 "A report could then be filed under the wrong patient. "
@@ -128,13 +230,14 @@ class RemoteNodeDialog(NetworkDialog):
             )
         )
         for extra in (self.pdf, self.annotations):
-            extra.setEnabled(peer.takes_reports)
+            extra.setEnabled(remote.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)
         self.test_button = button(tr("&Test"), self._test)
         self.save_button = button(tr("Save"), self._save, is_default=True)
         self._lay_out()
 
-    def peer(self) -> RemoteNode:
+    def node(self) -> RemoteNode:
+        """Return the settings that the fields now hold."""
         return RemoteNode(
             name=self.name.text().strip(),
             kind=self._kind,
@@ -162,12 +265,12 @@ class RemoteNodeDialog(NetworkDialog):
         if self._kind is NodeKind.PACS:
             form.addRow(tr("Its &AE title"), self.ae_title)
             form.addRow(tr("Retrieve &by"), self.retrieval)
-            form.addRow(tr("Search &in"), self.characters)
+            form.addRow(tr("&Character set"), self.characters)
             boxes = [self.tls, self.reports, self.pdf, self.annotations, self.unchecked]
         else:
             form.addRow(tr("Receiving &application"), self.application)
             form.addRow(tr("Receiving &facility"), self.facility)
-            form.addRow(tr("Send &in"), self.message_characters)
+            form.addRow(tr("&Character set"), self.message_characters)
             boxes = [self.tls, self.reports]
         for box in boxes:
             form.addRow("", box)
@@ -180,44 +283,45 @@ class RemoteNodeDialog(NetworkDialog):
         self.add_buttons([self.test_button], [cancel, self.save_button])
 
     def _test(self) -> None:
-        self.tell(tr("Calling…"))
-        call = partial(verify_remote_node, self._workspace, self.peer())
-        self.ask_peer(call, lambda answer: self.tell(answer, "success"))
+        self.tell(tr("Testing…"))
+        call = partial(verify_remote_node, self._workspace, self.node())
+        self.ask_remote_node(call, lambda answer: self.tell(answer, "success"))
 
     def _save(self) -> None:
-        save = partial(save_remote_node, self._workspace, self.peer(), self._replacing)
+        save = partial(save_remote_node, self._workspace, self.node(), self._replacing)
         self.ask_database(save, lambda _: self.accept())
 
 
-# MERGED station_dialog: This station's own end: its AE title, its receiver and its certificates.
 class LocalNodeDialog(NetworkDialog):
+    """Edits this station's AE title, receiver and TLS files."""
+
     def __init__(
         self,
         workspace: Workspace,
         database: TaskQueue,
         department: NetworkJobs,
-        station: LocalNode,
+        local: LocalNode,
         parent: QWidget,
     ) -> None:
-        super().__init__(database, department, "", parent)
+        super().__init__(database, department, tr("This station"), parent)
         self._workspace = workspace
-        self.setWindowTitle(tr("This station"))
         self.setMinimumWidth(620)
-        self.ae_title = QLineEdit(station.ae_title, maxLength=16)
-        self.receives = check_box(tr("&Receive studies"), station.receives)
-        self.address, self.port = QLineEdit(station.address), PortField(station.port)
-        self.callers = QPlainTextEdit("\n".join(map(str, station.callers)), tabChangesFocus=True)
+        self.ae_title = QLineEdit(local.ae_title, maxLength=16)
+        self.receives = check_box(tr("&Receive studies"), local.receives)
+        self.address, self.port = QLineEdit(local.address), _PortField(local.port)
+        self.callers = QPlainTextEdit("\n".join(map(str, local.callers)), tabChangesFocus=True)
         self.callers.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.callers.setPlaceholderText(tr("One a line: TITLE, or TITLE@IP-ADDRESS"))
-        self.tls = check_box(tr("Only over T&LS"), station.receives_over_tls)
-        self.certificate = QLineEdit(station.certificate)
-        self.private_key = QLineEdit(station.private_key)
-        self.authority = QLineEdit(station.authority)
+        self.tls = check_box(tr("Only over T&LS"), local.receives_over_tls)
+        self.certificate = QLineEdit(local.certificate)
+        self.private_key = QLineEdit(local.private_key)
+        self.authority = QLineEdit(local.authority)
         self.save_button = button(tr("Save"), self._save, is_default=True)
         self._form = QFormLayout()
         self._lay_out()
 
-    def station(self) -> LocalNode:
+    def node(self) -> LocalNode:
+        """Return the settings that the fields now hold."""
         lines = filter(str.strip, self.callers.toPlainText().splitlines())
         return LocalNode(
             ae_title=self.ae_title.text().strip(),
@@ -241,13 +345,13 @@ class LocalNodeDialog(NetworkDialog):
         form.addRow(tr("L&isten at"), self.address)
         self._add_note(tr("127.0.0.1 is this computer only; 0.0.0.0 is the whole network."))
         form.addRow(tr("&Port"), self.port)
-        form.addRow(tr("&Callers"), self.callers)
+        form.addRow(tr("Allowed &senders"), self.callers)
         form.addRow("", self.tls)
         form.addRow(text_label(tr("TLS files (PEM)"), "heading"))
         self._add_file(tr("Certificate"), self.certificate)
         self._add_file(tr("Private key"), self.private_key)
-        self._add_file(tr("Authority"), self.authority)
-        self._add_note(tr("With an authority, callers too must show a certificate from it."))
+        self._add_file(tr("Certificate authority"), self.authority)
+        self._add_note(tr("With an authority, senders too must show a certificate from it."))
         self.column.addLayout(form)
         self.column.addWidget(self.outcome, 1)
         self.add_buttons([], [button(tr("Cancel"), self.reject), self.save_button])
@@ -268,131 +372,21 @@ class LocalNodeDialog(NetworkDialog):
         self._form.addRow(title, row)
 
     def _save(self) -> None:
-        save = partial(save_local_node, self._workspace, self.station())
+        save = partial(save_local_node, self._workspace, self.node())
         self.ask_database(save, lambda _: self.accept())
 
 
-# MERGED connections_dialog: The site's connections, and the way to this station's own settings.
-class ConnectionsDialog(NetworkDialog):
-    def __init__(
-        self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
-    ) -> None:
-        super().__init__(database, department, "", parent)
-        self._workspace = workspace
-        self.setWindowTitle(tr("Connections"))
-        self.resize(820, 500)
-        self._peers: tuple[RemoteNode, ...] = ()
-        self.table = Table()
-        columns = {tr("Connection"): 16, tr("Kind"): 6, tr("Address"): 0}
-        self.table.set_columns(tr("Connections"), columns | {tr("Reports go as"): 22})
-        self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, NodeKind.PACS))
-        self.add_ris = button(tr("Add a R&IS…"), partial(self._add, NodeKind.RIS))
-        self.test_button = button(tr("&Test"), self._test)
-        self.edit_button = button(tr("&Edit…"), self._edit)
-        self.remove_button = button(tr("&Remove"), self._confirm_removal)
-        self.station_button = button(tr("&Set up…"), self._set_up_station)
-        self.receiver = paragraph()
-        self._lay_out()
-        self.table.itemSelectionChanged.connect(self._on_selected)
-        self.table.itemActivated.connect(self._edit)
-        department.changed.connect(self._show)
-        self._show()
+def check_box(text: str, is_checked: bool) -> QCheckBox:
+    """Return a check box in the given state."""
+    box = QCheckBox(text)
+    box.setChecked(is_checked)
+    return box
 
-    def _lay_out(self) -> None:
-        self.column.addWidget(text_label(tr("For everyone in this workspace"), "heading"))
-        self.column.addWidget(self.table, 1)
-        of_one = [self.test_button, self.edit_button, self.remove_button]
-        self.add_buttons([self.add_pacs, self.add_ris], of_one)
-        self.column.addWidget(self.outcome)
-        self.column.addWidget(text_label(tr("This station"), "heading"))
-        row = QHBoxLayout()
-        row.addWidget(self.receiver, 1)
-        row.addWidget(self.station_button)
-        self.column.addLayout(row)
-        self.column.addSpacing(10)
-        self.add_buttons([], [button(tr("Close"), self.reject)])
 
-    def _show(self) -> None:
-        situation = self._department.situation
-        if station := situation.listening_as:
-            words = tr("Receiving as {} at {}, port {}, from {}.")
-            callers = join_list([str(caller) for caller in station.callers])
-            self.receiver.setText(
-                words.format(station.ae_title, station.address, station.port, callers)
-            )
-        else:
-            self.receiver.setText(situation.receiver_failure or tr("The receiver is off."))
-        if situation.peers != self._peers:
-            is_longer = 0 < len(self._peers) < len(situation.peers)
-            row = len(self._peers) if is_longer else next(iter(self.table.selected_rows()), 0)
-            self.table.clear()
-            self._peers = situation.peers
-            for peer in self._peers:
-                self.table.add_row(peer.name, peer.kind.upper(), peer.address, self._forms(peer))
-            self.table.go_to(row)
-        self._enable()
+class _PortField(QLineEdit):
+    def __init__(self, port: int) -> None:
+        super().__init__(str(port))
+        self.setValidator(QRegularExpressionValidator("[0-9]{0,5}", self))
 
-    def _forms(self, peer: RemoteNode) -> str:
-        if not peer.takes_reports:
-            return tr("Not sent")
-        if peer.kind is NodeKind.RIS:
-            return "HL7"
-        extras = {"PDF": peer.takes_pdf, tr("annotations"): peer.takes_annotations}
-        return join_list(["SR", *(name for name, is_on in extras.items() if is_on)])
-
-    def _selected(self) -> RemoteNode:
-        return self._peers[self.table.selected_rows()[0]]
-
-    def _on_selected(self) -> None:
-        self.drop_question()
-        self.tell("")
-        self._enable()
-
-    def _enable(self) -> None:
-        for each in (self.test_button, self.edit_button, self.remove_button):
-            each.setEnabled(bool(self.table.selected_rows()))
-
-    def _add(self, kind: NodeKind) -> None:
-        peer = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
-        self._open(
-            RemoteNodeDialog(
-                self._workspace, self._database, self._department, peer, self, is_new=True
-            )
-        )
-
-    def _edit(self) -> None:
-        if self.table.selected_rows():
-            self._open(
-                RemoteNodeDialog(
-                    self._workspace,
-                    self._database,
-                    self._department,
-                    self._selected(),
-                    self,
-                    is_new=False,
-                )
-            )
-
-    def _set_up_station(self) -> None:
-        def open_on(station: LocalNode) -> None:
-            self._open(
-                LocalNodeDialog(self._workspace, self._database, self._department, station, self)
-            )
-
-        self.ask_database(partial(local_node, self._workspace), open_on)
-
-    def _open(self, dialog: QDialog) -> None:
-        dialog.accepted.connect(self._department.look)
-        dialog.open()
-
-    def _test(self) -> None:
-        self.tell(tr("Calling…"))
-        call = partial(verify_remote_node, self._workspace, self._selected())
-        self.ask_peer(call, lambda answer: self.tell(answer, "success"))
-
-    def _confirm_removal(self) -> None:
-        name = self._selected().name
-        question = tr("Remove {} for every station of this workspace?").format(name)
-        remove = partial(remove_remote_node, self._workspace, name)
-        run = partial(self.ask_database, remove, lambda _: self._department.look())
-        self.confirm(question, tr("Remove"), run)
+    def value(self) -> int:
+        return int(self.text() or 0)

@@ -1,7 +1,6 @@
-"""In the status bar: the receiver, retrievals and the outbox, each only when there is one."""
+"""The PACS and RIS commands of the window, with their notices and status bar buttons."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
@@ -17,67 +16,21 @@ from hrgr_app.ui.common.notices import Level, Notice, Notifier, ProblemList
 from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_app.ui.common.theme import colour, icon
 from hrgr_app.ui.common.widgets import plain_tooltip
-from hrgr_app.ui.pacs.search import RetrievalController
+from hrgr_app.ui.export.pdf import write_pdf
+from hrgr_app.ui.pacs.connections import ConnectionsDialog
+from hrgr_app.ui.pacs.outbox import OutboxDialog
+from hrgr_app.ui.pacs.search import RetrievalController, SearchDialog
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_core.interop.key_images import PrintableReport
-
-
-# MERGED signs: In the status bar: the receiver, retrievals and the outbox, each only when there is one.
-class PacsStatusButtons(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(0)
-        self.retrieval, self.receiver, self.outbox = self._sign(), self._sign(), self._sign()
-        self.retrieval.setText(tr("Stop retrieving"))
-
-    def show_situation(self, situation: NetworkStatus) -> None:
-        if station := situation.listening_as:
-            self._set(self.receiver, tr("Receiving"), "mdi6.download-network", "muted")
-            where = tr("{} at {}, port {}").format(station.ae_title, station.address, station.port)
-            self.receiver.setToolTip(plain_tooltip(where))
-        elif situation.receiver_failure:
-            self._set(self.receiver, tr("Not receiving"), "mdi6.alert", "error")
-            self.receiver.setToolTip(plain_tooltip(situation.receiver_failure))
-        else:
-            self.receiver.hide()
-        counts = situation.outbox
-        if counts.failing:
-            text = tr("Not sent: {}").format(counts.unsent)
-            self._set(self.outbox, text, "mdi6.alert", "error")
-        elif counts.unsent:
-            text = tr("To send: {}").format(counts.unsent)
-            self._set(self.outbox, text, "mdi6.tray-arrow-up", "warning")
-        elif situation.sends_reports:
-            self._set(self.outbox, tr("Outbox empty"), "mdi6.check", "muted")
-        else:
-            self.outbox.hide()
-
-    def _sign(self) -> QPushButton:
-        sign = QPushButton()
-        sign.setProperty("role", "flat")
-        sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._row.addWidget(sign)
-        sign.hide()
-        return sign
-
-    def _set(self, sign: QPushButton, text: str, glyph: str, colour_name: str) -> None:
-        sign.setText(text)
-        sign.setIcon(icon(glyph, colour_name))
-        sign.setStyleSheet(f"QPushButton {{ color: {colour(colour_name).name()}; }}")
-        sign.show()
-
-
-# MERGED desk: The department's commands and notices in the window. Its dialogs load when they are opened.
-_MOST_KEPT = 200
+_MAX_PROBLEMS = 200
 
 
 class PacsController(QObject):
+    """Opens the network dialogs, and tells the reader of trouble in sending or receiving."""
+
     study_chosen = Signal(int)
+    """Emitted with the id of a study that the user wants opened."""
 
     def __init__(
         self,
@@ -97,22 +50,24 @@ class PacsController(QObject):
         self._notifier = notifier
         self._window = window
         summary = tr("Problems with studies from the network: {}.")
-        self._unread = ProblemList(notifier, window, "arrivals", tr("Network problems"), summary)
+        self._problems = ProblemList(notifier, window, "arrivals", tr("Network problems"), summary)
         self.retrievals = RetrievalController(workspace, events, department, notifier, self)
-        self.signs = PacsStatusButtons()
-        self.signs.receiver.clicked.connect(self.show_connections)
-        self.signs.outbox.clicked.connect(self.show_outbox)
-        self.signs.retrieval.clicked.connect(self.retrievals.stop)
+        self.status_buttons = PacsStatusButtons()
+        self.status_buttons.receiver.clicked.connect(self.show_connections)
+        self.status_buttons.outbox.clicked.connect(self.show_outbox)
+        self.status_buttons.retrieval.clicked.connect(self.retrievals.stop)
         self.retrievals.busy_changed.connect(self._show_retrieval)
-        self.retrievals.failed.connect(self._report)
-        self._department.turned_away.connect(self._report)
+        self.retrievals.failed.connect(self._add_problem)
+        self._department.turned_away.connect(self._add_problem)
         self._department.changed.connect(self._show_situation)
         events.changed.connect(self._send_what_was_signed)
 
     def start(self) -> None:
-        self._department.start(_write_pdf)
+        """Start the receiver and the outbox."""
+        self._department.start(write_pdf)
 
     def commands(self) -> list[Command]:
+        """Return the PACS and RIS commands for the menu."""
         return [
             Command(
                 "search_pacs",
@@ -124,7 +79,7 @@ class PacsController(QObject):
             Command(
                 "fetch_priors",
                 tr("Fetch &priors"),
-                self._fetch_priors,
+                self._retrieve_priors,
                 ("Ctrl+Shift+R",),
                 lambda: bool(self._session.case and self._department.situation.archives),
             ),
@@ -134,13 +89,9 @@ class PacsController(QObject):
         ]
 
     def show_connections(self) -> None:
-        from hrgr_app.ui.pacs.connections import ConnectionsDialog
-
         ConnectionsDialog(self._workspace, self._database, self._department, self._window).open()
 
     def show_search(self) -> None:
-        from hrgr_app.ui.pacs.search import SearchDialog
-
         dialog = SearchDialog(
             self._workspace, self._database, self._department, self.retrievals, self._window
         )
@@ -148,15 +99,13 @@ class PacsController(QObject):
         dialog.open()
 
     def show_outbox(self) -> None:
-        from hrgr_app.ui.pacs.outbox import OutboxDialog
-
         dialog = OutboxDialog(self._workspace, self._database, self._department, self._window)
         dialog.study_chosen.connect(self.study_chosen)
         dialog.open()
 
-    def _fetch_priors(self) -> None:
+    def _retrieve_priors(self) -> None:
         if case := self._session.case:
-            self.retrievals.fetch_priors(case.study.id, StudyWords(self).title(case.study))
+            self.retrievals.retrieve_priors(case.study.id, StudyWords(self).title(case.study))
 
     def _may_send(self) -> bool:
         case = self._session.case
@@ -164,15 +113,15 @@ class PacsController(QObject):
         return bool(is_signed_here) and self._department.situation.sends_reports
 
     def _send_report(self) -> None:
-        def on_entered(count: int) -> None:
+        def on_queued(count: int) -> None:
             already = tr("This report has been sent, or is on its way.")
             self._notifier.show_status(tr("The report is in the outbox.") if count else already)
             self._department.look()
 
         if case := self._session.case:
-            enter = partial(queue_signed_report, self._workspace, case.study.id)
+            queue = partial(queue_signed_report, self._workspace, case.study.id)
             self._database.submit(
-                enter, on_entered, lambda error: self._report(describe_failure(error))
+                queue, on_queued, lambda error: self._add_problem(describe_failure(error))
             )
 
     def _send_what_was_signed(self) -> None:
@@ -180,12 +129,15 @@ class PacsController(QObject):
             self._department.look()
 
     def _show_retrieval(self) -> None:
-        self.signs.retrieval.setVisible(self.retrievals.is_busy)
+        self.status_buttons.retrieval.setVisible(self.retrievals.is_busy)
 
     def _show_situation(self) -> None:
-        """These cannot be dismissed, only mended: somebody is waiting for that report or study."""
+        """Show notices of failed sending and receiving.
+
+        They cannot be dismissed, since somebody is waiting for that report or study.
+        """
         situation, notices = self._department.situation, []
-        self.signs.show_situation(situation)
+        self.status_buttons.show_situation(situation)
         if situation.outbox.failing:
             text = tr("A signed report could not be delivered. Waiting in the outbox: {}.")
             text = text.format(situation.outbox.unsent)
@@ -194,14 +146,59 @@ class PacsController(QObject):
             notices.append(Notice(Level.WARNING, failure, tr("Connections"), self.show_connections))
         self._notifier.put("department", *notices)
 
-    def _report(self, problem: str) -> None:
-        """A sender that tries again and again is named once."""
-        if problem not in self._unread.problems:
-            self._unread.show([*self._unread.problems, problem][-_MOST_KEPT:])
+    def _add_problem(self, problem: str) -> None:
+        """Add a problem to the list, only once however often its sender tries again."""
+        if problem not in self._problems.problems:
+            self._problems.show([*self._problems.problems, problem][-_MAX_PROBLEMS:])
 
 
-def _write_pdf(document: "PrintableReport") -> bytes:
-    """Loaded on first use, which keeps it out of the window's start."""
-    from hrgr_app.ui.export.pdf import write_pdf
+class PacsStatusButtons(QWidget):
+    """The status bar's buttons for retrieval, the receiver and the outbox, each shown if in use."""
 
-    return write_pdf(document)
+    def __init__(self) -> None:
+        super().__init__()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+        self.retrieval, self.receiver, self.outbox = (
+            self._add_button(),
+            self._add_button(),
+            self._add_button(),
+        )
+        self.retrieval.setText(tr("Stop retrieving"))
+
+    def show_situation(self, situation: NetworkStatus) -> None:
+        if local := situation.listening_as:
+            self._set(self.receiver, tr("Receiving"), "mdi6.download-network", "muted")
+            where = tr("{} at {}, port {}").format(local.ae_title, local.address, local.port)
+            self.receiver.setToolTip(plain_tooltip(where))
+        elif situation.receiver_failure:
+            self._set(self.receiver, tr("Not receiving"), "mdi6.alert", "error")
+            self.receiver.setToolTip(plain_tooltip(situation.receiver_failure))
+        else:
+            self.receiver.hide()
+        counts = situation.outbox
+        if counts.failing:
+            text = tr("Not sent: {}").format(counts.unsent)
+            self._set(self.outbox, text, "mdi6.alert", "error")
+        elif counts.unsent:
+            text = tr("To send: {}").format(counts.unsent)
+            self._set(self.outbox, text, "mdi6.tray-arrow-up", "warning")
+        elif situation.sends_reports:
+            self._set(self.outbox, tr("Outbox empty"), "mdi6.check", "muted")
+        else:
+            self.outbox.hide()
+
+    def _add_button(self) -> QPushButton:
+        button = QPushButton()
+        button.setProperty("role", "flat")
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._row.addWidget(button)
+        button.hide()
+        return button
+
+    def _set(self, button: QPushButton, text: str, glyph: str, colour_name: str) -> None:
+        button.setText(text)
+        button.setIcon(icon(glyph, colour_name))
+        button.setStyleSheet(f"QPushButton {{ color: {colour(colour_name).name()}; }}")
+        button.show()

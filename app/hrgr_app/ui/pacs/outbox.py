@@ -1,4 +1,4 @@
-"""Which reports have gone, which have not, and why."""
+"""The outbox dialog, which shows the reports that were sent, those that were not, and why."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -29,14 +29,16 @@ _STATE_COLUMN = 5
 
 
 class OutboxDialog(NetworkDialog):
+    """Lists the outbox's entries, and lets the user retry, release or withdraw them."""
+
     study_chosen = Signal(int)
+    """Emitted with the id of a study that the user wants opened."""
 
     def __init__(
         self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
     ) -> None:
-        super().__init__(database, department, "", parent)
+        super().__init__(database, department, tr("Outbox"), parent)
         self._workspace = workspace
-        self.setWindowTitle(tr("Outbox"))
         self.resize(1060, 520)
         self.entries: list[OutboxEntry] = []
         self._words = StudyWords(self)
@@ -47,18 +49,18 @@ class OutboxDialog(NetworkDialog):
             tr("ID"): 12,
             tr("Version"): 12,
             tr("Destination"): 12,
-            tr("Entered"): 15,
+            tr("Queued"): 15,
             tr("State"): 0,
         }
         self.table.set_columns(tr("Outbox"), columns)
         self.retry_button = button(tr("&Retry now"), self._retry)
-        self.vouch_button = button(tr("The patient is right: &send"), self._vouch)
+        self.release_button = button(tr("The patient is right: &send"), self._release)
         self.withdraw_button = button(tr("&Withdraw"), self._withdraw)
         self.open_button = button(tr("&Open the study"), self._open_study)
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
-        verbs = [self.retry_button, self.open_button, self.withdraw_button, self.vouch_button]
-        self.add_buttons(verbs, [button(tr("Close"), self.reject)])
+        actions = [self.retry_button, self.open_button, self.withdraw_button, self.release_button]
+        self.add_buttons(actions, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
         department.looked.connect(self._load)
         self._on_selected()
@@ -82,7 +84,7 @@ class OutboxDialog(NetworkDialog):
                 entry.study.patient.identity.patient_id,
                 addendum if entry.version > 1 else tr("Report"),
                 entry.node.name,
-                _local(entry.queued_at),
+                _local_time(entry.queued_at),
                 state,
             )
             row.setForeground(_STATE_COLUMN, colour(colour_name))
@@ -92,15 +94,15 @@ class OutboxDialog(NetworkDialog):
             self.table.go_to(0)
 
     def _state(self, entry: OutboxEntry) -> tuple[str, str]:
-        """In words, and a colour's name."""
-        if entry.state is DeliveryState.SENT and entry.sent_at:  # A move holds one that has gone.
-            return tr("Sent {}").format(_local(entry.sent_at)), "success"
+        """Return an entry's state as text, with the name of its colour."""
+        if entry.state is DeliveryState.SENT and entry.sent_at:
+            return tr("Sent {}").format(_local_time(entry.sent_at)), "success"
         if entry.state is DeliveryState.WITHDRAWN:
             return tr("Withdrawn"), "muted"
         if entry.state is DeliveryState.HELD:
             return tr("Held: check who the patient is"), "error"
         if entry.state is DeliveryState.REFUSED:
-            return tr("Refused; not tried again by itself"), "error"
+            return tr("Refused: retry or withdraw it"), "error"
         if not entry.node.takes_reports:
             return tr("Paused: sending there is switched off"), "warning"
         if entry.failure:
@@ -118,18 +120,18 @@ class OutboxDialog(NetworkDialog):
         )
         self.withdraw_button.setEnabled(bool(self._selected(*UNSENT)))
         self.open_button.setEnabled(is_one)
-        # One at a time, since each needs its own look.
-        self.vouch_button.setVisible(is_one and bool(self._selected(DeliveryState.HELD)))
+        # Held entries are released one at a time, since each needs its own check.
+        self.release_button.setVisible(is_one and bool(self._selected(DeliveryState.HELD)))
         failures = (entry.failure for entry in self._selected(*UNSENT) if entry.failure)
         self.warn(str(Message.decode(next(failures, ""))))
 
     def _retry(self) -> None:
         self._change(retry_entries, self._selected(DeliveryState.WAITING, DeliveryState.REFUSED))
 
-    def _vouch(self) -> None:
+    def _release(self) -> None:
         for entry in self._selected(DeliveryState.HELD):
-            vouch = partial(release_held_entry, self._workspace, entry)
-            self.ask_database(vouch, lambda _: self._department.look())
+            release = partial(release_held_entry, self._workspace, entry)
+            self.ask_database(release, lambda _: self._department.look())
 
     def _withdraw(self) -> None:
         entries = self._selected(*UNSENT)
@@ -137,8 +139,8 @@ class OutboxDialog(NetworkDialog):
         run = partial(self._change, withdraw_entries, entries)
         self.confirm(question.format(len(entries)), tr("Withdraw"), run)
 
-    def _change(self, verb: Callable[..., object], entries: list[OutboxEntry]) -> None:
-        change = partial(verb, self._workspace, [entry.id for entry in entries])
+    def _change(self, action: Callable[..., object], entries: list[OutboxEntry]) -> None:
+        change = partial(action, self._workspace, [entry.id for entry in entries])
         self.ask_database(change, lambda _: self._department.look())
 
     def _open_study(self) -> None:
@@ -146,5 +148,5 @@ class OutboxDialog(NetworkDialog):
         self.accept()
 
 
-def _local(moment: datetime) -> str:
+def _local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"

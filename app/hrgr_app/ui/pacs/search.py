@@ -1,4 +1,4 @@
-"""Retrieving studies and priors while the reader goes on reading."""
+"""The PACS search dialog, and retrievals that run while the reader goes on reading."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -11,7 +11,12 @@ from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
 from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
-from hrgr_app.services.pacs.retrieval import RetrieveResult
+from hrgr_app.services.pacs.retrieval import (
+    RetrieveResult,
+    retrieve_priors,
+    retrieve_studies,
+    search_pacs,
+)
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import button, choice
 from hrgr_app.ui.common.notices import Notifier
@@ -23,12 +28,14 @@ from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
 
 
-# MERGED retrievals: Retrieving studies and priors while the reader goes on reading.
 class RetrievalController(QObject):
+    """Runs retrievals in the background, and reports their outcome."""
+
     busy_changed = Signal()
     finished = Signal(object, object)
-    """What `retrieve` returned, and a `RetrieveResult`."""
+    """Emitted with the token that `retrieve` returned, and a `RetrieveResult`."""
     failed = Signal(str)
+    """Emitted with each problem of a retrieval."""
 
     def __init__(
         self,
@@ -49,45 +56,43 @@ class RetrievalController(QObject):
     def is_busy(self) -> bool:
         return bool(self._running)
 
-    def retrieve(self, peer: RemoteNode, uids: Sequence[str]) -> object:
-        def run(cancellation: Cancellation) -> RetrieveResult:
-            from hrgr_app.services.pacs.retrieval import retrieve_studies
+    def retrieve(self, remote: RemoteNode, uids: Sequence[str]) -> object:
+        """Start retrieving studies, and return a token by which to know their `finished`."""
 
-            return retrieve_studies(self._workspace, peer, uids, cancellation)
+        def announce(result: RetrieveResult) -> None:
+            self._notifier.show_status(tr("Studies retrieved: {}.").format(len(result.studies)))
 
-        def tell(fetched: RetrieveResult) -> None:
-            self._notifier.show_status(tr("Studies retrieved: {}.").format(len(fetched.studies)))
+        return self._start(partial(retrieve_studies, self._workspace, remote, uids), announce)
 
-        return self._start(run, tell)
+    def retrieve_priors(self, study_id: int, patient: str) -> None:
+        """Start retrieving priors.
 
-    def fetch_priors(self, study_id: int, patient: str) -> None:
-        """The outcome names the patient, since another may be open by then."""
-
-        def run(cancellation: Cancellation) -> RetrieveResult:
-            from hrgr_app.services.pacs.retrieval import retrieve_priors
-
-            return retrieve_priors(self._workspace, study_id, cancellation)
-
-        self._start(run, partial(self._tell_of_priors, patient))
+        The outcome names the patient, as another may be open by then.
+        """
+        run = partial(retrieve_priors, self._workspace, study_id)
+        self._start(run, partial(self._announce_priors, patient))
 
     def stop(self) -> None:
+        """Cancel every retrieval."""
         for request in self._running:
             request.cancel()
 
     def _start(
-        self, run: Callable[[Cancellation], RetrieveResult], tell: Callable[[RetrieveResult], None]
+        self,
+        run: Callable[[Cancellation], RetrieveResult],
+        announce: Callable[[RetrieveResult], None],
     ) -> Cancellation:
-        def finish(fetched: RetrieveResult) -> None:
+        def finish(result: RetrieveResult) -> None:
             self._running.remove(request)
             self._events.look_for_changes()
             if request.is_cancelled:
                 self._notifier.show_status(tr("The retrieval was stopped."))
             else:
-                tell(fetched)
-                for problem in fetched.problems:
+                announce(result)
+                for problem in result.problems:
                     self.failed.emit(problem)
             self.busy_changed.emit()
-            self.finished.emit(request, fetched)
+            self.finished.emit(request, result)
 
         request = self._department.ask(
             run, finish, lambda failure: finish(RetrieveResult(problems=[failure])), is_long=True
@@ -96,19 +101,23 @@ class RetrievalController(QObject):
         self.busy_changed.emit()
         return request
 
-    def _tell_of_priors(self, patient: str, fetched: RetrieveResult) -> None:
-        if fetched.studies:
-            words = tr("Earlier studies fetched for {}: {}.")
-            self._notifier.show_status(words.format(patient, len(fetched.studies)))
-        elif not fetched.problems:
-            words = tr("The PACS has no earlier X-ray under the ID and issuer of {}.")
-            self._notifier.show_status(words.format(patient))
+    def _announce_priors(self, patient: str, result: RetrieveResult) -> None:
+        if result.studies:
+            text = tr("Priors fetched for {}: {}.")
+            self._notifier.show_status(text.format(patient, len(result.studies)))
+        elif not result.problems:
+            text = tr("The PACS has no earlier X-ray under the ID and issuer of {}.")
+            self._notifier.show_status(text.format(patient))
 
 
-# MERGED search_dialog: Searching a PACS, and retrieving what is found.
 class SearchDialog(NetworkDialog):
+    """Searches a PACS by C-FIND, and retrieves the studies that the user selects."""
+
     study_chosen = Signal(int)
-    """Only while the dialog is open, so that no patient is swapped under a reader."""
+    """Emitted with a retrieved study's id.
+
+    That happens only while the dialog is open, so that no patient is swapped under a reader.
+    """
 
     def __init__(
         self,
@@ -118,12 +127,11 @@ class SearchDialog(NetworkDialog):
         retrievals: RetrievalController,
         parent: QWidget,
     ) -> None:
-        super().__init__(database, department, "", parent)
+        super().__init__(database, department, tr("Search the PACS"), parent)
         self._workspace = workspace
-        self.setWindowTitle(tr("Search the PACS"))
         self.resize(1060, 580)
         self._retrievals = retrievals
-        self._archives = {peer.name: peer for peer in department.situation.archives}
+        self._archives = {remote.name: remote for remote in department.situation.archives}
         self._found: list[tuple[RemoteNode, StudyMatch]] = []
         self._awaited: object = None
         self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))
@@ -136,7 +144,7 @@ class SearchDialog(NetworkDialog):
             "29": tr("The last 30 days"),
         }
         self.period = choice(periods, "")
-        self.films_only = check_box(tr("&X-rays only"), True)
+        self.radiographs_only = check_box(tr("&X-rays only"), True)
         self.search_button = button(tr("&Search"), self._search, is_default=True)
         self.retrieve_button = button(tr("&Retrieve"), self._retrieve)
         self.table = Table()
@@ -149,7 +157,7 @@ class SearchDialog(NetworkDialog):
         self.name.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """In the table Return retrieves, and must not search again too."""
+        """Ignore Return in the table, where it retrieves and must not also search again."""
         if not (self.table.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
             super().keyPressEvent(event)
 
@@ -168,7 +176,7 @@ class SearchDialog(NetworkDialog):
             label.setBuddy(field)
             grid.addWidget(label, 0, column)
             grid.addWidget(field, 1, column)
-        grid.addWidget(self.films_only, 1, len(fields))
+        grid.addWidget(self.radiographs_only, 1, len(fields))
         grid.addWidget(self.search_button, 1, len(fields) + 1)
         self.column.addLayout(grid)
         columns = {
@@ -187,21 +195,21 @@ class SearchDialog(NetworkDialog):
 
     def _search(self) -> None:
         days, today = self.period.currentData(), datetime.now().astimezone().date()
-        search = StudyQuery(
+        query = StudyQuery(
             name=self.name.text(),
             patient_id=self.patient_id.text().strip(),
             accession=self.accession.text().strip(),
             since=today - timedelta(days=int(days)) if days else None,
-            radiographs_only=self.films_only.isChecked(),
+            radiographs_only=self.radiographs_only.isChecked(),
         )
-        peer = self._archives[self.archive.currentData()]
+        remote = self._archives[self.archive.currentData()]
         self.table.clear()
         self.tell(tr("Searching…"))
-        ask = partial(_search, self._workspace, peer, search)
-        self.ask_peer(ask, partial(self._show, peer))
+        ask = partial(search_pacs, self._workspace, remote, query)
+        self.ask_remote_node(ask, partial(self._show, remote))
 
-    def _show(self, peer: RemoteNode, result: QueryResult) -> None:
-        self._found = [(peer, study) for study in result.studies]
+    def _show(self, remote: RemoteNode, result: QueryResult) -> None:
+        self._found = [(remote, study) for study in result.studies]
         for study in result.studies:
             self.table.add_row(
                 study.name,
@@ -214,8 +222,8 @@ class SearchDialog(NetworkDialog):
             )
         count = len(result.studies)
         if result.is_cut_short:
-            words = tr("There are more studies than these {}; narrow the search.")
-            self.tell(words.format(count), "warning")
+            text = tr("There are more studies than these {}; narrow the search.")
+            self.tell(text.format(count), "warning")
         else:
             self.tell(tr("Studies found: {}.").format(count))
         if count:
@@ -231,22 +239,13 @@ class SearchDialog(NetworkDialog):
             self.tell(tr("Retrieving… You can close this and go on reading."))
             self._enable()
 
-    def _on_retrieved(self, request: object, fetched: RetrieveResult) -> None:
+    def _on_retrieved(self, request: object, result: RetrieveResult) -> None:
         if request is not self._awaited or not self.isVisible():
             return
         self._awaited = None
         self._enable()
-        if fetched.problems:
-            self.warn(" ".join(fetched.problems[:3]))
-        elif fetched.studies:
+        if result.problems:
+            self.warn(" ".join(result.problems[:3]))
+        elif result.studies:
             self.accept()
-            self.study_chosen.emit(fetched.studies[0])
-
-
-def _search(
-    workspace: Workspace, peer: RemoteNode, search: StudyQuery, cancellation: Cancellation
-) -> QueryResult:
-    # Here, so that pynetdicom is loaded off the window's thread.
-    from hrgr_app.services.pacs.retrieval import search_pacs
-
-    return search_pacs(workspace, peer, search, cancellation)
+            self.study_chosen.emit(result.studies[0])

@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
             self,
         )
         self.status = StatusBar(jobs.model, notifier, self.importer)
-        self.status.add_sign(self.department.signs)
+        self.status.add_sign(self.department.status_buttons)
         templates_page = TemplatesPage(
             jobs.workspace,
             jobs.database,

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -123,3 +125,17 @@ def test_a_dicom_pdf_is_in_the_study_and_each_version_names_the_last(clinic):
     (earlier,) = clinic.dataset(study, "dicom-pdf", write_pdf).PredecessorDocumentsSequence
     (replaced,) = earlier.ReferencedSeriesSequence[0].ReferencedSOPSequence
     assert replaced.ReferencedSOPInstanceUID == first.SOPInstanceUID
+
+
+def test_a_key_image_covers_no_text(clinic, tmp_path):
+    study = clinic.sign(clinic.add(np.zeros((96, 96), np.uint16)), "Clear.")
+    shown = (clinic.case(study).images[0].id,)
+    pdf = clinic.file(clinic.content(study, "pdf", write_pdf, key_images=shown))
+    output_of("pdftoppm", "-gray", "-r", 72, "-singlefile", pdf, tmp_path / "page")
+    black = np.asarray(Image.open(tmp_path / "page.pgm")) == 0
+    (rows,) = np.nonzero(black.sum(1) > 300)
+    boxes = output_of("pdftotext", "-bbox", pdf, "-")
+    words = re.findall(r'yMin="([\d.]+)".*?yMax="([\d.]+)">(.*?)<', boxes)
+    assert {"Clear.", "Nodule.", "Signed"} <= {word for *_, word in words}
+    middles = {word: (float(top) + float(bottom)) / 2 for top, bottom, word in words}
+    assert [word for word, y in middles.items() if rows[0] < y < rows[-1]] == []
