@@ -17,7 +17,7 @@ from tests.support.chinese_window import speaking_chinese
 from tests.support.curating import TemplatesDriver
 from tests.support.input_method import enter
 from tests.support.report_desk import ask_to_sign, checklist_lines, press, tick, ticked
-from tests.support.training_desk import TrainingDesk
+from tests.support.training_window import TrainingDesk
 from tests.support.window import PATIENCE_MS, select
 
 ENGLISH, CHINESE = language("en"), language("zh")

@@ -29,8 +29,8 @@ from hrgr_app.ui.shell.importing import ImportController
 from hrgr_app.ui.shell.pages import EmptyState, LayoutMemory, Pages
 from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.ui.training.controllers import DamagedModelNotice
 from hrgr_app.ui.training.page import TrainingPage
-from hrgr_app.ui.training.rescue import Rescue
 from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
 from hrgr_app.ui.viewer_controllers.assembly import ViewerControllers
 from hrgr_app.ui.worklist.panel import StudyCommands, WorklistPanel
@@ -118,7 +118,9 @@ class MainWindow(QMainWindow):
             self.templates,
             self.reader,
         )
-        self._rescue = Rescue(jobs.workspace, jobs.model, jobs.tuning, self.templates, notifier)
+        self._rescue = DamagedModelNotice(
+            jobs.workspace, jobs.model, jobs.tuning, self.templates, notifier
+        )
         settings = jobs.settings
         self.setCentralWidget(centre := QWidget())
         pages = (self.reading, templates_page, self.training)

@@ -17,7 +17,7 @@ from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
 
-class Exclusions(QObject):
+class ExclusionController(QObject):
     changed = Signal()
 
     def __init__(
@@ -67,7 +67,9 @@ class Exclusions(QObject):
 
 
 class ExcludedDialog(QDialog):
-    def __init__(self, studies: list[Study], exclusions: Exclusions, parent: QWidget) -> None:
+    def __init__(
+        self, studies: list[Study], exclusions: ExclusionController, parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Excluded studies"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

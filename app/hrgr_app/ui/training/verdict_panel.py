@@ -1,28 +1,194 @@
-"""One model: its verdict, both models' scores, and the way to a blind comparison."""
+"""The held-out studies one by one: what was signed, beside both models' drafts."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
+from time import monotonic
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import (
+    QDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QPushButton,
+    QTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.models import ModelRegistry
 from hrgr_app.services.training import results
-from hrgr_app.services.training.results import score_rows
+from hrgr_app.services.training.results import BlindPair, score_rows
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.theme import colour
-from hrgr_app.ui.common.widgets import Table, paragraph
-from hrgr_app.ui.training.blind_dialog import BlindDialog
-from hrgr_app.ui.training.examples import Examples
-from hrgr_app.ui.training.words import TrainingWords
-from hrgr_core.evaluation.promotion import Outcome
+from hrgr_app.ui.common.widgets import ButtonRow, Table, named, paragraph, text_label
+from hrgr_app.ui.training.text import TrainingWords
+from hrgr_core.evaluation.promotion import DraftPair, Outcome
+from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.translation import tr
 from hrgr_db.models import ModelRecord
-from hrgr_db.records import User
+from hrgr_db.records import Preference, User
+
+# MERGED examples: The held-out studies one by one: what was signed, beside both models' drafts.
+_TEXT_SCALE = 1.15
 
 
+def _report_box(name: str) -> QTextEdit:
+    box = named(QTextEdit(readOnly=True, tabChangesFocus=True), name)
+    font = box.font()
+    font.setPointSizeF(font.pointSizeF() * _TEXT_SCALE)
+    box.setFont(font)
+    box.setMinimumHeight(5 * box.fontMetrics().height())
+    return box
+
+
+class DraftExamples(QWidget):
+    study_chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pairs: tuple[DraftPair, ...] = ()
+        self._at = 0
+        self.place = text_label(role="section")
+        self.buttons = ButtonRow()
+        for command in (
+            Command("previous", tr("Previous"), lambda: self._turn(-1)),
+            Command("next", tr("Next"), lambda: self._turn(1)),
+            Command("open", tr("Open the study"), self._open),
+        ):
+            self.buttons.add(command, command.title, "flat")
+        titles = (tr("Signed"), tr("Old model's draft"), tr("New model's draft"))
+        self.signed, self.old, self.new = boxes = [_report_box(title) for title in titles]
+        sides = QGridLayout()
+        sides.setVerticalSpacing(2)
+        sides.setHorizontalSpacing(8)
+        for place, (title, box) in enumerate(zip(titles, boxes, strict=True)):
+            box.setPlaceholderText(tr("No draft"))
+            sides.addWidget(text_label(title, "muted"), 0, place)
+            sides.addWidget(box, 1, place)
+        top = QHBoxLayout()
+        top.addWidget(self.place)
+        top.addWidget(self.buttons, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addLayout(top)
+        column.addLayout(sides, 1)
+        legend = tr("Amber: missing from the new model's draft. Red: not in the signed report.")
+        column.addWidget(text_label(legend, "caption"))
+
+    def show_pairs(self, pairs: tuple[DraftPair, ...]) -> None:
+        """Those on which the models differ come first."""
+        self._pairs = tuple(sorted(pairs, key=lambda pair: pair.active == pair.candidate))
+        self._at = 0
+        self.setVisible(bool(pairs))
+        if pairs:
+            self._turn(0)
+
+    def _turn(self, by: int) -> None:
+        self._at = (self._at + by) % len(self._pairs)
+        pair = self._pairs[self._at]
+        self.place.setText(tr("Example {} of {}").format(self._at + 1, len(self._pairs)))
+        _show_marked(self.signed, pair.signed, pair.candidate, "warning")
+        _show_marked(self.old, pair.active, pair.signed, "error")
+        _show_marked(self.new, pair.candidate, pair.signed, "error")
+
+    def _open(self) -> None:
+        self.study_chosen.emit(int(self._pairs[self._at].study))
+
+
+def _show_marked(box: QTextEdit, report: str, other: str, colour_name: str) -> None:
+    """The words that `other` lacks are marked."""
+    marked = QTextCharFormat()
+    marked.setForeground(colour(colour_name))
+    box.clear()
+    cursor = QTextCursor(box.document())
+    for change, text in word_diff(other, report):
+        if change is not DiffKind.REMOVED:
+            cursor.insertText(text, marked if change is DiffKind.ADDED else QTextCharFormat())
+
+
+# MERGED blind_dialog: The paper's human evaluation: which of two unnamed drafts is nearer to the signed report.
+MIN_SECONDS_BETWEEN_VOTES = 0.4
+"""A vote sooner than this after the last is the second half of a double click."""
+
+
+class BlindDialog(QDialog):
+    """It shows no running count, which would give away whose draft had just been chosen."""
+
+    def __init__(
+        self, pairs: Sequence[BlindPair], vote: Callable[[int, Preference], object], parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Blind comparison"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(940, 600)
+        self._pairs, self._vote, self._at, self._voted_at = (
+            pairs,
+            vote,
+            0,
+            -MIN_SECONDS_BETWEEN_VOTES,
+        )
+        self.place = text_label(role="muted")
+        advice = paragraph("muted")
+        advice.setText(tr("Judge the findings first, then what is covered, then the wording."))
+        self.signed = _report_box(tr("Signed"))
+        self.drafts = (_report_box(tr("Draft 1")), _report_box(tr("Draft 2")))
+        stop = QPushButton(tr("Stop here"), autoDefault=False)
+        stop.clicked.connect(self.accept)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(18, 16, 18, 16)
+        grid.setSpacing(8)
+        question = text_label(tr("Which draft is nearer to the signed report?"), "heading")
+        grid.addWidget(question, 0, 0)
+        grid.addWidget(self.place, 0, 1, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(advice, 1, 0, 1, 2)
+        grid.addWidget(text_label(tr("Signed"), "section"), 2, 0)
+        grid.addWidget(self.signed, 3, 0, 1, 2)
+        for side, box in enumerate(self.drafts):
+            box.setPlaceholderText(tr("No draft"))
+            grid.addWidget(text_label(box.accessibleName(), "section"), 4, side)
+            grid.addWidget(box, 5, side)
+            grid.addWidget(self._choice(tr("This one"), str(side + 1), side), 6, side)
+            grid.setColumnStretch(side, 1)
+        grid.addWidget(self._choice(tr("No preference"), "0", None), 7, 0, 1, 2)
+        grid.addWidget(stop, 8, 1, Qt.AlignmentFlag.AlignRight)
+        grid.setRowStretch(3, 2)
+        grid.setRowStretch(5, 3)
+        self._show()
+
+    def _choice(self, title: str, key: str, side: int | None) -> QPushButton:
+        button = QPushButton(f"{title} ({key})", autoDefault=False)
+        button.clicked.connect(lambda: self._choose(side))
+        shortcut = QShortcut(QKeySequence(key), self)
+        shortcut.setAutoRepeat(False)
+        shortcut.activated.connect(button.click)
+        return button
+
+    def _choose(self, side: int | None) -> None:
+        if monotonic() - self._voted_at < MIN_SECONDS_BETWEEN_VOTES:
+            return
+        pair = self._pairs[self._at]
+        self._vote(pair.study, Preference.NEITHER if side is None else pair.authors[side])
+        self._at, self._voted_at = self._at + 1, monotonic()
+        if self._at < len(self._pairs):
+            self._show()
+        else:
+            self.accept()
+
+    def _show(self) -> None:
+        pair = self._pairs[self._at]
+        self.place.setText(tr("{} of {}").format(self._at + 1, len(self._pairs)))
+        self.signed.setPlainText(pair.signed)
+        for box, text in zip(self.drafts, pair.drafts, strict=True):
+            box.setPlainText(text)
+
+
+# MERGED verdict_panel: One model: its verdict, both models' scores, and the way to a blind comparison.
 class VerdictPanel(QWidget):
     def __init__(
         self, workspace: Workspace, database: TaskQueue, notifier: Notifier, reader: Reader
@@ -46,7 +212,7 @@ class VerdictPanel(QWidget):
         self.scores.set_columns(tr("Scores"), columns)
         self.scores.setSelectionMode(Table.SelectionMode.NoSelection)
         self.scores.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.examples = Examples()
+        self.examples = DraftExamples()
         self.compare = QPushButton(tr("Compare blind…"))
         self.compare.clicked.connect(self._compare)
         blind = QHBoxLayout()

@@ -8,7 +8,7 @@ from hrgr_app.services.training.runs import discard_run
 from hrgr_app.services.users import choose_user
 from hrgr_core.training.tuning import events
 from tests.support.toy_site import NORMAL
-from tests.support.training_desk import TrainingDesk
+from tests.support.training_window import TrainingDesk
 from tests.support.window import PATIENCE_MS
 
 

@@ -11,8 +11,8 @@ from hrgr_app.ui.common.theme import colour
 from hrgr_core.translation import tr
 
 _Align = Qt.AlignmentFlag
-_MOST_POINTS = 300
-_WIDEST_BAR = 36
+_MAX_POINTS = 300
+_MAX_BAR_WIDTH = 36
 
 
 class Chart(QWidget):
@@ -83,10 +83,10 @@ class Chart(QWidget):
         self.draw(painter, area, [height_of(value) for value in self.values])
 
 
-class Curve(Chart):
+class LineChart(Chart):
     def follow(self, values: Sequence[float]) -> None:
         """One value a step. Many steps are averaged, as there is no pixel for each."""
-        size = max(math.ceil(len(values) / _MOST_POINTS), 1)
+        size = max(math.ceil(len(values) / _MAX_POINTS), 1)
         runs = (values[start : start + size] for start in range(0, len(values), size))
         latest = f"{values[-1]:.2f}" if values else ""
         ends = ("", tr("{} steps").format(len(values)) if len(values) > 1 else "")
@@ -101,9 +101,9 @@ class Curve(Chart):
         painter.drawEllipse(points[-1], 2, 2)
 
 
-class Bars(Chart):
+class BarChart(Chart):
     def draw(self, painter: QPainter, area: QRectF, heights: list[float]) -> None:
-        width = min(0.7 * area.width() / len(heights), _WIDEST_BAR)
+        width = min(0.7 * area.width() / len(heights), _MAX_BAR_WIDTH)
         step = (area.width() - width) / max(len(heights) - 1, 1)
         for n, y in enumerate(heights):
             top = min(y, area.bottom() - 1)  # A period without corrections is still a period.

@@ -12,14 +12,14 @@ from hrgr_app.services.models import activate, model_damage, open_registry
 from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
-from hrgr_app.ui.training import blind_dialog
+from hrgr_app.ui.training import verdict_panel
 from hrgr_app.ui.training.exclusions import ExcludedDialog
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import events
 from tests.support import scripted_model
 from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL
-from tests.support.training_desk import TrainingDesk
+from tests.support.training_window import TrainingDesk
 from tests.support.tuned_site import damage
 
 
@@ -152,12 +152,12 @@ def test_a_run_that_fails_says_so_and_can_go_on(open_page, site, monkeypatch, sa
 def test_the_blind_comparison_names_no_model_and_gives_the_rate(
     open_page, candidate, outcome, monkeypatch
 ):
-    monkeypatch.setattr(blind_dialog, "GLANCE_SECONDS", 0)
+    monkeypatch.setattr(verdict_panel, "MIN_SECONDS_BETWEEN_VOTES", 0)
     desk = open_page()
     verdict = desk.show_verdict()
     verdict.compare.click()
-    desk.wait(lambda: desk.window.findChild(blind_dialog.BlindDialog))
-    dialog = desk.window.findChild(blind_dialog.BlindDialog)
+    desk.wait(lambda: desk.window.findChild(verdict_panel.BlindDialog))
+    dialog = desk.window.findChild(verdict_panel.BlindDialog)
     assert not verdict.examples.isVisible()
     dialog.activateWindow()
     desk.wait(dialog.isActiveWindow)
