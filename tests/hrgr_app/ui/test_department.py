@@ -102,7 +102,7 @@ def test_priors_are_fetched_for_the_open_study(desk, orthanc):
     desk.press(
         Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
     )
-    desk.wait(lambda: desk.window.image_tools.earlier.priors)
+    desk.wait(lambda: desk.window.viewer_controllers.priors.priors)
     desk.wait(lambda: "Patient, Number1: 1." in desk.window.status.message.text())
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 3)
     assert (desk.session.case.study.id, desk.window.worklist.model.waiting) == (1, 2)

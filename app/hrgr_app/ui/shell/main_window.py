@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
             jobs.workspace, jobs.database, jobs.settings, jobs.active_model, self.reader
         )
         self.reading = reading = ReadingView(self.background, self.reader, self.templates)
-        self.image_tools = ViewerControllers(
+        self.viewer_controllers = ViewerControllers(
             jobs.workspace,
             jobs.database,
             jobs.lister,
@@ -323,7 +323,7 @@ class Menus(QObject):
         reading.flags.return_wanted.connect(corrections.reinstate)
         add(tr("&Study"), [*study.commands(), exclude, *corrections.commands()], pages.reading_page)
         add(tr("&Report"), reading.commands(), pages.reading_page)
-        add(tr("&Images"), window.image_tools.commands(), pages.reading_page)
+        add(tr("&Images"), window.viewer_controllers.commands(), pages.reading_page)
         templates, training = pages.templates_page, window.training
         self.actions.add_page_menu(tr("&Templates"), templates.commands, templates)
         self.actions.add_page_menu(tr("Tr&aining"), training.commands, training)
@@ -365,7 +365,7 @@ class Menus(QObject):
             window.background.events,
             window.notifier,
             window.reading,
-            window.image_tools.keeping,
+            window.viewer_controllers.annotations,
             window,
         )
         return [

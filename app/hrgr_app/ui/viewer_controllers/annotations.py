@@ -25,6 +25,8 @@ _FAILED, _REFUSED = "annotations", "refused annotations"
 
 @dataclass(eq=False)
 class _Save:
+    """A change to an annotation that has yet to be stored."""
+
     study_id: int
     annotation: Annotation
     is_deleted: bool
@@ -33,6 +35,8 @@ class _Save:
 
 
 class AnnotationController(QObject):
+    """Loads the open study's annotations, saves each change, and retries a save that failed."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -51,24 +55,26 @@ class AnnotationController(QObject):
         self._notices = notices
         self._reader = reader
         self._study_id = 0
-        self._due: dict[str, _Save] = {}
-        """By uid, the latest change that is not yet stored. They outlast a change of study."""
+        self._pending: dict[str, _Save] = {}
+        """The latest unstored change of each annotation, by uid. They outlast a change of study."""
         session.opened.connect(self._load)
-        session.busy_changed.connect(self.retry)  # Before a signature would refuse them.
+        session.busy_changed.connect(self.retry)  # Once signed, a study refuses them.
         events.recovered.connect(self.retry)
         annotations.edited.connect(self._on_edited)
 
     @property
     def is_idle(self) -> bool:
-        return not self._due
+        """Whether every change is stored."""
+        return not self._pending
 
     def retry(self) -> None:
-        for save in self._due.values():
+        """Submit the failed saves again."""
+        for save in self._pending.values():
             if save.has_failed:
                 self._submit(save)
 
     def flush(self, then: Callable[[bool], object]) -> None:
-        """`then` hears whether everything is stored."""
+        """Finish the pending saves, and call `then` with whether everything is stored."""
         self.retry()
         self._database.submit(lambda: None, lambda _: then(self.is_idle))
 
@@ -84,16 +90,16 @@ class AnnotationController(QObject):
     def _show(self, study_id: int, stored: list[StoredAnnotation]) -> None:
         if study_id != self._study_id:
             return
-        due = {uid: save for uid, save in self._due.items() if save.study_id == study_id}
-        self._annotations.load(save.annotation for save in due.values() if not save.is_deleted)
+        pending = {uid: save for uid, save in self._pending.items() if save.study_id == study_id}
+        self._annotations.load(save.annotation for save in pending.values() if not save.is_deleted)
         load_annotations(
-            self._annotations, (each for each in stored if each.annotation.uid not in due)
+            self._annotations, (each for each in stored if each.annotation.uid not in pending)
         )
 
     def _on_edited(self, change: AnnotationChange) -> None:
         if annotation := change.after or change.before:
             save = _Save(self._study_id, annotation, change.after is None, self._reader.user)
-            self._due[annotation.uid] = save
+            self._pending[annotation.uid] = save
             self._submit(save)
             self.retry()
 
@@ -109,8 +115,8 @@ class AnnotationController(QObject):
 
     def _on_saved(self, save: _Save, stored: StoredAnnotation) -> None:
         uid = save.annotation.uid
-        if self._due.get(uid) is save:
-            self._settle(uid)
+        if self._pending.get(uid) is save:
+            self._forget(uid)
         if save.study_id == self._study_id:
             self._annotations.unsaved.discard(uid)
             self._annotations.authorship[uid] = _authorship(stored)
@@ -118,7 +124,7 @@ class AnnotationController(QObject):
 
     def _on_failed(self, save: _Save, error: Exception) -> None:
         uid = save.annotation.uid
-        if self._due.get(uid) is not save:
+        if self._pending.get(uid) is not save:
             return  # A later change has taken its place, and must not be written over.
         if save.study_id == self._study_id:
             words = tr("An annotation is not saved. {}")
@@ -128,19 +134,20 @@ class AnnotationController(QObject):
             words = tr("An annotation on a study that you have left is not saved. {}")
         text = words.format(describe_failure(error))
         if isinstance(error, AnnotationRefusedError):
-            self._settle(uid)
+            self._forget(uid)
             self._notices.put(_REFUSED, Notice(Level.ERROR, text))
         else:
             save.has_failed = True
             self._notices.put(_FAILED, Notice(Level.ERROR, text, tr("Try again"), self.retry))
 
-    def _settle(self, uid: str) -> None:
-        del self._due[uid]
-        if not any(save.has_failed for save in self._due.values()):
+    def _forget(self, uid: str) -> None:
+        del self._pending[uid]
+        if not any(save.has_failed for save in self._pending.values()):
             self._notices.put(_FAILED)
 
 
 def load_annotations(annotations: AnnotationModel, stored: Iterable[StoredAnnotation]) -> None:
+    """Put stored annotations into the viewer's model, with who made each."""
     by_annotation = {each.annotation: each for each in stored}
     annotations.authorship |= {
         each.uid: _authorship(record) for each, record in by_annotation.items()

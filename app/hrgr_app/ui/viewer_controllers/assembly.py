@@ -1,4 +1,4 @@
-"""What joins the viewer to the open study and its report."""
+"""Building the viewer's controllers and the Images menu, and managing the images' own window."""
 
 from functools import partial
 
@@ -27,9 +27,14 @@ from hrgr_app.ui.viewer_controllers.priors import PriorsController
 from hrgr_app.ui.viewer_controllers.report_links import ReportLinkController
 from hrgr_core.translation import tr
 
+IS_DETACHED = Setting("images.is_detached", False)
+_GEOMETRY = Setting("images.window", b"")
+_SAVE_DELAY_MS = 400
 
-# MERGED tools: What joins the viewer to the open study and its report.
+
 class ViewerControllers(QObject):
+    """Builds and holds the viewer's controllers, and gives the commands of the Images menu."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -52,7 +57,7 @@ class ViewerControllers(QObject):
         # A label that is half typed is saved before the report is signed or left.
         session.busy_changed.connect(viewer_panel.finish_typing)
         viewer_panel.left.connect(partial(_return_to_report, panel))
-        self.keeping = AnnotationController(
+        self.annotations = AnnotationController(
             workspace,
             database,
             events,
@@ -61,18 +66,18 @@ class ViewerControllers(QObject):
             panel.notices,
             reader,
         )
-        self.prior = PriorsController(
+        self.priors = PriorsController(
             workspace, database, lister, decoder, settings, session, viewer_panel
         )
         self.evidence = EvidenceController(
             workspace, database, model, session, viewer_panel, images, panel, drafting
         )
         self.links = ReportLinkController(notifier, session, viewer_panel, panel)
-        self.own_window = DetachedWindowController(settings, session, viewer)
-        session.opened.connect(_QuitGuard(viewer, self.keeping).watch_window)
+        self.detached_window = DetachedWindowController(settings, session, viewer)
+        session.opened.connect(_QuitGuard(viewer, self.annotations).watch_window)
 
     def commands(self) -> list[Command]:
-        """Those of the viewer's actions that are wanted while typing, with keys that work there."""
+        """Return the viewer's actions that are wanted while typing, with keys that work there."""
         return [
             self._command("compare", tr("&Compare with a prior study"), "Ctrl+Shift+B"),
             self._command("older", tr("&Older prior")),
@@ -104,30 +109,21 @@ class ViewerControllers(QObject):
         )
 
 
-def _return_to_report(panel: ReportPanel) -> None:
-    panel.activateWindow()  # The images can be in a window of their own.
-    panel.focus_text()
-
-
-# MERGED own_window: The images in a window of their own: whose they are, and where that window was left.
-IS_DETACHED = Setting("images.is_detached", False)
-_GEOMETRY = Setting("images.window", b"")
-_SETTLE_MS = 400
-
-
 class DetachedWindowController(QObject):
+    """Names the patient in the images' own window, and remembers where that window was."""
+
     def __init__(self, settings: Settings, session: ReadingSession, viewer: StudyViewer) -> None:
         super().__init__(viewer)
         self._settings = settings
         self._session = session
         self._viewer = viewer
         self._is_restored = False
-        # The corner text cannot stand in: it can be hidden, and a PNG has none.
+        # The corner text is not enough, since it can be hidden, and a PNG has none.
         self.banner = PatientBanner()
         self.banner.hide()
         viewer.panel.put_on_top(self.banner)
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle.timeout.connect(self._store_geometry)
+        self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
+        self._save_timer.timeout.connect(self._store_geometry)
         session.opened.connect(self._name_patient)
         session.updated.connect(self._name_patient)
         viewer.moved.connect(self._on_moved)
@@ -140,7 +136,7 @@ class DetachedWindowController(QObject):
             self._is_restored = True
             QTimer.singleShot(0, self, self._restore)
         elif kind in (QEvent.Type.Move, QEvent.Type.Resize):
-            self._settle.start()
+            self._save_timer.start()
         return False
 
     def _restore(self) -> None:
@@ -163,23 +159,29 @@ class DetachedWindowController(QObject):
             self._settings.set(_GEOMETRY, bytes(viewer_panel.saveGeometry().data()))
 
 
-# MERGED closing: Closing the window without losing an annotation unawares.
 class _QuitGuard(QObject):
-    def __init__(self, viewer: StudyViewer, keeping: AnnotationController) -> None:
+    """Asks before the main window closes while an annotation is unsaved."""
+
+    def __init__(self, viewer: StudyViewer, annotations: AnnotationController) -> None:
         super().__init__(viewer)
         self._viewer = viewer
         question = tr("An annotation is not saved. If you quit now, it is lost.")
-        self._quitting = CloseGuard(viewer, keeping, question)
+        self._close_guard = CloseGuard(viewer, annotations, question)
 
     def watch_window(self) -> None:
-        """Once the viewer has been put in one."""
+        """Watch the main window, which the viewer must be in by now."""
         self._viewer.window().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.Close:
             return False
         self._viewer.panel.finish_typing()
-        if self._quitting.may_close():
+        if self._close_guard.may_close():
             return False
         event.ignore()
         return True
+
+
+def _return_to_report(panel: ReportPanel) -> None:
+    panel.activateWindow()  # The images can be in a window of their own.
+    panel.focus_text()

@@ -1,4 +1,4 @@
-"""What the model sees, on the images: which way is up, its regions and calipers, and its maps."""
+"""Showing on the images what the model saw: its orientation, regions, calipers and heat maps."""
 
 from functools import partial
 
@@ -24,10 +24,10 @@ from hrgr_core.translation import tr
 
 
 class EvidenceController(QObject):
-    """Shows the findings under the mouse, or else those at the report's cursor.
+    """Shows the evidence for the findings under the mouse, or else at the report's cursor.
 
-    A region is an outline, and always shows. A map tints the anatomy, so it shows only while the
-    mouse is on its finding, or after the reader has switched maps on for this study.
+    A region is an outline, and always shows. A heat map tints the anatomy, so it shows only while
+    the mouse is on its finding, or after the reader has switched heat maps on for this study.
     """
 
     def __init__(
@@ -55,14 +55,14 @@ class EvidenceController(QObject):
         self._source: object = None
         """The images and the draft that the maps are of."""
         self._maps: dict[tuple[str, ...], dict[int, HeatMap]] = {}
-        """By findings, and then by image id."""
+        """The heat maps by findings, and then by image id."""
         self._asked: tuple[str, ...] = ()
-        self._stored_turns: dict[int, Orientation] = {}
+        self._stored_orientations: dict[int, Orientation] = {}
         panel.findings_in_focus.connect(self._on_focus)
         panel.findings_hovered.connect(self._on_hover)
         session.opened.connect(self._on_opened)
         for change in (images.shown, drafting.changed):
-            change.connect(self._stand_upright)
+            change.connect(self._orient_images)
             change.connect(self._update)
         viewer_panel.requested.connect(self._on_requested)
         viewer_panel.offer("evidence", enabled=True)
@@ -76,11 +76,11 @@ class EvidenceController(QObject):
         self._switch(is_on=False)
         if (case := self._session.case) and case.is_closed:  # Its report may have used no draft.
             read = partial(stored_orientations, self._workspace, case.study.id)
-            self._database.submit(read, self._on_stored_turns)
+            self._database.submit(read, self._on_stored_orientations)
 
-    def _on_stored_turns(self, turns: dict[int, Orientation]) -> None:
-        self._stored_turns = turns
-        self._stand_upright()
+    def _on_stored_orientations(self, orientations: dict[int, Orientation]) -> None:
+        self._stored_orientations = orientations
+        self._orient_images()
 
     def _switch(self, *, is_on: bool) -> None:
         self.is_on = is_on
@@ -96,12 +96,15 @@ class EvidenceController(QObject):
         self._hovered = tuple(findings)
         self._update()
 
-    def _stand_upright(self) -> None:
-        """Turn the images as the model did. A hidden draft turns them too: it tells no finding."""
+    def _orient_images(self) -> None:
+        """Orient the images as the model did.
+
+        A hidden draft does so too, since that reveals no finding.
+        """
         stored = self._panel.form.draft
         draft = self._drafting.answer or (stored.draft if stored else None)
         self._viewer_panel.grid.set_upright(
-            self._stored_turns | (model_orientations(draft) if draft else {})
+            self._stored_orientations | (model_orientations(draft) if draft else {})
         )
 
     def _update(self) -> None:
@@ -135,6 +138,7 @@ class EvidenceController(QObject):
         return found
 
     def _maps_and_note(self, case: Case, draft: Draft | None) -> tuple[dict[int, HeatMap], str]:
+        """Return the heat maps to show by image id, and the hint that goes with them."""
         if not self.is_on:
             placed = {region.finding for region in draft.regions} if draft else set()
             hovered = tuple(finding for finding in self._hovered if finding in placed)

@@ -1,4 +1,4 @@
-"""Opening the patient's earlier studies beside the open one."""
+"""Finding the open study's priors, and showing one with its report beside the current images."""
 
 from functools import partial
 
@@ -27,8 +27,9 @@ from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Image, Study, ViewBasis
 
 
-# MERGED earlier: Opening the patient's earlier studies beside the open one.
 class PriorsController(QObject):
+    """Keeps the list of priors, and loads the one that the reader chooses into the viewer."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -49,37 +50,38 @@ class PriorsController(QObject):
         self._settings = settings
         self._session = session
         self._viewer_panel = viewer_panel
-        self._words = EarlierWords(self)
+        self._text = _PriorText(self)
         self._study_id = 0
-        self._turns: dict[int, Orientation] = {}
-        session.opened.connect(self._follow)
-        session.updated.connect(self._follow)
+        self._orientations: dict[int, Orientation] = {}
+        session.opened.connect(self._on_study_changed)
+        session.updated.connect(self._on_study_changed)
         viewer_panel.requested.connect(self._on_requested)
         viewer_panel.toolbar.priors_menu.aboutToShow.connect(self._fill_menu)
         viewer_panel.toolbar.priors_menu.triggered.connect(self._on_chosen)
 
     def show(self, prior: Prior | None) -> None:
+        """Show a prior beside the open study, or close the comparison if it is None."""
         self.shown, case = prior, self._session.case
         if prior is None or case is None:
             self._viewer_panel.comparison.close_prior()
         else:
-            words, database = self._words, self._database
+            text, database = self._text, self._database
             self._viewer_panel.comparison.open_prior(
                 prior.date,
-                words.heading(prior, case.study),
-                words.current_heading(case.study),
-                words.report(prior),
+                text.heading(prior, case.study),
+                text.current_heading(case.study),
+                text.report(prior),
             )
             read = partial(annotations_of, self._workspace, prior.study.id)
             database.submit(read, partial(self._on_annotations, prior))
-            self._turns = {}
-            read_turns = partial(stored_orientations, self._workspace, prior.study.id)
-            database.submit(read_turns, partial(self._on_turns, prior))
+            self._orientations = {}
+            read_orientations = partial(stored_orientations, self._workspace, prior.study.id)
+            database.submit(read_orientations, partial(self._on_orientations, prior))
             decode = partial(self._decode_all, prior, self._settings.get(FALLBACK_ENCODING))
             self._decoder.submit(decode, partial(self._on_decoded, prior))
-        self._offer()
+        self._update_actions()
 
-    def _follow(self) -> None:
+    def _on_study_changed(self) -> None:
         case = self._session.case
         if case is None:
             return
@@ -96,12 +98,12 @@ class PriorsController(QObject):
         if self.shown and self.shown not in priors:
             # It has gained a view or a report; or a conflict, which takes it off the list.
             self.show(next((p for p in priors if p.study.id == self.shown.study.id), None))
-        self._offer()
+        self._update_actions()
 
     def _position(self) -> int:
         return self.priors.index(self.shown) if self.shown in self.priors else -1
 
-    def _offer(self) -> None:
+    def _update_actions(self) -> None:
         position, viewer_panel = self._position(), self._viewer_panel
         viewer_panel.toolbar.set_prior_count(len(self.priors))
         viewer_panel.offer("compare", enabled=bool(self.priors), checked=self.shown is not None)
@@ -118,7 +120,7 @@ class PriorsController(QObject):
         menu = self._viewer_panel.toolbar.priors_menu
         menu.clear()
         for prior in self.priors:
-            entry = menu.addAction(self._words.entry(prior).replace("&", "&&"))
+            entry = menu.addAction(self._text.entry(prior).replace("&", "&&"))
             entry.setData(prior.study.id)
             entry.setCheckable(True)
             entry.setChecked(prior == self.shown)
@@ -129,7 +131,7 @@ class PriorsController(QObject):
         self.show(next((prior for prior in self.priors if prior.study.id == entry.data()), None))
 
     def _decode_all(self, prior: Prior, encoding: str) -> list[ShownView]:
-        """On the decoder's thread, which gives up as soon as the reader has moved on."""
+        """Decode a prior's images on the decoder's thread, and stop once the reader has moved on."""
         wanted = (image for image in prior.images if prior is self.shown)
         return [self._decode(prior, image, encoding) for image in wanted]
 
@@ -148,7 +150,7 @@ class PriorsController(QObject):
 
     def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
         if prior is self.shown and len(views) == len(prior.images):
-            self._viewer_panel.comparison.show_prior(views, self._turns)
+            self._viewer_panel.comparison.show_prior(views, self._orientations)
             workspace = self._workspace
             viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
             self._lister.submit(viewed, lambda _: None)
@@ -157,14 +159,15 @@ class PriorsController(QObject):
         if prior is self.shown:
             load_annotations(self._viewer_panel.comparison.prior.annotations, stored)
 
-    def _on_turns(self, prior: Prior, turns: dict[int, Orientation]) -> None:
+    def _on_orientations(self, prior: Prior, orientations: dict[int, Orientation]) -> None:
         if prior is self.shown:
-            self._turns = turns
-            self._viewer_panel.comparison.prior.set_upright(turns)
+            self._orientations = orientations
+            self._viewer_panel.comparison.prior.set_upright(orientations)
 
 
-# MERGED earlier_words: An earlier study in words, each of which carries its date.
-class EarlierWords(QObject):
+class _PriorText(QObject):
+    """Words a prior's heading, menu entry and report. Each carries the prior's date."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._study = StudyWords(self)
@@ -188,24 +191,24 @@ class EarlierWords(QObject):
         return " · ".join(filter(None, parts))
 
     def report(self, prior: Prior) -> str:
-        """The site's own comes before any from outside."""
+        """Return the site's own report, and then any from outside."""
         own = [self._own_report(prior)] if prior.report or not prior.outside else []
         return "\n\n".join([*own, *(self._outside_report(prior, each) for each in prior.outside)])
 
     def _outside_report(self, prior: Prior, report: OutsideReport) -> str:
-        """Its standing comes first, where a narrow pane cannot cut it off."""
+        """Return an outside report, with its status first, where a narrow pane cannot cut it off."""
         if any(each.is_final and report.sop_uid in each.predecessors for each in prior.outside):
-            standing = tr("OUTSIDE REPORT, SINCE AMENDED · {}")
+            status = tr("OUTSIDE REPORT, SINCE AMENDED · {}")
         elif not report.is_verified:
-            standing = tr("OUTSIDE REPORT, NOT VERIFIED · {}")
+            status = tr("OUTSIDE REPORT, NOT VERIFIED · {}")
         elif not report.is_complete:
-            standing = tr("OUTSIDE REPORT, NOT FINAL · {}")
+            status = tr("OUTSIDE REPORT, NOT FINAL · {}")
         else:
-            standing = tr("OUTSIDE REPORT · {}")
+            status = tr("OUTSIDE REPORT · {}")
         by = tr("verified by {}") if report.is_verified else tr("written by {}")
         written = report.written_at and report.written_at.astimezone().date()
         parts = (
-            standing.format(self._study.performed(prior.study)),
+            status.format(self._study.performed(prior.study)),
             report.title,
             by.format("; ".join(report.authors)) if report.authors else "",
             tr("dated {}").format(written) if written else "",
@@ -213,7 +216,7 @@ class EarlierWords(QObject):
         return "\n".join([" · ".join(filter(None, parts)), report.text])
 
     def _own_report(self, prior: Prior) -> str:
-        """Addenda come first, as they may overturn the rest, and then the impression."""
+        """Return the site's report. Addenda come first, since they may overturn the rest."""
         title = tr("PRIOR REPORT · {}").format(self.entry(prior))
         if prior.report is None or prior.signature is None:
             return title

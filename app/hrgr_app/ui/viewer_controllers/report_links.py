@@ -1,4 +1,4 @@
-"""Between annotations and the report: measurements go in, and links lead both ways."""
+"""Linking annotations to the report: measurements become sentences, and each selects the other."""
 
 from dataclasses import replace
 
@@ -26,8 +26,9 @@ from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.translation import tr
 
 
-# MERGED report_links: Between annotations and the report: measurements go in, and links lead both ways.
 class ReportLinkController(QObject):
+    """Puts measurements in the report, and keeps their figures and links current as either changes."""
+
     def __init__(
         self,
         notifier: Notifier,
@@ -44,14 +45,14 @@ class ReportLinkController(QObject):
         self._annotations = viewer_panel.grid.annotations
         self._sentences: list[str] = []
         viewer_panel.requested.connect(self._on_requested)
-        viewer_panel.comparison.changed.connect(self._review)
-        session.busy_changed.connect(self._review)
-        session.opened.connect(self._note_sentences)
-        self._form.replaced.connect(self._note_sentences)
+        viewer_panel.comparison.changed.connect(self._refresh)
+        session.busy_changed.connect(self._refresh)
+        session.opened.connect(self._remember_sentences)
+        self._form.replaced.connect(self._remember_sentences)
         self._form.edited.connect(self._follow_edit)
         self._form.sentence_changed.connect(self._show_linked)
         self._annotations.picked.connect(self._show_sentence)
-        self._annotations.accepted.connect(self._link_taken)
+        self._annotations.accepted.connect(self._link_accepted)
         self._annotations.edited.connect(self._on_edited)
 
     def _on_requested(self, action_id: str) -> None:
@@ -61,27 +62,32 @@ class ReportLinkController(QObject):
         elif annotation and action_id == "link":
             self._toggle_link(annotation)
 
-    def _report(self, annotation: Annotation, active_grid: ViewportGrid) -> None:
+    def _report(self, annotation: Annotation, grid: ViewportGrid) -> None:
+        """Put a measurement in the report: in place of its old figure, in a size field, or as a new
+        sentence.
+        """
         comparison, form = self._viewer_panel.comparison, self._form
-        measurement = active_grid.measurement(annotation)
+        measurement = grid.measurement(annotation)
         if measurement is None:
             return
-        prior = comparison.prior_date if active_grid is comparison.prior else None
+        prior_date = comparison.prior_date if grid is comparison.prior else None
         try:
-            sentence = measurement_sentence(measurement, annotation.label, prior, form.language)
+            sentence = measurement_sentence(
+                measurement, annotation.label, prior_date, form.language
+            )
         except HrgrError as error:
             self._notifier.show_status(str(error))
             return
         form.commit_composition()
         figure = measurement.figure
-        if prior is None and self._is_in_report(annotation := self._with_ratio(annotation)):
+        if prior_date is None and self._is_in_report(annotation := self._with_ratio(annotation)):
             figure = measurement.figure_like(annotation.reported)
-            sentence = correct(form, annotation, figure)
-        elif prior is None and (filled := fill_size(form, annotation.sentence, measurement)):
+            sentence = _replace_figure(form, annotation, figure)
+        elif prior_date is None and (filled := _fill_size(form, annotation.sentence, measurement)):
             sentence, figure = filled
-        elif sentence not in sentences(form):
+        elif sentence not in _sentences_in(form):
             form.insert_sentence(sentence)
-        if prior is None:
+        if prior_date is None:
             self._annotations.link(annotation.uid, sentence, figure)
         self._notifier.show_status(tr("In the report: {}").format(sentence))
 
@@ -93,7 +99,8 @@ class ReportLinkController(QObject):
                     return replace(annotation, sentence=sentence, reported=figure)
         return annotation
 
-    def _link_taken(self, proposal: Proposal) -> None:
+    def _link_accepted(self, proposal: Proposal) -> None:
+        """Link an accepted region to the sentence that states its finding."""
         stating = (s.text for s in self._form.sentences() if proposal.finding in s.reading.stated)
         if sentence := next(stating, ""):
             self._annotations.link(proposal.annotation.uid, sentence, "")
@@ -129,24 +136,25 @@ class ReportLinkController(QObject):
                 viewer_panel.comparison.switch_grids()
             viewer_panel.grid.activate(linked[0].image_id)
             self._annotations.select(linked[0])
-        self._review()
+        self._refresh()
 
-    def _note_sentences(self) -> None:
-        self._sentences = sentences(self._form)
+    def _remember_sentences(self) -> None:
+        self._sentences = _sentences_in(self._form)
 
     def _follow_edit(self) -> None:
         before = self._sentences
-        self._note_sentences()
+        self._remember_sentences()
         for each in list(self._annotations.by_uid.values()):
             if sentence := sentence_after_edit(each.sentence, before, self._sentences):
                 self._annotations.link(each.uid, sentence, each.reported)
-        self._review()
+        self._refresh()
 
     def _is_in_report(self, annotation: Annotation) -> bool:
         has_figure = find_figure(annotation.sentence, annotation.reported) is not None
         return has_figure and annotation.sentence in self._sentences
 
-    def _review(self) -> None:
+    def _refresh(self) -> None:
+        """Update the actions, and warn of figures that no longer match their annotations."""
         viewer_panel, own, can_edit = (
             self._viewer_panel,
             self._annotations.selected,
@@ -176,32 +184,31 @@ class ReportLinkController(QObject):
         ]
 
 
-# MERGED report_text: Writing a measurement into a sentence that the report already has.
-def sentences(form: ReportForm) -> list[str]:
+def _sentences_in(form: ReportForm) -> list[str]:
     split = form.language.sentences
     return [each for editor in form.editors for each in split(editor.sourced_text().text)]
 
 
-def correct(form: ReportForm, annotation: Annotation, figure: str) -> str:
-    """Put `figure` in place of the one that the annotation gave. Returns the new sentence."""
+def _replace_figure(form: ReportForm, annotation: Annotation, figure: str) -> str:
+    """Put `figure` in place of the one that the annotation gave, and return the new sentence."""
     span = find_figure(annotation.sentence, annotation.reported)
     if span is None or figure == annotation.reported:
         return annotation.sentence
     return _replace(form, annotation.sentence, span, figure)
 
 
-def fill_size(form: ReportForm, linked: str, measurement: Measurement) -> tuple[str, str] | None:
+def _fill_size(form: ReportForm, linked: str, measurement: Measurement) -> tuple[str, str] | None:
     """Fill a size field of the `linked` sentence, or of the cursor's if there is no link.
 
     Returns the new sentence and the figure in it, or None if there was no such field.
     """
-    sentence = linked if linked in sentences(form) else form.current_sentence()
+    sentence = linked if linked in _sentences_in(form) else form.current_sentence()
     filling = find_size_field(sentence, measurement)
     return (_replace(form, sentence, *filling), filling[1]) if filling else None
 
 
 def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str) -> str:
-    """Wherever the sentence stands: the impression may repeat it."""
+    """Replace a span of the sentence wherever it stands, since the impression may repeat it."""
     new = SourcedText.typed(words)
     for editor in form.editors:
         text = editor.sourced_text().text

@@ -162,7 +162,7 @@ def test_a_double_click_on_an_annotation_labels_it_and_does_not_enlarge(
     )
 
 
-def test_on_a_fixed_sheet_the_stored_are_locked_and_the_new_are_not_stored(
+def test_when_read_only_the_stored_are_locked_and_the_new_are_not_stored(
     qtbot, viewer_panel, canvas, annotations
 ):
     stored = Annotation(1, AnnotationKind.LENGTH, ((50, 20), (150, 20)))

@@ -67,7 +67,7 @@ def test_views_of_different_kinds_move_apart(beside):
     assert corner(then).expected == fitted
 
 
-def test_an_earlier_film_that_is_stored_mirrored_pans_the_same_way(viewer, shown):
+def test_a_prior_that_is_stored_mirrored_pans_the_same_way(viewer, shown):
     viewer.show_views([shown(1)])
     comparison = viewer.panel.comparison
     comparison.open_prior(date(2020, 1, 1), "PRIOR", "Current", "A report")

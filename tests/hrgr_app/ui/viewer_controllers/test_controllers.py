@@ -20,7 +20,7 @@ from tests.support.viewer import click, drag, hold, let_go, press
 SPACED = {"ImagerPixelSpacing": [1, 1]}
 SENTENCE = "The marked finding measures 40 mm (at detector)."
 BREAK_SAVING = "CREATE TRIGGER t BEFORE INSERT ON annotations BEGIN SELECT RAISE(ABORT, 'no'); END"
-MEND_SAVING = "DROP TRIGGER t"
+RESTORE_SAVING = "DROP TRIGGER t"
 
 
 @pytest.fixture
@@ -116,8 +116,8 @@ def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, w
     annotations = desk.viewer_panel.grid.annotations
     assert [annotations.is_temporary(each) for each in annotations.by_uid.values()] == [True]
     go_to(desk, 2)
-    execute(workspace, MEND_SAVING)
-    desk.window.image_tools.keeping.retry()
+    execute(workspace, RESTORE_SAVING)
+    desk.window.viewer_controllers.annotations.retry()
     assert (len(stored(desk, 1)), stored(desk, 2)) == (1, [])
     assert "not saved" not in desk.notices()
 
@@ -131,7 +131,7 @@ def test_quitting_asks_about_an_unsaved_annotation_and_saves_a_half_typed_label(
     desk.wait(lambda: desk.window.findChild(QMessageBox))
     desk.window.findChild(QMessageBox).defaultButton().click()
     desk.activate()
-    execute(workspace, MEND_SAVING)
+    execute(workspace, RESTORE_SAVING)
     press(desk.viewer_panel, "F2")
     qtbot.keyClicks(QApplication.focusWidget(), "nodule")
     desk.close()
@@ -154,7 +154,7 @@ def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(desk, workspac
 
 @pytest.mark.qt_log_ignore("This plugin does not support")
 def test_images_in_their_own_window_name_their_patient(desk):
-    banner = desk.window.image_tools.own_window.banner
+    banner = desk.window.viewer_controllers.detached_window.banner
     assert not banner.isVisible()
     press(desk.viewer_panel, "Shift+D")
     go_to(desk, 2)
@@ -253,7 +253,7 @@ def test_after_signing_annotations_are_locked_and_new_ones_temporary(desk):
     assert desk.findings == signed
 
 
-def test_an_earlier_study_opens_marked_with_its_report_and_keeps_step(desk):
+def test_a_prior_opens_marked_with_its_report_and_keeps_step(desk):
     comparison = compare(desk)
     assert comparison.prior_heading.text() == "PRIOR · 2023-06-01 08:30 · 12 months before"
     assert "Impression: <b>Old</b> effusion." in comparison.report.toPlainText()
@@ -270,7 +270,7 @@ def test_an_earlier_study_opens_marked_with_its_report_and_keeps_step(desk):
 
 
 @pytest.mark.parametrize("has_arrived", [True, False])
-def test_an_earlier_study_never_stays_beside_another_patient(desk, has_arrived):
+def test_a_prior_never_stays_beside_another_patient(desk, has_arrived):
     press(desk.viewer_panel, "Shift+P")
     comparison = desk.viewer_panel.comparison
     desk.wait(lambda: comparison.prior.viewports or not has_arrived)
@@ -280,7 +280,7 @@ def test_an_earlier_study_never_stays_beside_another_patient(desk, has_arrived):
     assert not desk.viewer_panel.can_perform("compare")
 
 
-def test_a_measurement_on_an_earlier_study_is_reported_with_its_date_and_not_stored(desk):
+def test_a_measurement_on_a_prior_is_reported_with_its_date_and_not_stored(desk):
     draw_line(desk, compare(desk).prior)
     press(desk.viewer_panel, "Return")
     assert "measured 40 mm (at detector) on the study of 2023-06-01." in desk.findings

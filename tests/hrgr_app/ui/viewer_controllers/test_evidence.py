@@ -169,7 +169,7 @@ def test_a_signed_study_keeps_its_turn_and_shows_no_calipers_that_nobody_took(de
     assert (frontal(desk).state.orientation, proposed(desk)) == (Orientation(1), [])
 
 
-def test_a_film_that_the_model_turned_stands_upright_as_an_earlier_study_too(desk):
+def test_a_film_that_the_model_turned_stands_upright_as_a_prior_too(desk):
     go_to(desk, 2)
     assert frontal(desk).badges() == ["Rotated upright (model)"]
     go_to(desk, 3)
