@@ -49,14 +49,16 @@ class FileError(HrgrError):
 
 
 def system_cause(error: OSError) -> str:
-    """The operating system's own words, in the reader's language if they are common ones."""
+    """Return the operating system's description of an error, translated if it is a common one."""
     cause = error.strerror or str(error)
     return tr(cause) if cause in _SYSTEM_CAUSES else cause
 
 
 def unreadable(path: Path, error: OSError) -> FileError:
+    """Return the error for a file that cannot be read."""
     return FileError(path, tr("the file cannot be read ({})").format(system_cause(error)))
 
 
 def unwritable(path: Path, error: OSError) -> FileError:
+    """Return the error for a file that cannot be written."""
     return FileError(path, tr("the file cannot be written ({})").format(system_cause(error)))

@@ -1,4 +1,4 @@
-"""Findings, anatomy and lists as the window says them, whatever language the report is in."""
+"""The names of findings and anatomy in the window's language, whatever the report's language is."""
 
 from collections.abc import Iterable
 
@@ -19,12 +19,12 @@ _ANATOMY = {
 
 
 def finding_label(finding: str) -> str:
-    """To stand alone, or to begin a sentence."""
+    """Return a finding's name, capitalised to stand alone or to begin a sentence."""
     return interface_report_language().finding_name(finding)
 
 
 def findings_in_words(findings: Iterable[str]) -> str:
-    """To stand inside a sentence."""
+    """Return a list of findings in lower case, to stand inside a sentence."""
     return join_list(finding_label(finding).lower() for finding in findings)
 
 
@@ -34,13 +34,15 @@ def finding_messages(findings: Iterable[str]) -> tuple[Message, ...]:
 
 
 def anatomy_label(anatomy: str) -> str:
-    """One of the headings that templates are filed under."""
+    """Return the name of one of the headings that templates are filed under."""
     return tr(_ANATOMY[anatomy]) if anatomy in _ANATOMY else anatomy
 
 
 def join_list(items: Iterable[str]) -> str:
+    """Join items with the commas of the window's language."""
     return tr(", ").join(items)
 
 
 def interface_report_language() -> Language:
+    """Return the report language that matches the window's language."""
     return language(interface_language().partition("_")[0])

@@ -1,4 +1,4 @@
-"""How long jobs tell their caller where they are."""
+"""How long jobs report their progress to their caller."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a job has come in one of its stages."""
+
     stage: str
     done: int
     total: int
@@ -17,4 +19,4 @@ OnProgress = Callable[[Progress], None]
 
 
 def ignore_progress(progress: Progress) -> None:
-    """The listener for callers that show nothing."""
+    """Do nothing. This is the listener for callers that show no progress."""

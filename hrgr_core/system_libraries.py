@@ -41,11 +41,15 @@ _PACKAGES = _ALWAYS | _FOR_X11
 
 
 def missing_libraries(*, x11: bool) -> list[str]:
+    """Return the libraries that Qt needs and that cannot be loaded."""
     return [library for library in (_PACKAGES if x11 else _ALWAYS) if not _loads(library)]
 
 
 def install_commands(libraries: list[str]) -> list[list[str]]:
-    """Empty where the package manager is unknown. Each begins with `sudo`, unless this is root."""
+    """Return the commands that install the libraries, or none for an unknown package manager.
+
+    Each begins with `sudo`, unless the user is root.
+    """
     installer = next(filter(shutil.which, _INSTALLERS), None)
     if installer is None:
         return []
@@ -57,6 +61,7 @@ def install_commands(libraries: list[str]) -> list[list[str]]:
 
 
 def as_shell_line(commands: list[list[str]]) -> str:
+    """Return commands as one line that can be pasted into a shell."""
     return " && ".join(map(shlex.join, commands))
 
 

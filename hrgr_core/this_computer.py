@@ -11,11 +11,12 @@ STATION_VARIABLE = "HRGR_STATION"
 
 
 def station_name() -> str:
+    """Return this station's name: `HRGR_STATION`, or else the computer's."""
     return " ".join(os.environ.get(STATION_VARIABLE, "").split()) or _computer_name()
 
 
 def account_name() -> str:
-    """The operating system's, which also stands for whoever uses the command line."""
+    """Return the operating-system account's name, which also names the command line's user."""
     try:
         return getpass.getuser()
     except (KeyError, OSError, ImportError):  # A container or a service may have no name.
@@ -23,6 +24,7 @@ def account_name() -> str:
 
 
 def is_running(process: int) -> bool:
+    """Return whether a process with this id exists on this computer."""
     if sys.platform == "win32":
         import ctypes
 

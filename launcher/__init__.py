@@ -1,1 +1,1 @@
-"""What run.py does. It runs before anything is installed, so it uses only the standard library."""
+"""The code behind run.py. It runs before anything is installed, on the standard library alone."""

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from hrgr_core import system_libraries
-from launcher import qt_libraries
-from launcher.console import SetupError
+from launcher import main
+from launcher.main import SetupError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks Qt's libraries")
 
@@ -41,13 +41,13 @@ def system(tmp_path, monkeypatch):
 )
 def test_root_installs_them(system, installer, expected):
     calls = system({installer: 0}, root=True)
-    qt_libraries.install_libraries(MISSING)
+    main.install_libraries(MISSING)
     assert calls() == expected
 
 
 def test_sudo_is_used_where_it_needs_no_password(system):
     calls = system({"apt-get": 0, "sudo": 0}, root=False)
-    qt_libraries.install_libraries(MISSING)
+    main.install_libraries(MISSING)
     assert calls() == ["sudo -n true", *(f"sudo {command}" for command in APT)]
 
 
@@ -55,7 +55,7 @@ def test_sudo_is_used_where_it_needs_no_password(system):
 def test_anyone_else_gets_a_line_that_a_shell_takes(system, sudo):
     calls = system({"dnf": 0} | sudo, root=False)
     with pytest.raises(SetupError) as raised:
-        qt_libraries.install_libraries(MISSING)
+        main.install_libraries(MISSING)
     assert "sudo dnf install -y 'libEGL.so.1()(64bit)' 'libGL.so.1()(64bit)'" in str(raised.value)
     assert not any("dnf" in call for call in calls())
 
@@ -64,9 +64,9 @@ def test_anyone_else_gets_a_line_that_a_shell_takes(system, sudo):
 def test_a_failed_or_unknown_installer_leaves_advice(system, programs, advice):
     system(programs, root=True)
     with pytest.raises(SetupError, match=advice):
-        qt_libraries.install_libraries(MISSING)
+        main.install_libraries(MISSING)
 
 
 def test_a_library_is_missing_when_it_does_not_load(monkeypatch):
     monkeypatch.setattr(system_libraries, "_ALWAYS", {"libm.so.6": (), "libabsent.so.9": ()})
-    assert qt_libraries.missing_libraries(x11=False) == ["libabsent.so.9"]
+    assert main.missing_libraries(x11=False) == ["libabsent.so.9"]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from launcher import environment
-from launcher.console import SetupError
-from launcher.qt_libraries import missing_libraries
+from hrgr_core.system_libraries import missing_libraries
+from launcher import main
+from launcher.main import SetupError
 
 ROOT = Path(__file__).resolve().parents[2]
 PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "tiny_backend"\nbackend-path = ["."]\n'
@@ -79,5 +79,5 @@ def test_an_old_python_is_told_so(monkeypatch):
 def test_a_python_without_venv_is_told_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ensurepip", None)
     with pytest.raises(SetupError, match=r"apt-get install python3\.\d+-venv"):
-        environment.Environment(tmp_path).prepare(set())
+        main.Environment(tmp_path).prepare(set())
     assert not (tmp_path / ".venv").exists()

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import typer
 
 from hrgr_app.cli.options import JsonOption, WorkspaceOption, chosen_workspace, command_group
-from hrgr_app.services.desktop.entry import install_entry, remove_entry
+from hrgr_app.services.desktop import install_entry, remove_entry
 from hrgr_app.services.doctor.checks import run_checks
 from hrgr_app.services.doctor.results import Level
 from hrgr_app.services.workspace import workspace_folder

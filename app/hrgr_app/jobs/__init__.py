@@ -1,1 +1,1 @@
-"""Background threads and the client of the model process."""
+"""The work that the window hands to other threads and to child processes."""

@@ -21,7 +21,7 @@ class Background(QObject):
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workspace = workspace
-        workspace.round = WorklistPass()
+        workspace.worklist_pass = WorklistPass()
         # Saves and short reads have this queue to themselves, so they never wait for long work.
         self.database = TaskQueue("database", self)
         self.lister = TaskQueue("lister", self)

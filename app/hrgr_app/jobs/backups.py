@@ -1,36 +1,35 @@
-"""Backing the workspace up while the window is open, on a thread that nothing waits for."""
+"""Backing the workspace up while the window is open, on a thread of its own."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.backup import CopyResult, back_up, back_up_if_due, copy_workspace
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
+from hrgr_db.backups import BackupCancelledError
 
-if TYPE_CHECKING:
-    from hrgr_app.services.backup import CopyResult
-    from hrgr_db.backup_catalogue import Backup
-
-_FIRST_LOOK_MS = 20_000
-_LOOK_EVERY_MS = 5 * 60_000
+_FIRST_CHECK_MS = 20_000
+_CHECK_EVERY_MS = 5 * 60_000
 _AFTER_FAILURE_MS = 30 * 60_000
-_TELL_EVERY_FILES = 50
+_FILES_PER_PROGRESS = 50
 
 
 class Backups(QObject):
+    """Makes the automatic backups when they are due, and those that the reader asks for."""
+
     started = Signal()
-    """Only of one that was asked for."""
+    """Emitted when a backup that the reader asked for is queued."""
     progressed = Signal(object)
     finished = Signal(object)
-    """With a `Backup`, a `CopyResult`, or None where none was due."""
+    """Emitted with a `Backup`, a `CopyResult`, or None if no backup was due."""
     failed = Signal(str)
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
@@ -39,32 +38,24 @@ class Backups(QObject):
         self._queue = TaskQueue("backups", self)
         self._closing = Event()
         self.is_asked = False
-        """A backup that someone asked for has not ended yet."""
+        """Whether a backup that the reader asked for is still under way."""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.back_up_if_due)
-        self._timer.start(_FIRST_LOOK_MS)
+        self._timer.start(_FIRST_CHECK_MS)
 
     def back_up_if_due(self) -> None:
-        def run() -> "Backup | None":
-            from hrgr_app.services.backup import back_up_if_due
-
-            return back_up_if_due(self._workspace, self._closing.is_set)
-
-        self._submit(run, is_asked=False)
+        self._submit(partial(back_up_if_due, self._workspace, self._closing.is_set), is_asked=False)
 
     def back_up(self) -> None:
-        def run() -> "Backup":
-            from hrgr_app.services.backup import back_up
-
-            return back_up(self._workspace, self._closing.is_set)
-
-        self._submit(run, is_asked=True)
+        self._submit(partial(back_up, self._workspace, self._closing.is_set), is_asked=True)
 
     def copy_to(self, destination: Path) -> None:
-        def run() -> "CopyResult":
-            from hrgr_app.services.backup import copy_workspace
+        """Copy the whole workspace, with its images and models, to another folder."""
 
-            copied = copy_workspace(self._workspace, destination, self._tell, self._closing.is_set)
+        def run() -> CopyResult:
+            copied = copy_workspace(
+                self._workspace, destination, self._on_progress, self._closing.is_set
+            )
             if copied.missing:
                 cause = tr("the copy lacks missing or damaged files ({}); run `hrgr check`")
                 raise FileError(copied.folder, cause.format(len(copied.missing)))
@@ -73,15 +64,13 @@ class Backups(QObject):
         self._submit(run, is_asked=True)
 
     def close(self) -> None:
-        """One that is under way is given up, and made after the next start."""
+        """Cancel any backup under way. It is made after the next start."""
         self._timer.stop()
         self._closing.set()
         self._queue.close()
 
     def _submit(self, task: Callable[[], object], *, is_asked: bool) -> None:
         def run() -> object:
-            from hrgr_db.backups import BackupCancelledError
-
             try:
                 return task()
             except BackupCancelledError:  # The window is closing, which is no fault for the log.
@@ -93,13 +82,13 @@ class Backups(QObject):
             self.is_asked = True
             self.started.emit()
 
-    def _tell(self, progress: Progress) -> None:
-        if progress.done % _TELL_EVERY_FILES == 0:
+    def _on_progress(self, progress: Progress) -> None:
+        if progress.done % _FILES_PER_PROGRESS == 0:
             self.progressed.emit(progress)
 
     def _finish(self, was_asked: bool, result: object) -> None:
         self.is_asked &= not was_asked
-        self._timer.start(_LOOK_EVERY_MS)
+        self._timer.start(_CHECK_EVERY_MS)
         self.finished.emit(result)
 
     def _fail(self, was_asked: bool, error: Exception) -> None:

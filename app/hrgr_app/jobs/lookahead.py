@@ -1,4 +1,4 @@
-"""Decoding the next study's images while this one is being read."""
+"""Work done before the reader needs it: decoding the next study, drafting, and indexing reports."""
 
 from __future__ import annotations
 
@@ -22,21 +22,18 @@ from hrgr_db.records import Image
 if TYPE_CHECKING:
     from hrgr_core.imaging.radiograph import Radiograph
 
-
-# MERGED prefetch: Decoding the next study's images while this one is being read.
 MAX_PREFETCH_BYTES = 128 * 2**20
-"""Seven views of 3000 x 3000. Any beyond it are decoded when their study is opened."""
-
-
-def _bytes_of(image: Radiograph) -> int:
-    return image.levels.nbytes + (0 if image.overlaid is image.levels else image.overlaid.nbytes)
+"""Enough for seven views of 3000 x 3000. Any more are decoded when the study opens."""
+_SPARE_IDLE_MS = 120_000
+_PAUSE_AFTER_CRASH_MS = 30_000
+_INDEX_AFTER_MS = 5000
 
 
 class ImagePrefetcher(QObject):
-    """Holds one study at most."""
+    """Decodes the next study's images while the open one is being read."""
 
     settled = Signal()
-    """All that can be fetched ahead has been."""
+    """Emitted when everything that can be decoded ahead has been."""
 
     def __init__(
         self,
@@ -49,14 +46,14 @@ class ImagePrefetcher(QObject):
     ) -> None:
         super().__init__(parent)
         self.held: dict[int, Radiograph] = {}
-        """By image id."""
+        """The decoded images of one study, by image id."""
         self._workspace = workspace
         self._lister = lister
         self._prefetcher = prefetcher
         self._settings = settings
         self._after: int | None = None
         self._wanted: tuple[Image, ...] = ()
-        self._due: list[Image] = []
+        self._queued: list[Image] = []
         self._is_decoding = False
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self._look)
@@ -64,13 +61,14 @@ class ImagePrefetcher(QObject):
         events.query_changed.connect(self._soon.start)
 
     def begin_after(self, open_study: int) -> None:
+        """Start on the study that will follow the open one."""
         self._after = open_study
         self._soon.start()
 
     def take(self) -> dict[int, Radiograph]:
-        """By image id. Nothing more is fetched until `begin_after`."""
+        """Hand over the decoded images by id, and fetch no more until `begin_after`."""
         taken = self.held
-        self.held, self._wanted, self._due, self._after = {}, (), [], None
+        self.held, self._wanted, self._queued, self._after = {}, (), [], None
         return taken
 
     def _look(self) -> None:
@@ -82,17 +80,17 @@ class ImagePrefetcher(QObject):
         if after == self._after and images != self._wanted:
             self._wanted = images
             self.held = {i.id: self.held[i.id] for i in images if i.id in self.held}
-            self._due = [image for image in images if image.id not in self.held]
+            self._queued = [image for image in images if image.id not in self.held]
             self._decode_next()
 
     def _decode_next(self) -> None:
         if self._is_decoding:
             return
-        if not self._due:
+        if not self._queued:
             self.settled.emit()
             return
         self._is_decoding = True
-        image = self._due.pop(0)
+        image = self._queued.pop(0)
         encoding = self._settings.get(FALLBACK_ENCODING)
         self._prefetcher.submit(
             partial(read_stored_image, self._workspace, image, encoding),
@@ -107,18 +105,15 @@ class ImagePrefetcher(QObject):
             if size <= MAX_PREFETCH_BYTES:
                 self.held[image.id] = radiograph
             else:
-                self._due = []
+                self._queued = []
         self._decode_next()
 
 
-# MERGED preparer: Drafting and rating the studies that wait, one at a time, on the spare model process.
-_KEEP_SPARE_MS = 120_000
-_PAUSE_AFTER_CRASH_MS = 30_000
-
-
 class DraftPreparer(QObject):
+    """Drafts and rates the waiting studies, one at a time, on the spare model process."""
+
     caught_up = Signal()
-    """Nothing is left to prepare."""
+    """Emitted when nothing is left to prepare."""
 
     def __init__(
         self,
@@ -137,14 +132,14 @@ class DraftPreparer(QObject):
         self._active_model = active_model
         self._open_study = 0
         self._failed: set[int] = set()
-        """Left for whoever opens them, who is then told why."""
+        """The studies whose draft failed. Whoever opens one is told why."""
         self._is_busy = False
-        self._must_look_again = False
+        self._is_stale = False
         # An idle model holds several hundred megabytes.
-        self._rest = QTimer(self, singleShot=True, interval=_KEEP_SPARE_MS)
-        self._rest.timeout.connect(active_model.spare.stop_idle)
+        self._idle_timer = QTimer(self, singleShot=True, interval=_SPARE_IDLE_MS)
+        self._idle_timer.timeout.connect(active_model.spare.stop_idle)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_AFTER_CRASH_MS)
-        self._pause.timeout.connect(self._go_on)
+        self._pause.timeout.connect(self._continue)
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self._look)
         events.changed.connect(self._look)
@@ -155,11 +150,12 @@ class DraftPreparer(QObject):
             choice.connect(lambda: self._soon.start())  # After the worklist has shown its effect.
 
     def follow(self, open_study: int) -> None:
+        """Note which study is open, so that the one after it is drafted first."""
         self._open_study = open_study
         self._soon.start()
 
     def _look(self) -> None:
-        self._must_look_again = self._is_busy
+        self._is_stale = self._is_busy
         # The reader's own model starts first, and shows that this one can.
         may_run = self._active_model.process.state is ModelState.READY
         if self._is_busy or not (may_run and self._settings.get(PREPARE_DRAFTS)):
@@ -171,7 +167,7 @@ class DraftPreparer(QObject):
     def _prepare(self, work: Preparation | None) -> None:
         if work is None:
             self._is_busy = False
-            if self._must_look_again:
+            if self._is_stale:
                 self._look()
             else:
                 self.caught_up.emit()
@@ -180,43 +176,42 @@ class DraftPreparer(QObject):
         if case.offer or not case.images:
             draft = case.offer.draft if case.offer else None
             rate = partial(rate_study, self._workspace, case, draft)
-            self._lister.submit(rate, lambda _: self._go_on(), lambda _: self._pause.start())
+            self._lister.submit(rate, lambda _: self._continue(), lambda _: self._pause.start())
         else:
-            self._rest.stop()
+            self._idle_timer.stop()
             files = [self._workspace.image_file(image) for image in case.images]
-            on_draft, on_failure = partial(self._keep, work), partial(self._on_failure, work)
+            on_draft, on_failure = partial(self._store, work), partial(self._on_failure, work)
             self._active_model.spare.ask(str(case.study.id), files, on_draft, on_failure)
 
-    def _keep(self, work: Preparation, draft: Draft) -> None:
-        def on_kept(is_usable: bool) -> None:
+    def _store(self, work: Preparation, draft: Draft) -> None:
+        def on_stored(is_usable: bool) -> None:
             if not is_usable:
                 self._failed.add(work.case.study.id)
-            self._go_on()
+            self._continue()
 
-        self._rest.start()
-        keep = partial(store_prepared_draft, self._workspace, work, draft)
+        self._idle_timer.start()
+        store = partial(store_prepared_draft, self._workspace, work, draft)
         # In line with edits of the templates, which make an earlier draft stale.
-        self._database.submit(keep, on_kept, lambda _: self._pause.start())
+        self._database.submit(store, on_stored, lambda _: self._pause.start())
 
     def _on_failure(self, work: Preparation, _message: str) -> None:
-        self._rest.start()
+        self._idle_timer.start()
         self._failed.add(work.case.study.id)
         if self._active_model.spare.state is ModelState.FAILED:
             self._pause.start()
         else:
-            self._go_on()
+            self._continue()
 
-    def _go_on(self) -> None:
+    def _continue(self) -> None:
         self._is_busy = False
         self._look()
 
 
-# MERGED indexer: Keeping the search index up with the signed reports, so that no search has many to index.
-_INDEX_AFTER_MS = 5000
-
-
 class SearchIndexer(QObject):
-    """A batch at a time, on the worklist's thread, whose pages can so come between two."""
+    """Keeps the search index up with the signed reports, so that no search has to wait for it.
+
+    It indexes a batch at a time, and the worklist's pages can load between batches.
+    """
 
     def __init__(self, workspace: Workspace, lister: TaskQueue, events: WorkspaceEvents) -> None:
         super().__init__(lister)
@@ -235,9 +230,13 @@ class SearchIndexer(QObject):
     def _index(self) -> None:
         index = partial(index_backlog, self._workspace)
         # A failure is for the next search to report.
-        self._lister.submit(index, self._go_on, lambda _: self._go_on(False))
+        self._lister.submit(index, self._continue, lambda _: self._continue(False))
 
-    def _go_on(self, may_have_more: bool) -> None:
+    def _continue(self, may_have_more: bool) -> None:
         self._is_due = may_have_more
         if may_have_more:
             self._index()
+
+
+def _bytes_of(image: Radiograph) -> int:
+    return image.levels.nbytes + (0 if image.overlaid is image.levels else image.overlaid.nbytes)

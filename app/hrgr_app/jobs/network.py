@@ -1,4 +1,4 @@
-"""The receiver, the outbox and questions to a PACS, each off the window's thread."""
+"""The DICOM receiver, the outbox and requests to a PACS, each off the window's thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,13 +22,15 @@ from hrgr_db.outbox import OutboxCounts
 if TYPE_CHECKING:
     from hrgr_app.services.export.reports import PdfWriter
 
-_LOOK_EVERY_MS = 3000
+_POLL_MS = 3000
 _LAST_SEND_SECONDS = 2
 _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
 class NetworkStatus:
+    """The remote nodes, the outbox's counts and the receiver's state, at one moment."""
+
     peers: tuple[RemoteNode, ...] = ()
     outbox: OutboxCounts = field(default_factory=OutboxCounts)
     listening_as: LocalNode | None = None
@@ -44,21 +46,23 @@ class NetworkStatus:
 
 
 class NetworkJobs(QObject):
+    """Keeps the receiver running, sends what is due in the outbox, and runs requests to a PACS."""
+
     changed = Signal()
-    """`situation` is another."""
+    """Emitted when the status has changed."""
     looked = Signal()
-    """An entry of the outbox may have changed, here or at another station."""
+    """Emitted after each poll, since any station may have changed an entry of the outbox."""
     turned_away = Signal(str)
-    """Why the receiver refused a caller or a file."""
-    _tried = Signal()
+    """Emitted with the reason when the receiver refuses a caller or a file."""
+    _send_attempted = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self.situation = NetworkStatus()
         self._workspace = workspace
         self._write_pdf: PdfWriter | None = None
-        self._reception = ReceiverController(workspace, self.turned_away.emit)
-        self._watcher = TaskQueue("department", self)
+        self._receiver = ReceiverController(workspace, self.turned_away.emit)
+        self._watcher = TaskQueue("network", self)
         self._sender = TaskQueue("outbox", self)
         self._asker = TaskQueue("pacs", self)
         # A retrieval can take minutes, and a search must not wait behind it.
@@ -66,22 +70,23 @@ class NetworkJobs(QObject):
         self._sending = Cancellation()
         self._requests: WeakSet[Cancellation] = WeakSet()
         self._is_looking = self._must_look_again = self._is_sending = False
-        self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self.look)
-        self._tried.connect(self.look)
+        self._send_attempted.connect(self.look)
 
     def start(self, write_pdf: "PdfWriter") -> None:
+        """Start polling. `write_pdf` lays out the reports that are sent as PDF."""
         self._write_pdf = write_pdf
         self._timer.start()
         self.look()
 
     def look(self) -> None:
-        """Follows the settings, and sends what is due."""
+        """Apply the network settings, refresh the status, and send what is due."""
         self._must_look_again = self._is_looking
         if not self._is_looking:
             self._is_looking = True
-            # Whoever needs the database says so if it is away; this only tries again later.
-            self._watcher.submit(self._survey, self._on_surveyed, lambda _: self._end_look())
+            # Others report an unreachable database, so this only tries again later.
+            self._watcher.submit(self._read_status, self._on_status, lambda _: self._end_look())
 
     def ask(
         self,
@@ -91,6 +96,7 @@ class NetworkJobs(QObject):
         *,
         is_long: bool = False,
     ) -> Cancellation:
+        """Run a request to a remote node, and return the means to cancel it."""
         cancellation = Cancellation()
         self._requests.add(cancellation)
         queue = self._fetcher if is_long else self._asker
@@ -102,7 +108,10 @@ class NetworkJobs(QObject):
         return cancellation
 
     def close(self) -> None:
-        """The day's last report gets a moment to leave; after that it waits for the next start."""
+        """Stop all network work.
+
+        The last report gets a moment to leave. After that it waits for the next start.
+        """
         self._timer.stop()
         for request in list(self._requests):
             request.cancel()
@@ -113,21 +122,21 @@ class NetworkJobs(QObject):
         for queue in (self._watcher, self._asker, self._fetcher, self._sender):
             queue.close()
         deadline.cancel()
-        self._reception.close()
+        self._receiver.close()
 
-    def _survey(self) -> tuple[NetworkStatus, bool]:
+    def _read_status(self) -> tuple[NetworkStatus, bool]:
         workspace, failure = self._workspace, ""
         try:
-            self._reception.follow_settings()
+            self._receiver.follow_settings()
         except CannotReceiveError as error:
             failure = str(error)
         peers = tuple(remote_nodes(workspace))
         counts = outbox_counts(workspace) if peers else OutboxCounts()
-        situation = NetworkStatus(peers, counts, self._reception.listening_as, failure)
+        situation = NetworkStatus(peers, counts, self._receiver.listening_as, failure)
         return situation, bool(counts.unsent) and has_due_entry(workspace)
 
-    def _on_surveyed(self, survey: tuple[NetworkStatus, bool]) -> None:
-        situation, is_due = survey
+    def _on_status(self, result: tuple[NetworkStatus, bool]) -> None:
+        situation, is_due = result
         if situation != self.situation:
             self.situation = situation
             self.changed.emit()
@@ -146,7 +155,7 @@ class NetworkJobs(QObject):
         if has_due_entry(self._workspace):
             from hrgr_app.services.pacs.sending import send_due
 
-            send_due(self._workspace, self._sending, self._write_pdf, self._tried.emit)
+            send_due(self._workspace, self._sending, self._write_pdf, self._send_attempted.emit)
 
     def _end_send(self, _outcome: object) -> None:
         self._is_sending = False

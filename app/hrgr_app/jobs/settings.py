@@ -1,4 +1,4 @@
-"""The reader's and the site's settings, at hand at once and stored in the background."""
+"""The window's copy of the settings, which is read at once and stored in the background."""
 
 from functools import partial
 from typing import Any
@@ -14,8 +14,10 @@ from hrgr_db.records import User
 
 
 class Settings(QObject):
+    """The current reader's settings, and the workspace's."""
+
     changed = Signal(str)
-    """The name of a setting that was set, or that differs for a reader who has just taken over."""
+    """Emitted with the name of a setting that was set, or that differs for a new reader."""
 
     def __init__(self, workspace: Workspace, database: TaskQueue, parent: QObject) -> None:
         super().__init__(parent)
@@ -39,7 +41,7 @@ class Settings(QObject):
         self.changed.emit(setting.name)
 
     def switch_to(self, user: User, stored: dict[str, Any]) -> None:
-        """What was set before anyone gave a name goes to the first who does."""
+        """Use another reader's settings. Those set before anyone gave a name go to the first."""
         if user == self._user:
             return
         before = self._own

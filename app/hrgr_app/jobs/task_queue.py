@@ -1,4 +1,4 @@
-"""Work that leaves the window's thread, and whose result comes back to it."""
+"""Running work off the window's thread, with its result delivered back on that thread."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,12 +15,12 @@ _Result = TypeVar("_Result")
 
 
 class TaskQueue(QObject):
-    """One thread. Tasks run in the order given, and their callbacks come in that order too."""
+    """One thread that runs tasks in order. Their callbacks come in that order too."""
 
     failed = Signal(str)
-    """A task that had no `on_error` raised."""
+    """Emitted with a description when a task fails and has no error handler."""
     raised = Signal(object)
-    """Any task did. The error comes just before the task's own callback."""
+    """Emitted with the error of any task that fails, just before its error handler runs."""
     _returned = Signal(object)
 
     def __init__(self, name: str, parent: QObject | None = None) -> None:
@@ -35,7 +35,7 @@ class TaskQueue(QObject):
         on_result: Callable[[_Result], object],
         on_error: Callable[[Exception], object] | None = None,
     ) -> None:
-        """`task` must not touch a widget; the callbacks may."""
+        """Queue a task. It must not touch a widget, but its callbacks may."""
 
         def run() -> None:
             try:
@@ -48,7 +48,7 @@ class TaskQueue(QObject):
             self._thread.submit(run)
 
     def close(self) -> None:
-        """Waits for the tasks that were given, and drops their callbacks."""
+        """Wait for the queued tasks to finish, and drop their callbacks."""
         self._closed = True
         self._thread.shutdown()
 

@@ -60,7 +60,7 @@ class WorkspaceEvents(QObject):
 
     def follow(self, query: WorklistQuery) -> None:
         """Make "next unread" follow the worklist's new filters and order."""
-        self._workspace.round = WorklistPass(query)
+        self._workspace.worklist_pass = WorklistPass(query)
         self.query_changed.emit()
 
     def begin_closing(self) -> None:

@@ -1,4 +1,4 @@
-"""The files that a named path, folder or DICOMDIR stands for."""
+"""Finding the files that a path, folder or DICOMDIR stands for."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -6,16 +6,16 @@ from pathlib import Path
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 MOST_PICTURES_IN_A_STUDY = 5
-"""More than this, named together, is a wildcard over several patients."""
+"""More pictures than this, named together, are taken to be of several patients."""
 
 
 def picture_paths(paths: Sequence[Path]) -> list[Path]:
-    """By their names alone, without touching the disk."""
+    """Return the paths whose names are those of pictures, without touching the disk."""
     return [path for path in paths if path.suffix.lower() in PICTURE_SUFFIXES]
 
 
 def named_folder(path: Path) -> Path | None:
-    """None for an ordinary file."""
+    """Return the folder that a path or a DICOMDIR stands for, or None for an ordinary file."""
     if path.is_dir():
         return path
     return path.parent if is_dicomdir(path) else None
@@ -28,7 +28,11 @@ def files_in(
     excluding: Path | None = None,
     with_indexes: bool = False,
 ) -> Iterator[Path]:
-    """By name, without hidden files, the folder `excluding` or, unless asked, DICOMDIRs."""
+    """Yield the files under a folder, sorted by name.
+
+    Hidden files and the folder `excluding` are skipped, and so are DICOMDIRs unless `with_indexes`
+    is set.
+    """
     seen = {excluding} - {folder.resolve()}
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         if (place := Path(parent).resolve()) in seen:  # A link can lead in a circle.
@@ -41,9 +45,10 @@ def files_in(
 
 
 def is_dicomdir(path: Path) -> bool:
+    """Return whether a file has the name of a disc's index."""
     return normalised_disc_name(path.name) == "dicomdir"
 
 
 def normalised_disc_name(name: str) -> str:
-    """Each system shows a disc's names its own way: `IM1`, `im1`, `IM1.` or `IM1.;1`."""
+    """Return a disc's file name in one form. Systems show `IM1`, `im1`, `IM1.` or `IM1.;1`."""
     return name.lower().removesuffix(";1").removesuffix(".")

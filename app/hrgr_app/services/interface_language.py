@@ -1,6 +1,6 @@
-"""The window's language, as chosen under this account on this computer.
+"""The window's language as chosen for this account, and the language of a new workspace.
 
-It is kept outside the workspace, because it must be known before one is opened.
+The choice is kept outside the workspace, because it must be known before one is opened.
 """
 
 import locale
@@ -13,12 +13,12 @@ from hrgr_core.io.atomic import atomic_write
 from hrgr_core.nlp.languages import all_languages
 from hrgr_core.translation import LANGUAGE_VARIABLE, LANGUAGES
 
+_LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+_WINDOWS_NAMES = {"Chinese (Simplified)": "zh"}
 
-# MERGED language_choice: The window's language, as chosen under this account on this computer.
-# MERGED
-# MERGED It is kept outside the workspace, because it must be known before one is opened.
+
 def chosen_interface_language() -> str:
-    """Empty where the window follows the system."""
+    """Return the chosen language's code, or "" if the window follows the system."""
     try:
         code = _file().read_text(encoding="utf-8-sig", errors="replace").strip()
     except OSError:
@@ -27,22 +27,14 @@ def chosen_interface_language() -> str:
 
 
 def choose_interface_language(code: str) -> None:
+    """Store the window's language. With "", it follows the system."""
     file = _file()
     file.parent.mkdir(parents=True, exist_ok=True)
     atomic_write(file, f"{code}\n".encode())
 
 
-def _file() -> Path:
-    return user_config_path("hrgr", appauthor=False) / "language.txt"
-
-
-# MERGED system_language: The language that a new workspace starts in, whether the window or a command makes it.
-_LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
-_WINDOWS_NAMES = {"Chinese (Simplified)": "zh"}
-
-
 def system_report_language() -> str:
-    """The window's language, or else the system's; English where reports cannot be in that."""
+    """Return a new workspace's language: the window's, else the system's, else English."""
     names = (
         os.environ.get(LANGUAGE_VARIABLE),
         chosen_interface_language(),
@@ -52,3 +44,7 @@ def system_report_language() -> str:
     name = next(filter(None, names), "").replace("-", "_").partition("_")[0]
     code = _WINDOWS_NAMES.get(name, name)
     return code if any(each.code == code for each in all_languages()) else "en"
+
+
+def _file() -> Path:
+    return user_config_path("hrgr", appauthor=False) / "language.txt"

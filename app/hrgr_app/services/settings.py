@@ -1,4 +1,4 @@
-"""Settings, each with a name, a type and a default. Any part of the app can declare its own."""
+"""The settings of a user or a workspace, among them the language in which reports are written."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -15,20 +15,22 @@ from hrgr_db import models, users
 from hrgr_db.database import Transaction
 from hrgr_db.records import User
 
-# MERGED settings: Settings, each with a name, a type and a default. Any part of the app can declare its own.
 Value = TypeVar("Value")
+_STARTER_LANGUAGE = "en"
 
 
 @dataclass(frozen=True)
 class Setting(Generic[Value]):
+    """A setting's stored name and its default. Any part of the app can declare its own."""
+
     name: str
     default: Value
-    """Its type is the setting's: a bool, number, text, bytes, enumeration or frozen dataclass."""
+    """Also gives the setting's type: bool, number, text, bytes, enum or frozen dataclass."""
     for_site: bool = False
-    """One value for everyone in the workspace, rather than one for each user."""
+    """Whether there is one value for the whole workspace, rather than one for each user."""
 
     def read(self, stored: Mapping[str, Any]) -> Value:
-        """The default also stands in for a value that another version left in another form."""
+        """Return the stored value, or the default if there is none or it has another form."""
         try:
             value: Value = msgspec.convert(stored[self.name], type(self.default))
         except (KeyError, msgspec.ValidationError):
@@ -38,47 +40,55 @@ class Setting(Generic[Value]):
 
 READ_FIRST = Setting("read_first", False)
 """Hides the draft and all probabilities until they are asked for."""
+
+
 PREPARE_DRAFTS = Setting("prepare_drafts", True)
+
+
 FALLBACK_ENCODING = Setting("fallback_encoding", "", for_site=True)
 """A codec's name, for DICOM text that declares no character set or a wrong one."""
+REPORT_LANGUAGE = Setting("report_language", "", for_site=True)
+"""A language's code. Empty leaves it to the active model."""
 
 
 def stored_settings(workspace: Workspace, user: User | None) -> dict[str, Any]:
-    """With no user, the site's."""
+    """Return a user's stored settings by name, or the workspace's if `user` is None."""
     with workspace.db.read() as tx:
         return users.get_settings(tx, user.id if user else None)
 
 
 def store_settings(workspace: Workspace, user: User | None, values: Mapping[str, Any]) -> None:
+    """Store settings for a user, or for the workspace if `user` is None."""
     with workspace.db.write() as tx:
         users.store_settings(tx, user.id if user else None, values)
 
 
 def fallback_encoding(workspace: Workspace) -> str | None:
+    """Return the workspace's fallback character set, if it has one."""
     return FALLBACK_ENCODING.read(stored_settings(workspace, None)) or None
 
 
-# MERGED report_language: The language in which a workspace's new reports are drafted and written.
-REPORT_LANGUAGE = Setting("report_language", "", for_site=True)
-"""A language's code. Empty leaves it to the active model."""
-_OF_THE_STARTER = "en"
-
-
 def chosen_report_language(tx: Transaction) -> Language | None:
+    """Return the language chosen for the workspace's reports, if one was chosen."""
     code = REPORT_LANGUAGE.read(users.get_settings(tx, None))
     return next((each for each in all_languages() if each.code == code), None)
 
 
 def report_language(tx: Transaction) -> Language:
+    """Return the language of new reports: the chosen one, or else the active model's."""
     if chosen := chosen_report_language(tx):
         return chosen
     active = models.active(tx)
     manifest = models.manifest(tx, active.version) if active else None
-    return language(manifest.settings.language if manifest else _OF_THE_STARTER)
+    return language(manifest.settings.language if manifest else _STARTER_LANGUAGE)
 
 
 def language_to_learn(tx: Transaction, signed: Counter[Language]) -> Language:
-    """The workspace's. If none was chosen and it has next to no reports, that of most of them."""
+    """Return the language to fine-tune in, given how many reports are signed in each.
+
+    It is the workspace's, unless none was chosen and it has too few reports. Then it is the
+    language with the most.
+    """
     usual = report_language(tx)
     if chosen_report_language(tx) or signed[usual] >= MIN_REPORTS:
         return usual
@@ -86,4 +96,5 @@ def language_to_learn(tx: Transaction, signed: Counter[Language]) -> Language:
 
 
 def choose_report_language(tx: Transaction, chosen: Language | None) -> None:
+    """Set the language of new reports. None leaves it to the active model."""
     users.store_settings(tx, None, {REPORT_LANGUAGE.name: chosen.code if chosen else ""})

@@ -22,7 +22,7 @@ _GRAVE = ("mass", "edema", "opacity", "effusion", "nodule", "fracture", "mediast
 
 @dataclass(frozen=True, order=True)
 class Flag:
-    """A finding as the worklist names it."""
+    """A stated or open finding, with its rank in the worklist."""
 
     rank: float
     finding: str
@@ -35,12 +35,15 @@ class Flag:
 
 @dataclass(frozen=True)
 class Preparation:
+    """A study that is being drafted in the background."""
+
     case: Case
-    templates_of: datetime | None
+    templates_changed_at: datetime | None
     """When the templates had last changed, as the work began."""
 
 
 def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
+    """Mark a study as urgent, or take the mark away."""
     with workspace.db.write() as tx:
         worklist.mark_urgent(tx, study_id, urgent)
 
@@ -58,7 +61,7 @@ def severity_rank(finding: str, *, is_open: bool) -> float:
 
 
 def by_severity(findings: RatedFindings) -> list[Flag]:
-    """Return the stated and the open findings together, the gravest first."""
+    """Return the stated and the open findings together, the most serious first."""
     flags = [
         Flag(severity_rank(finding, is_open=is_open), finding, is_open)
         for is_open, names in ((False, findings.stated), (True, findings.open))
@@ -87,28 +90,29 @@ def rating_of(draft: Draft) -> tuple[float | None, RatedFindings]:
 def next_to_prepare(
     workspace: Workspace, open_study: int, failed: Collection[int]
 ) -> Preparation | None:
-    """The study that will be read next if it has no draft, or else any that is not rated."""
-    templates_of = _templates_of(workspace)
+    """Return the study that will be read next if it has no draft, or else any unrated one."""
+    templates_changed_at = _templates_changed_at(workspace)
     case = _next_case(workspace, open_study, failed)
-    return Preparation(case, templates_of) if case else None
+    return Preparation(case, templates_changed_at) if case else None
 
 
-def store_prepared_draft(workspace: Workspace, asked: Preparation, draft: Draft) -> bool:
-    """Returns false where asking the model again would not help.
+def store_prepared_draft(workspace: Workspace, preparation: Preparation, draft: Draft) -> bool:
+    """Store a background draft and its rating, and return False if retrying is useless.
 
-    An offer that was made meanwhile stays, and a draft that the templates overtook is dropped.
+    A draft that was stored meanwhile stays. One made before the templates changed is dropped.
     """
-    study = asked.case.study
-    if _templates_of(workspace) != asked.templates_of:
+    study = preparation.case.study
+    if _templates_changed_at(workspace) != preparation.templates_changed_at:
         return True
-    if _case(workspace, study.id).offer is None:
-        record_draft(workspace, asked.case, draft)
-    rate_study(workspace, asked.case, draft)
-    now = _case(workspace, study.id)
+    if _open_case(workspace, study.id).offer is None:
+        record_draft(workspace, preparation.case, draft)
+    rate_study(workspace, preparation.case, draft)
+    now = _open_case(workspace, study.id)
     return now.offer is not None or now.study.image_revision != study.image_revision
 
 
 def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
+    """Store a study's rank and findings for the worklist. Without a draft, it gets neither."""
     rank, findings = (
         rating_of(draft_for_corrected_age(draft, case.study)) if draft else (None, None)
     )
@@ -116,13 +120,13 @@ def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
         worklist.store_rating(tx, case.study, rank, findings)
 
 
-def _templates_of(workspace: Workspace) -> datetime | None:
+def _templates_changed_at(workspace: Workspace) -> datetime | None:
     with workspace.db.read() as tx:
         return templates.last_changed(tx)
 
 
-def _case(workspace: Workspace, study_id: int) -> Case:
-    """An offer in a language that the workspace has left is none, unless a report was begun."""
+def _open_case(workspace: Workspace, study_id: int) -> Case:
+    """Load a case, ignoring a draft in the workspace's former language unless a report exists."""
     case = open_case(workspace, study_id)
     if case.offer and not case.study.status.has_report:
         with workspace.db.read() as tx:
@@ -134,7 +138,7 @@ def _case(workspace: Workspace, study_id: int) -> Case:
 def _next_case(workspace: Workspace, open_study: int, failed: Collection[int]) -> Case | None:
     upcoming = upcoming_study(workspace, open_study)
     if upcoming and upcoming not in failed:
-        case = _case(workspace, upcoming)
+        case = _open_case(workspace, upcoming)
         if case.images and case.offer is None:
             return case
     excluding = set(failed)

@@ -1,4 +1,4 @@
-"""Finding studies."""
+"""Listing and searching studies, and choosing the next one to read."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,8 @@ from hrgr_db.records import User
 from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
 _BATCH = 500
-_LEFT_TO_A_SEARCH = 100
-"""Reports that a search can index without being felt."""
+_TOLERATED_BACKLOG = 100
+"""How many reports a search can index first without a noticeable wait."""
 
 
 def worklist_page(
@@ -19,6 +19,7 @@ def worklist_page(
     limit: int,
     matches: SearchCache | None = None,
 ) -> WorklistPage:
+    """Return one page of the studies that match a query."""
     if query.search.strip() and query.searches_reports:
         update_search_index(workspace)
     with workspace.db.read() as tx:
@@ -26,12 +27,13 @@ def worklist_page(
 
 
 def update_search_index(workspace: Workspace) -> None:
+    """Index every signed report that is not indexed yet."""
     while index_backlog(workspace, 0):
         pass
 
 
-def index_backlog(workspace: Workspace, tolerated: int = _LEFT_TO_A_SEARCH) -> bool:
-    """Indexes one batch, and tells whether one was due. Saves get the lock between two."""
+def index_backlog(workspace: Workspace, tolerated: int = _TOLERATED_BACKLOG) -> bool:
+    """Index one batch of reports, and return whether one was due. Saves can come between."""
     with workspace.db.read() as tx:
         if search.backlog(tx) <= tolerated:
             return False
@@ -42,7 +44,7 @@ def index_backlog(workspace: Workspace, tolerated: int = _LEFT_TO_A_SEARCH) -> b
 
 
 def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:
-    """In order of arrival, without holding them all in memory."""
+    """Yield every study in order of arrival, without holding them all in memory."""
     last = 0
     while True:
         with workspace.db.read() as tx:
@@ -54,35 +56,37 @@ def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:
 
 
 def all_readers(workspace: Workspace) -> list[User]:
+    """Return every user of the workspace."""
     with workspace.db.read() as tx:
         return users.list_users(tx)
 
 
 def next_unread(workspace: Workspace, after: int = 0, holder: str = "") -> int | None:
-    """Leaves the study `after` for the highest unread one in the list that is still to be seen.
+    """Move on from the study `after`, and return the highest unread one not yet passed.
 
-    Not simply the row below: an urgent study can arrive above, and ratings reorder the rest.
-    Those that the filters hide come last, so that a forgotten search strands nobody. Those
-    that are open in a window are left out, unless `holder` is that window's token.
+    That need not be the row below: an urgent study can arrive above, and ratings reorder the rest.
+    Studies that the filters hide come last, so a forgotten search strands nobody. Those open in a
+    window are skipped, unless `holder` is that window's token.
     """
-    study_id, workspace.round.passed = _next_in_round(workspace, after, holder)
+    study_id, workspace.worklist_pass.passed = _next_in_pass(workspace, after, holder)
     return study_id
 
 
 def upcoming_study(workspace: Workspace, after: int) -> int | None:
-    """What `next_unread` would give, without moving on."""
-    return _next_in_round(workspace, after, "")[0]
+    """Return the study that `next_unread` would, without moving on."""
+    return _next_in_pass(workspace, after, "")[0]
 
 
 def change_token(workspace: Workspace) -> object:
+    """Return a value that differs whenever the worklist may have changed."""
     with workspace.db.read() as tx:
         return worklist.change_token(tx)
 
 
-def _next_in_round(
+def _next_in_pass(
     workspace: Workspace, after: int, holder: str
 ) -> tuple[int | None, frozenset[int]]:
-    query, passed = workspace.round.query, workspace.round.passed | {after}
+    query, passed = workspace.worklist_pass.query, workspace.worklist_pass.passed | {after}
     with workspace.db.read() as tx:
         for excluded in (passed, frozenset({after})):
             for scope in dict.fromkeys((query, WorklistQuery(order=query.order))):

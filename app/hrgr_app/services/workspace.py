@@ -1,4 +1,7 @@
-"""A site's studies and reports: one folder, or a shared folder and a database server."""
+"""Opening a workspace, which holds a site's studies, reports and models.
+
+It is one folder with an SQLite database, or a shared folder with a PostgreSQL server.
+"""
 
 import logging
 import os
@@ -11,7 +14,7 @@ from typing import Self
 
 from platformdirs import user_data_path
 
-from hrgr_app.services.database_login import AskPassword, ask_in_terminal
+from hrgr_app.services.database_login import AskPassword, ask_in_terminal, open_database
 from hrgr_app.services.failures import log_to
 from hrgr_app.services.interface_language import system_report_language
 from hrgr_app.services.network_drives import check_mounted, claim_for_this_computer, is_on_network
@@ -37,7 +40,6 @@ from hrgr_db.records import Image, User
 from hrgr_db.sqlite_files import is_blank, sidecar
 from hrgr_db.worklist import WorklistQuery
 
-# MERGED workspace: A site's studies and reports: one folder, or a shared folder and a database server.
 DATABASE_NAME = "hrgr.sqlite"
 SHARED_FOLDERS = ("images", "models")
 _SHARED_FOLDER_NOTE = "folder.txt"
@@ -46,6 +48,7 @@ _log = logging.getLogger(__name__)
 
 
 def workspace_folder(chosen: Path | None) -> Path:
+    """Return the chosen folder as an absolute path, or else the user's default workspace."""
     if _URL.match(str(chosen)):  # As a folder's name, its password would be stored and shown.
         raise HrgrError(tr("A folder is needed here, not a URL; see `hrgr stations --help`."))
     return (chosen or _user_data() / "workspace").expanduser().resolve()
@@ -57,50 +60,55 @@ class WorklistPass:
 
     query: WorklistQuery = field(default_factory=WorklistQuery)
     passed: frozenset[int] = frozenset()
-    """Studies that the reader has moved on from. Those left unread return in the next round."""
+    """Studies that the reader has moved on from. Those left unread return in the next pass."""
 
 
 class Workspace:
+    """An open workspace: its folders and its database."""
+
     folder: Path
-    """Holds the images and the models. Stored paths are relative to it."""
+    """The folder of the images and the models. Stored paths are relative to it."""
     local: Path
-    """For what is this station's alone. It is `folder`, unless the workspace is shared."""
+    """The folder for this station's own files. It is `folder`, unless the workspace is shared."""
     db: Database
 
     def __init__(
         self, folder: Path | None = None, *, ask_password: AskPassword = ask_in_terminal
     ) -> None:
-        """Opens the folder, by default the user's own, and creates it if need be."""
+        """Open a workspace, by default the user's own, and create it if need be."""
         own = workspace_folder(folder)
         if own.is_file():
             raise FileError(own, tr("is a file, and a workspace is a folder"))
         log_to(own)
         self.is_shared = False
         self.warning = ""
-        """Of a place that is not safe for the database."""
+        """A warning for the reader if the database lies where it can be damaged."""
         self._claims = ExitStack()
         if link := read_link(own) or self._open_sqlite(own):
             self._open_shared(own, link, ask_password)
         self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
         self.cache = self.local / "cache"
         self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-        self.round = WorklistPass()
+        self.worklist_pass = WorklistPass()
         self.reader: User | None = None
-        """Whoever is reading in the window, for the audit trail."""
+        """The user who is reading in the window, for the audit trail."""
 
     @property
     def file_mode(self) -> int:
+        """The permissions that a new file in the workspace should have."""
         return 0o660 if self.is_shared and is_open_to_group(self.folder) else PRIVATE_FILE
 
     def grant(self, path: Path) -> None:
-        """Lets the other stations' users use a new file, or a folder and all that is in it."""
+        """Let the other stations' users use a new file, or a folder and all that is in it."""
         if self.is_shared:
             grant(path, self.folder)
 
     def contains(self, path: Path) -> bool:
+        """Return whether a path lies inside the workspace."""
         return any(path.resolve().is_relative_to(own) for own in (self.folder, self.local))
 
     def image_file(self, image: Image) -> Path:
+        """Return the path of an image's stored file, or raise FileError if the view is missing."""
         if image.instance.path is None:
             raise FileError(Path(image.instance.file_name), tr("this view is missing"))
         return self.folder / image.instance.path
@@ -116,7 +124,7 @@ class Workspace:
         self.close()
 
     def _open_sqlite(self, folder: Path) -> Link | None:
-        """Returns the link instead, if the database has moved."""
+        """Open the SQLite database. If it has moved to a server, return the link instead."""
         database = folder / DATABASE_NAME
         check_not_lost(database)
         if not database.exists():
@@ -129,7 +137,7 @@ class Workspace:
             with ExitStack() as claims:
                 if self.warning:
                     claims.enter_context(claim_for_this_computer(folder))
-                self.db = Database(database, _take_systems_language)
+                self.db = Database(database, _store_system_language)
                 self._claims = claims.pop_all()
         except MovedToServerError:
             from hrgr_db.transfer import destination_of
@@ -142,8 +150,6 @@ class Workspace:
         return None
 
     def _open_shared(self, own: Path, link: Link, ask_password: AskPassword) -> None:
-        from hrgr_app.services.database_login import open_database  # psycopg is slow to load.
-
         self.is_shared = True
         self.folder, url = follow_link(link, own)
         self.local = own if link.folder else _user_data() / "stations" / link.id
@@ -164,6 +170,7 @@ class Workspace:
 
 
 def make_workspace_folder(folder: Path) -> None:
+    """Create a new workspace's folder, which only its owner can read."""
     check_can_create(folder)
     folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
 
@@ -182,18 +189,19 @@ def check_can_create(folder: Path) -> None:
 
 
 def stored_files_folder(chosen: Path | None) -> Path:
-    """What `Workspace.folder` would be, without opening or creating anything."""
+    """Return what `Workspace.folder` would be, without opening or creating anything."""
     own = workspace_folder(chosen)
     return follow_link(link, own)[0] if (link := read_link(own)) else own
 
 
 def has_workspace(folder: Path) -> bool:
+    """Return whether a folder holds a workspace, or what is left of one."""
     is_there = any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
     return is_there or has_traces_of_database(folder)
 
 
 def check_not_lost(database: Path) -> None:
-    """An empty workspace in its place would hide the loss."""
+    """Raise if a database that was in use has gone. An empty new one would hide the loss."""
     has_log = not is_blank(sidecar(database, "-wal"))  # SQLite would delete it.
     if is_blank(database) and (has_log or has_traces_of_database(database.parent)):
         cause = tr("the database is missing or empty; {}").format(restore_advice(database))
@@ -201,6 +209,7 @@ def check_not_lost(database: Path) -> None:
 
 
 def existing_workspace(chosen: Path | None) -> Workspace:
+    """Open a workspace, and raise rather than create one if there is none."""
     folder = workspace_folder(chosen)
     if not folder.is_file() and not has_workspace(folder):
         raise FileError(folder, tr("there is no workspace here yet; import and sign reports first"))
@@ -208,12 +217,18 @@ def existing_workspace(chosen: Path | None) -> Workspace:
 
 
 def has_traces_of_database(folder: Path) -> bool:
-    """Of a database that was once in use here."""
+    """Return whether a folder has images or backups, so a database was once in use there."""
     has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
     return has_images or bool(list_backups(folder / BACKUP_FOLDER))
 
 
-def _take_systems_language(tx: Transaction) -> None:
+def check_writable(workspace: Workspace) -> None:
+    """Raise if the database does not accept a write."""
+    with workspace.db.write() as tx:
+        probe_write(tx)
+
+
+def _store_system_language(tx: Transaction) -> None:
     if (code := system_report_language()) != SOURCE_LANGUAGE:
         users.store_settings(tx, None, {"report_language": code})
 
@@ -224,7 +239,7 @@ def _user_data() -> Path:
 
 @cache
 def _warn_of_network(folder: Path) -> str:
-    """Once on standard error, and for the window to show."""
+    """Return a warning if the folder is on a network share, and print it the first time."""
     if not is_on_network(folder):
         return ""
     warning = tr(
@@ -233,9 +248,3 @@ def _warn_of_network(folder: Path) -> str:
     ).format(folder)
     _log.warning("%s", warning)
     return warning
-
-
-# MERGED writability: Whether a workspace takes writes again.
-def check_writable(workspace: Workspace) -> None:
-    with workspace.db.write() as tx:
-        probe_write(tx)

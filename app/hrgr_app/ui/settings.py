@@ -1,4 +1,4 @@
-"""The reader's own settings, and the site's."""
+"""The Settings dialog."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
@@ -23,6 +23,8 @@ from hrgr_core.translation import LANGUAGES, tr
 
 
 class SettingsDialog(QDialog):
+    """Edits the reader's own settings, and those of the whole workspace."""
+
     def __init__(self, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Settings"))
@@ -56,8 +58,8 @@ class SettingsDialog(QDialog):
         self._add(
             self.prepare,
             tr(
-                "Drafts and rates the studies that wait, on idle processor time. "
-                "It runs a second copy of the model while there is work."
+                "Drafts waiting studies while the computer is idle, so that the worklist "
+                "can show their findings. It uses more memory."
             ),
         )
 
@@ -134,6 +136,7 @@ class SettingsDialog(QDialog):
 
 
 def _combo(names: dict[str, str], chosen: str) -> QComboBox:
+    """Return a combo box of names by value. A stored value that is not listed is added."""
     combo = QComboBox()
     for value, name in (names | {chosen: names.get(chosen, chosen)}).items():
         combo.addItem(name, value)

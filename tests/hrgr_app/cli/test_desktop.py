@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from hrgr_app.services.desktop.entry import install_entry, remove_entry
+from hrgr_app.services.desktop import install_entry, remove_entry
 from hrgr_app.ui.shell.application import icon_as_png, set_desktop_identity
 from hrgr_core.errors import FileError
 from tests.support.programs import program

@@ -16,7 +16,7 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
 ):
     add_study(1)
     (folder := workspace.folder / "backups").write_text("In the folder's way.")
-    monkeypatch.setattr(backup_job, "_FIRST_LOOK_MS", 0)
+    monkeypatch.setattr(backup_job, "_FIRST_CHECK_MS", 0)
     monkeypatch.setattr(backup_job, "_AFTER_FAILURE_MS", 50)
     desk = open_desk()
 

@@ -1,1 +1,1 @@
-"""TODO say what this package holds."""
+"""The widgets, theme, commands and notices that every part of the window may use."""

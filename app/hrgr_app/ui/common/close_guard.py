@@ -1,4 +1,4 @@
-"""Closing the window only once its work is saved, or once the reader has agreed to leave it."""
+"""Closing the window only once its work is saved, or once the reader has agreed to lose it."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -8,18 +8,24 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from hrgr_core.translation import tr
 
-_PATIENCE_MS = 3000
+_SAVE_TIMEOUT_MS = 3000
 
 
 class Saver(Protocol):
+    """Something that saves work in the background."""
+
     @property
     def is_idle(self) -> bool: ...
 
-    def flush(self, then: Callable[[bool], object], /) -> None: ...
+    def flush(self, then: Callable[[bool], object], /) -> None:
+        """Save now, and call `then` with whether that succeeded."""
 
 
 class Copier(Protocol):
-    """Each `then` takes the reason for a failure, or nothing after success."""
+    """Something that can write unsaved text to a file.
+
+    Each `then` is called with the reason for a failure, or with an empty text after success.
+    """
 
     def keep(self, then: Callable[[str], object], /) -> None: ...
 
@@ -27,42 +33,44 @@ class Copier(Protocol):
 
 
 class CloseGuard(QObject):
+    """Holds the window open until a `Saver` has saved, and asks the reader if it cannot."""
+
     def __init__(
         self, widget: QWidget, saver: Saver, question: str, copier: Copier | None = None
     ) -> None:
-        """`widget` is anything in the window; `question` says what would be lost."""
+        """`widget` is any widget of the window, and `question` says what would be lost."""
         super().__init__(widget)
         self._widget = widget
         self._saver = saver
         self._question = question
         self._copier = copier
         self._may_lose = False
-        self._is_wanted = False
-        """The reader has asked to quit, and has not taken it back."""
+        self._is_quitting = False
+        """Whether the reader has asked to quit, and has not chosen to stay."""
         self._box: QMessageBox | None = None
-        # A save can wait long for a lock, and the window must not seem deaf meanwhile.
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._on_not_saved)
+        # A save can wait long for a lock, so the reader is asked after a few seconds.
+        self._timeout = QTimer(self, singleShot=True, interval=_SAVE_TIMEOUT_MS)
+        self._timeout.timeout.connect(self._on_not_saved)
 
     def may_close(self) -> bool:
-        """If not, the work is saved first, and the window is then asked to close again."""
+        """Return whether the window may close now. If not, save, and then close it again."""
         if self._saver.is_idle or self._may_lose:
             return True
-        if not self._is_wanted:
-            self._is_wanted = True
-            self._patience.start()
+        if not self._is_quitting:
+            self._is_quitting = True
+            self._timeout.start()
             self._saver.flush(self._on_flushed)
         return False
 
     def _on_flushed(self, is_saved: bool) -> None:
-        was_patient = self._patience.isActive()
-        self._patience.stop()
-        if is_saved and self._is_wanted:
-            self._is_wanted = False
+        was_in_time = self._timeout.isActive()
+        self._timeout.stop()
+        if is_saved and self._is_quitting:
+            self._is_quitting = False
             if self._box:
                 self._box.done(0)
             self._widget.window().close()
-        elif was_patient:
+        elif was_in_time:
             self._on_not_saved()
 
     def _on_not_saved(self) -> None:
@@ -79,7 +87,7 @@ class CloseGuard(QObject):
         self._ask(self._question if failure else kept)
 
     def _ask(self, question: str, failure: str = "") -> None:
-        if self._box or not self._is_wanted:
+        if self._box or not self._is_quitting:
             return
         box = self._box = QMessageBox(
             QMessageBox.Icon.Warning, tr("Not saved"), question, parent=self._widget.window()
@@ -98,9 +106,9 @@ class CloseGuard(QObject):
         box.open()
 
     def _on_answered(self) -> None:
-        box, self._box, self._is_wanted = self._box, None, False
+        box, self._box, self._is_quitting = self._box, None, False
         if box and box.clickedButton() is box.defaultButton():
-            # Whoever stays is asked afresh about all that they had agreed to lose.
+            # A reader who stays is asked again about anything that they had agreed to lose.
             for each in self._widget.window().findChildren(CloseGuard):
                 each._may_lose = False
 
@@ -110,7 +118,7 @@ class CloseGuard(QObject):
 
     def _on_copied(self, failure: str) -> None:
         if failure:
-            self._is_wanted = True
+            self._is_quitting = True
             self._ask(self._question, tr("The copy could not be written. {}").format(failure))
         else:
             self._quit_anyway()

@@ -1,4 +1,4 @@
-"""Commands as records, from which the menus, their keys, their buttons and the help are made."""
+"""Commands, from which the menus, keyboard shortcuts, buttons and help are all made."""
 
 import re
 import sys
@@ -16,54 +16,63 @@ _ROLES = {
     "settings": QAction.MenuRole.PreferencesRole,
     "quit": QAction.MenuRole.QuitRole,
 }
-# There Qt's Ctrl is the Command key, with which these open Spotlight and minimise the window.
+# On macOS Qt's Ctrl is the Command key, with which these open Spotlight and minimise the window.
 _MAC_KEYS = {"Ctrl+Space": "Alt+Esc", "Ctrl+M": "Meta+M"}
 
 
 def without_mnemonic(title: str) -> str:
-    """Chinese puts the letter behind the words, in brackets."""
+    """Return a title without its `&` marker, or without the bracketed letter used in Chinese."""
     return _MNEMONIC.sub(r"\1", title)
 
 
 def key_sequence(key: str | QKeySequence.StandardKey, platform: str = sys.platform) -> QKeySequence:
+    """Return a shortcut, replaced on macOS where the system has taken it."""
     if platform == "darwin" and isinstance(key, str):
         key = _MAC_KEYS.get(key, key)
     return QKeySequence(key)
 
 
 def key_names(*keys: str | QKeySequence.StandardKey) -> str:
+    """Return shortcuts as this platform writes them, separated by commas."""
     written = (key_sequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
-    # Qt tells the two Enter keys apart, and nobody else does.
+    # Qt calls the main Enter key Return, and tells it from the keypad's.
     return ", ".join(dict.fromkeys(key.replace("Return", "Enter") for key in written))
 
 
 @dataclass(frozen=True)
 class Command:
+    """Something that the reader can do from a menu, a key or a button."""
+
     id: str
     title: str
     run: Callable[[], object]
     keys: tuple[str | QKeySequence.StandardKey, ...] = ()
-    """The first is the one that the menu shows."""
+    """The shortcuts. The menu shows the first."""
     enabled_when: Callable[[], bool] = lambda: True
-    """Asked whenever a key is pressed or a menu opens, so it must be quick."""
+    """Called whenever a key is pressed or a menu opens, so it must be quick."""
     starts_group: bool = False
     checked_when: Callable[[], bool] | None = None
-    """Makes the command checkable. `run` is what changes the state."""
+    """Makes the command checkable. It only reads the state, which `run` changes."""
 
 
 @dataclass(frozen=True)
 class Menu:
+    """A menu's title and commands."""
+
     title: str
     commands: tuple[Command, ...]
     page: QWidget | None = None
-    """The menu is hidden, and its commands are dead, while this is out of sight."""
+    """While this widget is hidden, so is the menu, and its commands are disabled."""
 
     @property
     def is_live(self) -> bool:
+        """Whether the menu is available, because it has no page or its page is showing."""
         return self.page is None or self.page.isVisibleTo(self.page.window())
 
 
 class CommandMenus(QObject):
+    """Builds the menu bar from commands, and keeps their actions enabled and checked."""
+
     def __init__(self, menu_bar: QMenuBar, window: QWidget) -> None:
         super().__init__(menu_bar)
         self._menus: dict[QMenu, Menu] = {}
@@ -85,25 +94,28 @@ class CommandMenus(QObject):
     def add_menu(
         self, title: str, commands: Iterable[Command], page: QWidget | None = None
     ) -> None:
+        """Add a menu, which is available only while `page` is showing."""
         self._fill(self._empty_menu(title, page), commands)
 
     def add_page_menu(
         self, title: str, commands: Callable[[], Iterable[Command]], page: QWidget
     ) -> None:
-        """For a page that is built on first use: its commands are asked for no sooner."""
+        """Add the menu of a `LazyPage`, whose commands are fetched when first needed."""
         self._postponed[self._empty_menu(title, page)] = commands
 
     def bind(self, button: QAbstractButton, command_id: str) -> None:
+        """Make a button run a command, and be enabled with it."""
         action = self[command_id]
         button.clicked.connect(action.trigger)
         action.enabledChanged.connect(button.setEnabled)
         button.setEnabled(action.isEnabled())
 
     def share(self, widget: QWidget, command_ids: Iterable[str]) -> None:
-        """The commands' keys also work while the widget is a window of its own."""
+        """Make the commands' shortcuts work in a widget that has become a window of its own."""
         widget.addActions([self[command_id] for command_id in command_ids])
 
     def update_enabled(self) -> None:
+        """Bring every menu and action up to date with its command's state."""
         live = [widget for widget, menu in self._menus.items() if menu.is_live]
         self._fill_postponed(live)
         for widget, menu in self._menus.items():
@@ -115,7 +127,7 @@ class CommandMenus(QObject):
                     action.setChecked(command.checked_when())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # Sent just before Qt looks for a key's command, so none acts on a state that has passed.
+        # Qt sends this just before it looks up a shortcut, so no command acts on a stale state.
         if event.type() == QEvent.Type.ShortcutOverride:
             self.update_enabled()
         return False

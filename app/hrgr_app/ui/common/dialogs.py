@@ -1,4 +1,4 @@
-"""A dialog that stays open while its work is done, and says how that went."""
+"""The base of dialogs that use the database, and small helpers for dialogs. None blocks."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -22,12 +22,11 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import page_style, paragraph
 
-# MERGED task_dialog: A dialog that stays open while its work is done, and says how that went.
 _Result = TypeVar("_Result")
 
 
 class TaskDialog(QDialog):
-    """An answer that comes after it has closed is dropped."""
+    """A dialog that stays open while its database tasks run, and shows their outcome."""
 
     def __init__(self, database: TaskQueue, title: str, parent: QWidget) -> None:
         super().__init__(parent)
@@ -43,15 +42,18 @@ class TaskDialog(QDialog):
         self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
 
     def tell(self, text: str, colour_name: str = "muted") -> None:
+        """Show an outcome under the dialog's fields."""
         self.outcome.setText(text)
         self.outcome.setStyleSheet(f"color: {colour(colour_name).name()};")
 
     def warn(self, text: str) -> None:
+        """Show a failure under the dialog's fields."""
         self.tell(text, "error")
 
     def ask_database(
         self, task: Callable[[], _Result], on_result: Callable[[_Result], object]
     ) -> None:
+        """Run a task on the database's queue. Its result is dropped if the dialog has closed."""
         self._database.submit(
             task,
             lambda result: isValid(self) and on_result(result),
@@ -59,6 +61,7 @@ class TaskDialog(QDialog):
         )
 
     def confirm(self, question: str, verb: str, then: Callable[[], object]) -> None:
+        """Ask a question, and call `then` if the reader presses the button named `verb`."""
         box = QMessageBox(QMessageBox.Icon.NoIcon, self.windowTitle(), question, parent=self)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -77,6 +80,7 @@ class TaskDialog(QDialog):
 
 
 def button(text: str, on_click: Callable[[], object], *, is_default: bool = False) -> QPushButton:
+    """Return a dialog's button. Only the default one answers to Enter."""
     made = QPushButton(text, autoDefault=False, default=is_default)
     made.setProperty("role", "primary" if is_default else "")
     made.clicked.connect(lambda: on_click())
@@ -84,6 +88,7 @@ def button(text: str, on_click: Callable[[], object], *, is_default: bool = Fals
 
 
 def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:
+    """Return a combo box of titles by their values, with the value `chosen` selected."""
     combo = QComboBox()
     for value, title in titles.items():
         combo.addItem(title, str(value))
@@ -91,9 +96,8 @@ def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:
     return combo
 
 
-# MERGED dialogs: Small dialogs. None of them blocks the event loop.
 def show_text(parent: QWidget, title: str, text: str) -> None:
-    """A list that can be long, and can be copied."""
+    """Open a dialog with a long text that can be scrolled and copied."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

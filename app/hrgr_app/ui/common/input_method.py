@@ -1,4 +1,4 @@
-"""Text that an input method is still composing: no key may drop it, or act in its place.
+"""Protecting text that an input method, such as one for Chinese, is still composing.
 
 An input method normally keeps its keys to itself, but remote desktops and some input methods pass
 them on. Enter would then close a dialog without the last word, and Esc would clear a search.
@@ -12,13 +12,13 @@ from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
-_ENDING = (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Escape)
-_CHOOSING = (_Key.Key_Up, _Key.Key_Down, _Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Tab)
-_HELD = (_Key.Key_Control, _Key.Key_Shift, _Key.Key_Meta, _Key.Key_Alt)
+_ENDING_KEYS = (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Escape)
+_CANDIDATE_KEYS = (_Key.Key_Up, _Key.Key_Down, _Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Tab)
+_MODIFIER_KEYS = (_Key.Key_Control, _Key.Key_Shift, _Key.Key_Meta, _Key.Key_Alt)
 
 
 def enable_fcitx() -> None:
-    """Before Qt starts. PySide has no plugin for Fcitx, but Fcitx 5 also answers as IBus."""
+    """Reach Fcitx 5 through IBus, since PySide has no plugin for it. Call before Qt starts."""
     plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
     is_asked_for = os.environ.get("QT_IM_MODULE", "").startswith("fcitx")
     if is_asked_for and not any(plugins.glob("platforminputcontexts/*fcitx*")):
@@ -26,14 +26,14 @@ def enable_fcitx() -> None:
 
 
 def is_input(event: QEvent) -> bool:
-    """Input methods also send empty events, as after each word."""
+    """Return whether an event is an input method's and carries text. Many carry none."""
     return isinstance(event, QInputMethodEvent) and bool(
         event.preeditString() or event.commitString()
     )
 
 
 class CompositionGuard(QObject):
-    """One for the application. It watches whichever widget has the focus."""
+    """Stops keys from dropping or bypassing the text being composed in the focused widget."""
 
     def __init__(self, application: QApplication) -> None:
         super().__init__(application)
@@ -58,7 +58,7 @@ class CompositionGuard(QObject):
 
     def _on_key(self, field: QObject, event: QKeyEvent) -> bool:
         is_command = event.modifiers() & ~(_Modifier.ShiftModifier | _Modifier.KeypadModifier)
-        if event.key() in _HELD or event.type() == QEvent.Type.KeyRelease:
+        if event.key() in _MODIFIER_KEYS or event.type() == QEvent.Type.KeyRelease:
             return False
         if is_command:  # It acts on the text as the screen shows it.
             self._commit(field)
@@ -68,9 +68,9 @@ class CompositionGuard(QObject):
             return True
         if event.key() == _Key.Key_Escape:
             self._end(field, "")
-        elif event.key() in _ENDING:
+        elif event.key() in _ENDING_KEYS:
             self._commit(field)
-        return event.key() in _ENDING + _CHOOSING
+        return event.key() in _ENDING_KEYS + _CANDIDATE_KEYS
 
     def _commit(self, field: QObject) -> None:
         if field is QGuiApplication.focusObject():

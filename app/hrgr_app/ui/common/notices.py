@@ -1,4 +1,4 @@
-"""Messages that stay in sight for as long as they are true."""
+"""Telling the reader things: passing lines in the status bar, and notices that stay in sight."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,17 +12,20 @@ from hrgr_app.ui.common.theme import icon
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.translation import tr
 
+PAGE_TOPIC = "page"
+"""The topic of a page's latest outcome, which the next one replaces."""
+_MIN_TEXT_WIDTH = 120
+_MAX_PROBLEM_LINES = 3
 
-# MERGED notices: Messages that stay in sight for as long as they are true.
+
 class Level(StrEnum):
+    """How serious a notice is."""
+
     INFO = "info"
     WARNING = "warning"
     ERROR = "error"
 
 
-PAGE_TOPIC = "page"
-"""The topic of a page's latest outcome, which the next one replaces."""
-_LEAST_WIDTH = 120
 _ICONS = {
     Level.INFO: "mdi6.information-outline",
     Level.WARNING: "mdi6.alert",
@@ -32,12 +35,14 @@ _ICONS = {
 
 @dataclass(frozen=True)
 class Notice:
+    """A line of text, with up to two buttons."""
+
     level: Level
     text: str
     button: str = ""
     on_click: Callable[[], object] | None = field(default=None, compare=False)
     other: tuple[str, Callable[[], object]] | None = field(default=None, compare=False)
-    """A second button, and what it does."""
+    """A second button's text, and what it does."""
 
     @property
     def buttons(self) -> list[tuple[str, Callable[[], object]]]:
@@ -89,9 +94,9 @@ class Notifier(QObject):
 
 
 class NoticeList(QWidget):
-    """Each part of the window keeps its own notices up to date, under a topic of its own."""
+    """Shows notices. Each part of the window keeps its own up to date, under its own topic."""
 
-    def __init__(self, parent: QWidget | None = None, least_width: int = _LEAST_WIDTH) -> None:
+    def __init__(self, parent: QWidget | None = None, least_width: int = _MIN_TEXT_WIDTH) -> None:
         super().__init__(parent)
         self._least_width = least_width
         self._topics: dict[str, tuple[Notice, ...]] = {}
@@ -102,10 +107,10 @@ class NoticeList(QWidget):
         self.hide()
 
     def put(self, topic: str, *notices: Notice) -> None:
-        """With no notices, the topic is cleared."""
-        before = self._looks()
+        """Replace the notices on a topic. With none, the topic is cleared."""
+        before = self._appearance()
         self._topics[topic] = notices
-        if self._looks() == before:
+        if self._appearance() == before:
             return
         for row in self._rows:
             row.hide()
@@ -116,11 +121,11 @@ class NoticeList(QWidget):
         self.setVisible(bool(self._rows))
 
     def notices(self) -> list[Notice]:
-        """The gravest first."""
+        """Return all notices, the most serious first."""
         every = (notice for notices in self._topics.values() for notice in notices)
         return sorted(every, key=lambda notice: -list(Level).index(notice.level))
 
-    def _looks(self) -> list[tuple[Notice, int]]:
+    def _appearance(self) -> list[tuple[Notice, int]]:
         return [(notice, len(notice.buttons)) for notice in self.notices()]
 
     def _row(self, notice: Notice) -> QWidget:
@@ -144,15 +149,16 @@ class NoticeList(QWidget):
         return row
 
 
-# MERGED problem_list: Problems that pile up in one notice until they have been read.
-_MOST_LINES = 3
-
-
 class ProblemList(QObject):
+    """Collects problems in one notice, which stays until the reader has seen them."""
+
     def __init__(
         self, notifier: Notifier, window: QWidget, topic: str, title: str, summary: str
     ) -> None:
-        """Past a few lines, the notice is `summary` with their count, and `title` heads them."""
+        """With many problems, the notice shows `summary` with their count, and a button.
+
+        The button lists them all in a dialog called `title`.
+        """
         super().__init__(window)
         self.problems: list[str] = []
         self._notifier = notifier
@@ -162,11 +168,12 @@ class ProblemList(QObject):
         self._summary = summary
 
     def show(self, problems: list[str]) -> None:
+        """Replace the problems shown."""
         self.problems = problems
         if not problems:
             self._notifier.clear(self._topic)
             return
-        if len(problems) <= _MOST_LINES:
+        if len(problems) <= _MAX_PROBLEM_LINES:
             notice = Notice(Level.WARNING, "\n".join(problems), tr("Dismiss"), self._clear)
         else:
             text = self._summary.format(len(problems))

@@ -1,4 +1,4 @@
-"""Who is reading: asked once, or at every start where an account is shared."""
+"""Who is reading. The name is asked for once, or at every start where an account is shared."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -24,10 +24,12 @@ from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import User
 
-_LONGEST_NAME = 64
+_MAX_NAME_LENGTH = 64
 
 
 class Reader(QObject):
+    """The user who is reading in this window, whose name goes on reports and in the audit trail."""
+
     changed = Signal()
 
     def __init__(
@@ -42,9 +44,11 @@ class Reader(QObject):
         self._dialog: ReaderDialog | None = None
 
     def identify(self) -> None:
-        self._become(partial(only_reader, self._workspace))
+        """Take the account's only user as the reader, or else ask."""
+        self._switch_to(partial(only_reader, self._workspace))
 
     def ask(self) -> None:
+        """Open the dialog that asks who is reading."""
         known = partial(account_users, self._workspace)
         self._database.submit(known, self._open_dialog)
 
@@ -59,18 +63,22 @@ class Reader(QObject):
         if dialog is None:
             return
         if result == QDialog.DialogCode.Accepted:
-            self._become(partial(choose_user, self._workspace, dialog.name.text()))
+            self._switch_to(partial(choose_user, self._workspace, dialog.name.text()))
         dialog.deleteLater()
 
-    def _become(self, find: Callable[[], User | None]) -> None:
-        """In one task, so that a study asked for next cannot open before its reader is known."""
+    def _switch_to(self, find: Callable[[], User | None]) -> None:
+        """Make the user that `find` returns the reader, or ask if it returns None.
+
+        The user and their settings are loaded in one task, so that a study asked for next cannot
+        open before its reader is known.
+        """
         workspace = self._workspace
 
         def read() -> tuple[User | None, dict[str, Any]]:
             user = find()
             return user, stored_settings(workspace, user) if user else {}
 
-        def take_over(found: tuple[User | None, dict[str, Any]]) -> None:
+        def switch(found: tuple[User | None, dict[str, Any]]) -> None:
             user, settings = found
             if user is None:
                 self.ask()
@@ -79,15 +87,17 @@ class Reader(QObject):
             self._settings.switch_to(user, settings)
             self.changed.emit()
 
-        self._database.submit(read, take_over)
+        self._database.submit(read, switch)
 
 
 class ReaderDialog(QDialog):
+    """Asks for the reader's name, and offers those that this account has used."""
+
     def __init__(self, known: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Who is reading?"))
         self.setMinimumWidth(420)
-        self.name = QLineEdit(maxLength=_LONGEST_NAME)
+        self.name = QLineEdit(maxLength=_MAX_NAME_LENGTH)
         self.name.setPlaceholderText(tr("Your name"))
         self.name.setAccessibleName(tr("Your name"))
         later = QPushButton(tr("Not now"), autoDefault=False)
@@ -115,7 +125,7 @@ class ReaderDialog(QDialog):
 
     def _list_of(self, known: Sequence[str]) -> QListWidget:
         names = QListWidget()
-        names.setAccessibleName(tr("Earlier readers"))
+        names.setAccessibleName(tr("Recent users"))
         names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         names.addItems(known)
         names.setMaximumHeight(150)

@@ -1,4 +1,7 @@
-"""Labels in which text stays text: Qt would otherwise take `<b>` in a name for markup."""
+"""The labels, tables and buttons that pages and dialogs share.
+
+Their text is always plain: Qt would otherwise take `<b>` in a patient's name for markup.
+"""
 
 import html
 from collections.abc import Iterable, Sequence
@@ -26,10 +29,13 @@ from hrgr_app.ui.common.commands import Command, key_names, without_mnemonic
 from hrgr_app.ui.common.theme import coloured_sheet
 from hrgr_resources import RESOURCES
 
+_Widget = TypeVar("_Widget", bound=QWidget)
+_Flag = QItemSelectionModel.SelectionFlag
+NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-# MERGED widgets: Labels in which text stays text: Qt would otherwise take `<b>` in a name for markup.
+
 def text_label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
-    """`role` picks its look from the theme's style sheet."""
+    """Return a plain-text label. `role` picks its look from the theme's style sheet."""
     label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
     label.setText(text)
     label.setProperty("role", role)
@@ -37,14 +43,15 @@ def text_label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel
 
 
 def plain_tooltip(text: str) -> str:
+    """Return a tooltip that shows the text as it is, never as markup."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way with an ellipsis, so that a long text cannot widen the window."""
+    """A one-line label that shortens its text with an ellipsis, so it never widens the window."""
 
     def __init__(self, role: str = "", keeps: int = 0) -> None:
-        """`keeps` is how many characters it holds on to."""
+        """`keeps` is the number of characters that always stay visible."""
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self._keeps = keeps
@@ -72,30 +79,26 @@ class ElidedLabel(QLabel):
         return QSize(width + 2, hint.height())
 
 
-# MERGED controls: The tables and buttons that pages and dialogs have in common.
-_Widget = TypeVar("_Widget", bound=QWidget)
-_Flag = QItemSelectionModel.SelectionFlag
-NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
 def page_style() -> str:
+    """Return the style sheet for a page or dialog that has tables and tabs."""
     return coloured_sheet(RESOURCES / "theme" / "pages.qss")
 
 
 def named(widget: _Widget, name: str) -> _Widget:
-    """For screen readers, where no label stands beside it."""
+    """Give a widget a name for screen readers, where no label stands beside it."""
     widget.setAccessibleName(name)
     return widget
 
 
 def paragraph(role: str = "") -> QLabel:
+    """Return an empty plain-text label that wraps."""
     label = text_label(role=role, wraps=True)
     label.setMinimumWidth(1)  # Else a long word would widen the window.
     return label
 
 
 def shape_table(table: QTreeView | QTableView, name: str, widths: Sequence[int]) -> None:
-    """`widths` are in characters. The column with 0 takes what is left."""
+    """Set up a read-only table. `widths` are in characters; a column of 0 takes the rest."""
     table.setAccessibleName(name)
     table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
     table.setWordWrap(False)
@@ -113,10 +116,10 @@ def shape_table(table: QTreeView | QTableView, name: str, widths: Sequence[int])
 
 
 class Table(QTreeWidget):
-    """Rows of plain text and numbers. A cell that is cut off shows whole in its tooltip."""
+    """A table of plain text and numbers. A cell that is cut off shows whole in its tooltip."""
 
     def set_columns(self, name: str, columns: dict[str, int], numbers: Sequence[int] = ()) -> None:
-        """`columns` are titles with their widths; `numbers` says which of them hold counts."""
+        """Set the columns' titles and widths. `numbers` are the indexes of those with counts."""
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setHeaderLabels(list(columns))
@@ -135,7 +138,7 @@ class Table(QTreeWidget):
         return row
 
     def shrink_to_rows(self) -> None:
-        """Leaves its neighbours the room that it does not need."""
+        """Limit the height to that of the rows, which leaves the rest to other widgets."""
         self.ensurePolished()
         rows = self.topLevelItemCount() * max(self.sizeHintForRow(0), 0)
         self.setMaximumHeight(self.header().sizeHint().height() + rows + 2 * self.frameWidth() + 2)
@@ -144,6 +147,7 @@ class Table(QTreeWidget):
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def go_to(self, row: int) -> None:
+        """Select a row, or the last one if there are fewer."""
         # With no flags given, a Ctrl key that is still held would leave the row unselected.
         index = self.model().index(min(row, self.topLevelItemCount() - 1), 0)
         self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect | _Flag.Rows)
@@ -158,6 +162,8 @@ class Table(QTreeWidget):
 
 
 class ButtonRow(QWidget):
+    """A row of buttons, each of which runs a command and is enabled with it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.buttons: dict[str, QPushButton] = {}
@@ -187,6 +193,7 @@ class ButtonRow(QWidget):
 
 
 def offer_on_right_click(table: QAbstractItemView, commands: Iterable[Command]) -> None:
+    """Offer commands in a table's context menu."""
     offered = list(commands)
 
     def show(at: QPoint) -> None:
@@ -201,7 +208,7 @@ def offer_on_right_click(table: QAbstractItemView, commands: Iterable[Command]) 
 
 
 class SideBySide(QSplitter):
-    """A list, and beside it what is selected."""
+    """A splitter with a list on the left, and the selected item on the right."""
 
     def place(self, left: QWidget, right: QWidget) -> None:
         self.setChildrenCollapsible(False)
@@ -211,9 +218,8 @@ class SideBySide(QSplitter):
         self.setSizes([6000, 4000])
 
 
-# MERGED lazy_page: A page that costs the window's start nothing.
 class LazyPage(QWidget):
-    """Its content is imported and made when it is first shown."""
+    """A page that builds its content when it is first shown."""
 
     built = Signal(QWidget)
 

@@ -1,1 +1,1 @@
-"""TODO say what this package holds."""
+"""The application and its main window, which build the other parts and join them."""

@@ -1,4 +1,4 @@
-"""Starting Qt, and running the window until it closes."""
+"""Starting Qt, opening the workspace, and running the window until it closes."""
 
 import ctypes
 import gc
@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,6 +22,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QIcon, QImageReader
 from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QLineEdit, QMessageBox
 
+from hrgr_app.services.crash_recovery import clear_leftovers
 from hrgr_app.services.failures import describe_failure, reporting_uncaught_errors
 from hrgr_app.services.shared_folder import LINK_NAME
 from hrgr_app.services.workspace import Workspace, workspace_folder
@@ -38,20 +40,23 @@ from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db.errors import PasswordError
 from hrgr_resources import ICON
 
-# MERGED application: Starting Qt, and running the window until it closes.
-_THREAD_TURN_SECONDS = 0.001
-_TIDY_AFTER_MS = 5000
+_SWITCH_INTERVAL_SECONDS = 0.001
+_CLEAR_LEFTOVERS_AFTER_MS = 5000
 _WANTED_LANGUAGE = "wantedLanguage"
+_Buttons = QMessageBox.StandardButton
 
 
 def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
-    """Where its platform plugin cannot start, Qt aborts; `on_fatal` gets the reason first."""
-    complaints: list[str] = []
+    """Start Qt, with the app's language and theme.
+
+    Qt aborts if its platform plugin cannot start, so `on_fatal` is called first with the reason.
+    """
+    messages: list[str] = []
 
     def listen(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
-        complaints.append(" ".join(message.split()).rstrip("."))
+        messages.append(" ".join(message.split()).rstrip("."))
         if kind == QtMsgType.QtFatalMsg:
-            on_fatal(f"Qt could not start ({complaints[0]})")
+            on_fatal(f"Qt could not start ({messages[0]})")
 
     enable_fcitx()
     previous = qInstallMessageHandler(listen)
@@ -67,15 +72,16 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
 
 
 def run_window(application: QApplication, workspace: Workspace, paths: list[Path]) -> None:
+    """Open the main window, import the paths, and return when the window has closed."""
     window = MainWindow(workspace)
     MissingFontNotice(window.notifier, window.reading).check_language(
         application.property(_WANTED_LANGUAGE) or SOURCE_LANGUAGE
     )
     window.layout_memory.show_window()
-    # A collection that walked every module and widget would stall the window.
+    # A garbage collection that walked every module and widget would stall the window.
     gc.freeze()
     # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
-    sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     window.start(paths)
     UnsavedTextNotice(
         window.background.workspace, window.background.lister, window.notifier, window
@@ -87,7 +93,7 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
         window.notifier,
         window,
     ).look()
-    QTimer.singleShot(_TIDY_AFTER_MS, window, lambda: _tidy(window))
+    QTimer.singleShot(_CLEAR_LEFTOVERS_AFTER_MS, window, lambda: _clear_leftovers(window))
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
@@ -98,29 +104,18 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
         window.background.close()
 
 
-def _tidy(window: MainWindow) -> None:
-    def clear() -> None:
-        from hrgr_app.services.crash_recovery import clear_leftovers
-
-        clear_leftovers(window.background.workspace)
-
-    # What cannot be cleared now does no harm, and the next start tries again.
-    window.background.tuning.queue.submit(clear, lambda _: None, lambda _: None)
-
-
-# MERGED connecting: Opening the workspace before there is a window, which may take a password or some patience.
-_Buttons = QMessageBox.StandardButton
-
-
 def open_workspace(chosen: Path | None) -> Workspace:
-    """What is raised has been shown already, if the app was started from an icon."""
+    """Open the workspace, asking for its password or offering to retry where needed.
+
+    If the app was started from its icon, an error that is raised has already been shown.
+    """
     while True:
         try:
             return Workspace(chosen, ask_password=_ask_password)
         except PasswordError:
             raise
         except Exception as error:
-            if not (_is_from_icon() or (sys.stderr.isatty() and _is_station(chosen))):
+            if not (_has_no_terminal() or (sys.stderr.isatty() and _is_station(chosen))):
                 raise
             title = tr("The workspace cannot be opened")
             if _show_error(title, error, _Buttons.Retry | _Buttons.Close) != _Buttons.Retry:
@@ -128,17 +123,43 @@ def open_workspace(chosen: Path | None) -> Workspace:
 
 
 def show_failed_start(error: Exception) -> None:
-    if _is_from_icon():
+    """Show why the app could not start, if there is no terminal to print it in."""
+    if _has_no_terminal():
         _show_error(tr("HRGR cannot start"), error, _Buttons.Close)
 
 
-def _is_from_icon() -> bool:
-    """Lacking a terminal is no sign of it: a script would wait on the dialog for ever."""
+def icon_as_png(side: int) -> bytes:
+    """Return the app's icon as a square PNG. It needs no application and no display."""
+    reader, buffer = QImageReader(str(ICON)), QBuffer()
+    reader.setScaledSize(QSize(side, side))
+    reader.read().save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def set_desktop_identity(application: QGuiApplication) -> None:
+    """Set the app's icon and name, without which a task bar shows it as Python."""
+    application.setWindowIcon(QIcon(str(ICON)))
+    application.setDesktopFileName("hrgr")
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("HRGR")
+
+
+def _clear_leftovers(window: MainWindow) -> None:
+    clear = partial(clear_leftovers, window.background.workspace)
+    # What cannot be cleared now does no harm, and the next start tries again.
+    window.background.tuning.queue.submit(clear, lambda _: None, lambda _: None)
+
+
+def _has_no_terminal() -> bool:
+    """Return whether the app was started from its icon, so errors need a dialog.
+
+    Redirected output does not count: a script would wait on the dialog for ever.
+    """
     return sys.stderr is None or os.environ.get("HRGR_DIALOGS") == "1"
 
 
 def _is_station(chosen: Path | None) -> bool:
-    """Its server may only be slow to come up, so whoever is at its terminal can try again."""
+    """Return whether the workspace is shared. Its server may be starting, so a retry can help."""
     try:
         return (workspace_folder(chosen) / LINK_NAME).exists()
     except (HrgrError, OSError):
@@ -161,20 +182,3 @@ def _show_error(title: str, error: Exception, buttons: QMessageBox.StandardButto
     # It may hold a command to run.
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return box.exec()
-
-
-# MERGED app_icon: The icon and the name by which a desktop knows the app.
-def set_desktop_identity(application: QGuiApplication) -> None:
-    """Without it, a task bar shows the window as Python's."""
-    application.setWindowIcon(QIcon(str(ICON)))
-    application.setDesktopFileName("hrgr")
-    if sys.platform == "win32":
-        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("HRGR")
-
-
-def icon_as_png(side: int) -> bytes:
-    """It needs no application, and no display."""
-    reader, buffer = QImageReader(str(ICON)), QBuffer()
-    reader.setScaledSize(QSize(side, side))
-    reader.read().save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())

@@ -1,4 +1,4 @@
-"""The menus, the pages, and who is reading."""
+"""The bars at the top and the bottom of the window."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -23,10 +23,14 @@ from hrgr_app.ui.shell.importing import ImportController
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 
+_MESSAGE_MS = 8000
 
-# MERGED top_bar: The menus, the pages, and who is reading.
+
 class TopBar(QFrame):
-    """Not a corner of the menu bar, which macOS moves out of the window."""
+    """Holds the menus, the count of urgent studies, the pages' tabs and the reader's name.
+
+    They are not in a corner of the menu bar, because macOS moves that out of the window.
+    """
 
     def __init__(self, reader: Reader, menu_bar: QMenuBar, commands: CommandMenus) -> None:
         super().__init__()
@@ -60,26 +64,24 @@ class TopBar(QFrame):
         self._show_reader()
 
     def show_urgent(self, count: int) -> None:
-        """Here too, as the worklist can be hidden, scrolled away or behind another page."""
+        """Show the count of urgent studies, since the worklist may be out of sight."""
         self.urgent.setText(tr("{} urgent").format(count))
         self.urgent.setVisible(count > 0)
 
     def show_training(self, headline: str) -> None:
-        """On the tab alone: a notice would move the images under someone who is reading."""
+        """Show a run's state on the Training tab. A notice would move the images being read."""
         text = tr("Training ({})").format(headline) if headline else tr("Training")
         self._training.setIconText(text)
 
     def _show_reader(self) -> None:
         user = self._reader.user
-        text = tr("Reading: {}").format(user.name) if user else tr("Who is reading?")
+        text = user.name if user else tr("Who is reading?")
         self.reader_button.setText(text.replace("&", "&&"))
 
 
-# MERGED status_bar: The foot of the window: the standing caution, passing messages, imports and the model.
-_MESSAGE_MS = 8000
-
-
 class StatusBar(QStatusBar):
+    """Shows the standing caution, passing messages, an import's progress and the model's state."""
+
     def __init__(self, model: ModelProcess, notifier: Notifier, importer: ImportController) -> None:
         super().__init__(sizeGripEnabled=False)
         self._model = model
@@ -99,8 +101,8 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
         self._progress.hide()
         self._stop.hide()
-        self._fade = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
-        self._fade.timeout.connect(self.message.clear)
+        self._clear_timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._clear_timer.timeout.connect(self.message.clear)
         self._stop.clicked.connect(importer.stop)
         notifier.status_posted.connect(self._show_message)
         importer.progressed.connect(self._show_progress)
@@ -108,11 +110,12 @@ class StatusBar(QStatusBar):
         model.state_changed.connect(self._show_model_state)
 
     def add_sign(self, sign: QWidget) -> None:
+        """Add a permanent indicator, such as the outbox's."""
         self.addPermanentWidget(sign)
 
     def _show_message(self, text: str) -> None:
         self.message.setText(text)
-        self._fade.start()
+        self._clear_timer.start()
 
     def _show_progress(self, progress: Progress) -> None:
         self._progress.setRange(0, progress.total)

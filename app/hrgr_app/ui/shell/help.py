@@ -1,4 +1,4 @@
-"""Every key, taken from the same records that make the keys work."""
+"""The list of keyboard shortcuts, made from the same commands that make the keys work."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,12 +17,16 @@ _COLUMNS = 3
 
 @dataclass(frozen=True)
 class KeyGroup:
+    """A heading, and the shortcuts under it."""
+
     title: str
     rows: tuple[tuple[str, str], ...]
-    """Keys as this platform writes them, and what they do."""
+    """Each shortcut as this platform writes it, and what it does."""
 
 
 def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
+    """Return a group for each menu, with those of its commands that have a shortcut."""
+
     def plain(title: str) -> str:
         return without_mnemonic(title).rstrip("…")
 
@@ -38,9 +42,11 @@ def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
 
 
 class ShortcutsDialog(QDialog):
+    """A searchable list of every keyboard shortcut."""
+
     def __init__(self, groups: Sequence[KeyGroup], parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(tr("Keys"))
+        self.setWindowTitle(tr("Keyboard shortcuts"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(min(parent.width() - 60, 1280), min(parent.height() - 60, 960))
         self._groups = groups
@@ -48,12 +54,12 @@ class ShortcutsDialog(QDialog):
         self.search.setAccessibleName(self.search.placeholderText())
         self.search.textChanged.connect(self._show)
         self.sheet = QTextBrowser()
-        self.sheet.setAccessibleName(tr("Keys"))
+        self.sheet.setAccessibleName(tr("Keyboard shortcuts"))
         heading = QHBoxLayout()
         heading.setSpacing(18)
-        heading.addWidget(text_label(tr("Keys"), "heading"))
+        heading.addWidget(text_label(tr("Keyboard shortcuts"), "heading"))
         heading.addWidget(self.search, 1)
-        heading.addWidget(text_label(tr("Esc closes this sheet"), "muted"))
+        heading.addWidget(text_label(tr("Esc closes this list"), "muted"))
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 14, 16, 16)
         column.addLayout(heading)
@@ -85,12 +91,12 @@ def _has_all(words: Sequence[str], *texts: str) -> bool:
 
 
 def _section(title: str, rows: Sequence[tuple[str, str]]) -> str:
-    key_look = f"color: {colour('info').name()}; white-space: nowrap; padding-right: 12px"
-    title_look = f"color: {colour('bright').name()}; padding-top: 10px"
+    key_style = f"color: {colour('info').name()}; white-space: nowrap; padding-right: 12px"
+    title_style = f"color: {colour('bright').name()}; padding-top: 10px"
     lines = (
-        f"<tr><td style='{key_look}'>{escape(keys)}</td><td>{escape(what)}</td></tr>"
+        f"<tr><td style='{key_style}'>{escape(keys)}</td><td>{escape(what)}</td></tr>"
         for keys, what in rows
     )
-    return f"<tr><td colspan='2' style='{title_look}'><b>{escape(title)}</b></td></tr>" + "".join(
+    return f"<tr><td colspan='2' style='{title_style}'><b>{escape(title)}</b></td></tr>" + "".join(
         lines
     )

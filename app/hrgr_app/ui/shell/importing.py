@@ -1,6 +1,6 @@
-"""Importing from the window: choosing paths, running in the background, saying what happened.
+"""Importing from the window: choosing paths, importing in the background, and reporting problems.
 
-The readers of files and collections are loaded on the importer's thread, when it first needs them.
+The DICOM and spreadsheet libraries are imported on the importer's thread, when first needed.
 """
 
 from collections.abc import Callable, Sequence
@@ -28,13 +28,15 @@ _PSEUDONYMS = "pseudonyms"
 
 
 class ImportController(QObject):
+    """Runs the window's imports, one after another."""
+
     started = Signal()
     progressed = Signal(object)
-    """A `Progress`, sent from the importer's thread."""
+    """Emitted with a `Progress`, from the importer's thread."""
     finished = Signal(object)
-    """An `ImportResult`; an empty one where the import failed."""
-    reread = Signal(int)
-    """How many studies read differently in the fallback character set that was just chosen."""
+    """Emitted with an `ImportResult`, which is empty if the import failed."""
+    redecoded = Signal(int)
+    """Emitted with the number of studies whose text a new fallback character set changed."""
 
     def __init__(
         self,
@@ -55,7 +57,7 @@ class ImportController(QObject):
         self._notifier = notifier
         self._stop = Event()
         summary = tr("The import met {} problems.")
-        self._unread = ProblemList(notifier, window, "import", tr("Import problems"), summary)
+        self._problem_list = ProblemList(notifier, window, "import", tr("Import problems"), summary)
         self._running = 0
         settings.changed.connect(self._on_setting_changed)
 
@@ -78,7 +80,7 @@ class ImportController(QObject):
             self._report([str(error)])
 
     def offer(self, paths: Sequence[Path]) -> None:
-        """Pictures name no patient, so the user is asked before any are put together."""
+        """Import paths. Pictures name no patient, so first ask whether a few are one study."""
         count = len(picture_paths(paths))
         if not 1 < count <= MOST_PICTURES_IN_A_STUDY:
             self.start(paths)
@@ -101,6 +103,7 @@ class ImportController(QObject):
         pictures_together: bool = False,
         has_pseudonyms: bool = False,
     ) -> None:
+        """Queue an import of the paths."""
         if not paths:
             return
         stop, closing = self._stop, self._events.closing
@@ -131,18 +134,22 @@ class ImportController(QObject):
         self.started.emit()
 
     def stop(self) -> None:
-        """Stops the imports started so far, and keeps what they have brought in."""
+        """Stop the imports started so far. What they have imported stays."""
         self._stop.set()
         self._stop = Event()
 
-    def _offer_pseudonyms(self, import_again: Callable[[], object], said: list[str]) -> None:
+    def _offer_pseudonyms(
+        self, import_again: Callable[[], object], first_problems: list[str]
+    ) -> None:
         """Ask whether the table's ids are pseudonyms, and import it again if so.
 
-        `said` has the problems of the first attempt, which the second one replaces.
+        The second attempt's problems then replace `first_problems`.
         """
 
         def accept() -> None:
-            self._unread.show([each for each in self._unread.problems if each not in said])
+            self._problem_list.show(
+                [each for each in self._problem_list.problems if each not in first_problems]
+            )
             import_again()
 
         text = tr(
@@ -152,29 +159,33 @@ class ImportController(QObject):
         self._notifier.alert(_PSEUDONYMS, Level.WARNING, text, (tr("They are pseudonyms"), accept))
 
     def _on_setting_changed(self, name: str) -> None:
-        def reread() -> int:
+        def redecode() -> int:
             from hrgr_app.services.importing.redecoding import redecode_names
 
             return redecode_names(self._workspace, self._events.closing.is_set)
 
         if name == FALLBACK_ENCODING.name:
-            # Behind the task that stores the setting.
+            # Wait for the task that stores the setting.
             self._database.submit(
                 lambda: None,
-                lambda _: self._importer.submit(reread, self._on_reread, self._on_not_reread),
+                lambda _: self._importer.submit(
+                    redecode, self._on_redecoded, self._on_redecoding_failed
+                ),
             )
 
-    def _on_reread(self, changed: int) -> None:
+    def _on_redecoded(self, changed: int) -> None:
         self._events.look_for_changes()
-        self.reread.emit(changed)
+        self.redecoded.emit(changed)
 
-    def _on_not_reread(self, error: Exception) -> None:
-        self._report([tr("Names were not all read again. {}").format(describe_failure(error))])
+    def _on_redecoding_failed(self, error: Exception) -> None:
+        self._report(
+            [tr("Not all names could be decoded again. {}").format(describe_failure(error))]
+        )
 
     def _problems(self, result: ImportResult) -> list[str]:
         problems = [tr("Left out {}").format(error) for error in result.left_out]
         if result.found_nothing:
-            problems += [tr("Passed over {}").format(error) for error in result.passed_over]
+            problems += [tr("Skipped {}").format(error) for error in result.passed_over]
         return problems + result.warnings
 
     def _on_failed(self, error: Exception) -> None:
@@ -188,5 +199,5 @@ class ImportController(QObject):
         self.finished.emit(result)
 
     def _report(self, problems: list[str]) -> None:
-        """They stay until dismissed: a file that was left out is a study that nobody reads."""
-        self._unread.show(self._unread.problems + problems)
+        """Show problems until they are dismissed: a file left out is a study that nobody reads."""
+        self._problem_list.show(self._problem_list.problems + problems)

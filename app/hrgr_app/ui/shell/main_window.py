@@ -223,7 +223,7 @@ class MainWindow(QMainWindow):
             moved_on.connect(self._awaiting_import.stop)
         self.background.events.recovered.connect(self._draft_if_failed)
         self.reader.changed.connect(self.worklist.filters.read_signers)
-        self.importer.reread.connect(self._on_reread)
+        self.importer.redecoded.connect(self._on_reread)
 
     def _report_failures(self) -> None:
         """Tell the reader of failures that belong to no one part of the window."""

@@ -1,4 +1,4 @@
-"""What stands in place of a study while none is open."""
+"""The window's pages, the keys that move between their panes, and the remembered layout."""
 
 from collections import Counter
 from functools import partial
@@ -27,66 +27,22 @@ from hrgr_app.ui.viewer.actions import IMAGE_KEYS
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_core.translation import tr
 
-
-# MERGED empty_state: What stands in place of a study while none is open.
-class EmptyState(QFrame):
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setObjectName("emptyState")
-        symbol = QLabel()
-        symbol.setPixmap(icon("mdi6.lungs", "faint").pixmap(96, 96))
-        self._title = text_label(role="title")
-        self._advice = text_label(role="muted")
-        self.sample_button = QPushButton(tr("Open the sample study"))
-        self.sample_button.setProperty("role", "primary")
-        self.files_button = QPushButton(tr("Import files…"))
-        self.folder_button = QPushButton(tr("Import a folder…"))
-
-        buttons = QHBoxLayout()
-        buttons.setSpacing(10)
-        buttons.addStretch()
-        for button in (self.sample_button, self.files_button, self.folder_button):
-            buttons.addWidget(button)
-        buttons.addStretch()
-        column = QVBoxLayout(self)
-        column.setSpacing(12)
-        column.addStretch(4)
-        for label in (symbol, self._title, self._advice):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            column.addWidget(label)
-        column.addSpacing(12)
-        column.addLayout(buttons)
-        column.addStretch(5)
-        self.sample_button.hide()
-
-    def describe(self, *, has_studies: bool, is_importing: bool) -> None:
-        self.sample_button.setVisible(not (has_studies or is_importing))
-        if is_importing:
-            self._title.setText(tr("Importing…"))
-            self._advice.setText(tr("Studies appear in the worklist as they arrive."))
-        elif has_studies:
-            self._title.setText(tr("No study is open"))
-            self._advice.setText(tr("Choose one from the worklist, or import more."))
-        else:
-            self._title.setText(tr("No studies yet"))
-            self._advice.setText(
-                tr("Drop DICOM files, folders, PNG or JPEG pictures anywhere in this window.")
-            )
-
-
-# MERGED pages: The window's pages, and the way from pane to pane without a mouse.
 SHOWS_WORKLIST = Setting("layout.shows_worklist", True)
+_GEOMETRY = Setting("layout.window", b"")
+_STORE_AFTER_MS = 400
 
 
 class Pages(QStackedWidget):
+    """The Reading, Templates and Training pages, of which one shows at a time."""
+
     turned = Signal()
-    """Something else is in sight, so other commands are live."""
+    """Emitted when another page or the first study appears, which changes the commands."""
 
     def __init__(
         self,
         settings: Settings,
         worklist: WorklistPanel,
-        empty_state: EmptyState,
+        empty_state: QWidget,
         reading: ReadingView,
         templates: TemplatesPage,
         training: QWidget,
@@ -122,25 +78,29 @@ class Pages(QStackedWidget):
         return self.currentWidget() is self.reading_page
 
     def show_open_study(self) -> None:
-        """Without leaving another page: a study can open by itself, at the end of an import."""
+        """Show the open study on the Reading page, without switching to that page.
+
+        A study can open by itself at the end of an import, while the reader is on another page.
+        """
         self._study.setCurrentWidget(self._reading)
         if self.is_reading:
             self._report().setFocus()
 
     def show_reading(self) -> None:
-        self._go_to(self._report() if self._has_study() else self._worklist)
+        self._focus(self._report() if self._has_study() else self._worklist)
 
     def show_templates(self) -> None:
-        self._turn_to(self.templates_page)
+        self._switch_to(self.templates_page)
 
     def show_training(self) -> None:
-        self._turn_to(self.training_page)
+        self._switch_to(self.training_page)
 
     def show_worklist(self) -> None:
         self._settings.set(SHOWS_WORKLIST, True)
-        self._go_to(self._worklist)
+        self._focus(self._worklist)
 
     def commands(self) -> list[Command]:
+        """Return the View menu's commands."""
         has_study, settings = self._has_study, self._settings
         return [
             Command(
@@ -174,7 +134,7 @@ class Pages(QStackedWidget):
             Command(
                 "focus_images",
                 tr("Go to the &images"),
-                lambda: self._go_to(self._reading.viewer.panel),
+                lambda: self._focus(self._reading.viewer.panel),
                 (IMAGE_KEYS,),
                 has_study,
             ),
@@ -185,11 +145,17 @@ class Pages(QStackedWidget):
                 ("Ctrl+3",),
                 has_study,
             ),
-            Command("next_pane", tr("&Next pane"), lambda: self._step(1), ("F6",), self._has_panes),
+            Command(
+                "next_pane",
+                tr("&Next pane"),
+                lambda: self._focus_next_pane(1),
+                ("F6",),
+                self._has_panes,
+            ),
             Command(
                 "previous_pane",
                 tr("&Previous pane"),
-                lambda: self._step(-1),
+                lambda: self._focus_next_pane(-1),
                 ("Shift+F6",),
                 self._has_panes,
             ),
@@ -214,25 +180,25 @@ class Pages(QStackedWidget):
         panel = self._reading.panel
         return panel.text_in_progress or panel.form.findings
 
-    def _step(self, by: int) -> None:
+    def _focus_next_pane(self, by: int) -> None:
         viewer_panel, focus = self._reading.viewer.panel, QApplication.focusWidget()
-        ways_in = {
+        targets = {
             self._worklist: self._worklist,
             viewer_panel: viewer_panel,
             self._reading.panel: self._report(),
         }
-        panes = [pane for pane in ways_in if pane.isVisible()]
+        panes = [pane for pane in targets if pane.isVisible()]
         holders = (
             n for n, p in enumerate(panes) if p is focus or (focus and p.isAncestorOf(focus))
         )
-        self._go_to(ways_in[panes[(next(holders, -1) + by) % len(panes)]])
+        self._focus(targets[panes[(next(holders, -1) + by) % len(panes)]])
 
-    def _turn_to(self, page: QWidget) -> None:
+    def _switch_to(self, page: QWidget) -> None:
         self._reading.panel.form.commit_composition()
         self.setCurrentWidget(page)
         page.setFocus()
 
-    def _go_to(self, widget: QWidget) -> None:
+    def _focus(self, widget: QWidget) -> None:
         self.setCurrentWidget(self.reading_page)
         if widget is self._reading.viewer.panel:
             self._reading.viewer.panel.take_letters()
@@ -244,13 +210,56 @@ class Pages(QStackedWidget):
         self._worklist.setHidden(not self._settings.get(SHOWS_WORKLIST))
 
 
-# MERGED layout_memory: The window's size and its dividers, kept among the reader's settings.
-_GEOMETRY = Setting("layout.window", b"")
-_SETTLE_MS = 400
+class EmptyState(QFrame):
+    """What the Reading page shows while no study is open."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName("emptyState")
+        symbol = QLabel()
+        symbol.setPixmap(icon("mdi6.lungs", "faint").pixmap(96, 96))
+        self._title = text_label(role="title")
+        self._advice = text_label(role="muted")
+        self.sample_button = QPushButton(tr("Open the sample study"))
+        self.sample_button.setProperty("role", "primary")
+        self.files_button = QPushButton(tr("Import files…"))
+        self.folder_button = QPushButton(tr("Import a folder…"))
+
+        buttons = QHBoxLayout()
+        buttons.setSpacing(10)
+        buttons.addStretch()
+        for button in (self.sample_button, self.files_button, self.folder_button):
+            buttons.addWidget(button)
+        buttons.addStretch()
+        column = QVBoxLayout(self)
+        column.setSpacing(12)
+        column.addStretch(4)
+        for label in (symbol, self._title, self._advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            column.addWidget(label)
+        column.addSpacing(12)
+        column.addLayout(buttons)
+        column.addStretch(5)
+        self.sample_button.hide()
+
+    def describe(self, *, has_studies: bool, is_importing: bool) -> None:
+        """Show the advice that fits the state of the worklist."""
+        self.sample_button.setVisible(not (has_studies or is_importing))
+        if is_importing:
+            self._title.setText(tr("Importing…"))
+            self._advice.setText(tr("Studies appear in the worklist as they arrive."))
+        elif has_studies:
+            self._title.setText(tr("No study is open"))
+            self._advice.setText(tr("Choose one from the worklist, or import more."))
+        else:
+            self._title.setText(tr("No studies yet"))
+            self._advice.setText(
+                tr("Drop DICOM files, folders, PNG or JPEG pictures anywhere in this window.")
+            )
 
 
 class LayoutMemory(QObject):
-    """Finds every splitter in the window, so that a page needs no code for this."""
+    """Keeps the window's geometry and every splitter's position in the reader's settings."""
 
     def __init__(self, window: QWidget, settings: Settings) -> None:
         super().__init__(window)
@@ -258,8 +267,8 @@ class LayoutMemory(QObject):
         self._settings = settings
         self._splitters: dict[str, tuple[Setting[bytes], QSplitter]] = {}
         self._moved: set[str] = set()
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle.timeout.connect(self._store_dividers)
+        self._store_timer = QTimer(self, singleShot=True, interval=_STORE_AFTER_MS)
+        self._store_timer.timeout.connect(self._store_dividers)
         self._counts: Counter[str] = Counter()
         self._watch(window)
         for page in window.findChildren(LazyPage):
@@ -267,7 +276,7 @@ class LayoutMemory(QObject):
         settings.changed.connect(self._restore)
 
     def show_window(self) -> None:
-        """Where it was last, which Qt keeps on a screen that is still there; or else maximised."""
+        """Show the window where it last was, or else maximised."""
         if self._window.restoreGeometry(QByteArray(self._settings.get(_GEOMETRY))):
             self._window.show()
         else:
@@ -279,6 +288,7 @@ class LayoutMemory(QObject):
         self._settings.set(_GEOMETRY, bytes(self._window.saveGeometry().data()))
 
     def reset(self) -> None:
+        """Put every splitter back to its default position."""
         self._moved.clear()
         for page in self._window.findChildren(LazyPage):
             page.build()
@@ -297,7 +307,7 @@ class LayoutMemory(QObject):
 
     def _on_moved(self, name: str, *_position: int) -> None:
         self._moved.add(name)
-        self._settle.start()
+        self._store_timer.start()
 
     def _store_dividers(self) -> None:
         while self._moved:
@@ -311,7 +321,7 @@ class LayoutMemory(QObject):
 
 
 def _owner(widget: QObject) -> str:
-    """The nearest class of ours above it: a name that outlives changes to other pages."""
+    """Return the name of the nearest class of ours above a splitter, for its setting's name."""
     while type(widget).__module__.startswith("PySide6") and (parent := widget.parent()):
         widget = parent
     return type(widget).__name__

@@ -1,4 +1,4 @@
-"""Offering the text that an earlier window could not save."""
+"""Notices about what the window finds as it starts: unsaved text, another window, missing fonts."""
 
 from contextlib import suppress
 from functools import partial
@@ -18,9 +18,14 @@ from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.translation import LANGUAGES, tr
 
+_SECOND_WINDOW_TOPIC = "second copy"
+_RETRY_LOCK_MS = 3000
+_FONT_TOPIC = "fonts"
 
-# MERGED left_unsaved: Offering the text that an earlier window could not save.
+
 class UnsavedTextNotice(QObject):
+    """Offers the text that an earlier window could not save."""
+
     def __init__(
         self, workspace: Workspace, lister: TaskQueue, notifier: Notifier, window: QWidget
     ) -> None:
@@ -39,7 +44,7 @@ class UnsavedTextNotice(QObject):
             self._offer(file, text)
 
     def _offer(self, file: Path, text: str, *, was_seen: bool = False) -> None:
-        """It cannot be discarded unseen."""
+        """Show a file's notice. It can be discarded only after it has been seen."""
         words = tr("Text that could not be saved was kept for {}. Copy it into that report.")
         notice = Notice(
             Level.WARNING,
@@ -59,14 +64,12 @@ class UnsavedTextNotice(QObject):
         self._lister.submit(discard, lambda _: self._notifier.clear(str(file)))
 
 
-# MERGED second_copy: Saying so when the app is started again on a workspace that a window already has open.
-# MERGED
-# MERGED That is safe, by leases and revisions, but is more often a second click than a wish.
-_SECOND_WINDOW_TOPIC = "second copy"
-_LOOK_EVERY_MS = 3000
-
-
 class SecondWindowNotice(QObject):
+    """Warns while another window has this workspace open.
+
+    Leases and revisions make that safe, but a second window is usually opened by mistake.
+    """
+
     def __init__(
         self,
         workspace: Workspace,
@@ -79,18 +82,18 @@ class SecondWindowNotice(QObject):
         self._queue = lister
         self._notifier = notifier
         self._window = window
-        self._is_told = False
+        self._has_warned = False
         self._lock = QLockFile(str(workspace.cache / "window.lock"))
         self._lock.setStaleLockTime(0)  # It is stale once its process has gone, and not by age.
-        self._again = QTimer(self, singleShot=True, interval=_LOOK_EVERY_MS)
-        self._again.timeout.connect(self.look)
+        self._retry = QTimer(self, singleShot=True, interval=_RETRY_LOCK_MS)
+        self._retry.timeout.connect(self.look)
         events.closed.connect(self._lock.unlock)
 
     def look(self) -> None:
-        self._queue.submit(self._is_anothers, self._tell)
+        self._queue.submit(self._is_locked_by_another, self._tell)
 
-    def _is_anothers(self) -> bool:
-        """On the queue's thread, since taking the lock flushes a file."""
+    def _is_locked_by_another(self) -> bool:
+        """Try to take the lock. This runs on the queue's thread, since it flushes a file."""
         # Qt takes another computer's lock for live. It removes none that a process here holds.
         if self._lock.tryLock(0) or (self._lock.removeStaleLockFile() and self._lock.tryLock(0)):
             with suppress(OSError):
@@ -101,9 +104,9 @@ class SecondWindowNotice(QObject):
         if not is_second:
             self._notifier.clear(_SECOND_WINDOW_TOPIC)
             return
-        self._again.start()
-        if not self._is_told:
-            self._is_told = True
+        self._retry.start()
+        if not self._has_warned:
+            self._has_warned = True
             text = tr(
                 "HRGR is already open on this workspace, in another window. You can use both: "
                 "a study that is open in one can only be read in the other."
@@ -112,28 +115,27 @@ class SecondWindowNotice(QObject):
             self._notifier.alert(_SECOND_WINDOW_TOPIC, Level.WARNING, text, close)
 
 
-# MERGED font_notice: Saying so when Chinese text is due, and no installed font can draw it.
-_FONT_TOPIC = "fonts"
-
-
 class MissingFontNotice(QObject):
+    """Warns, once, when no installed font can draw the window's language or a study's text."""
+
     def __init__(self, notifier: Notifier, reading: ReadingView) -> None:
         super().__init__(reading)
         self._notifier = notifier
         self._reading = reading
-        self._is_told = False
+        self._has_warned = False
         for shown in (self._reading.session.opened, self._reading.drafting.settled):
             shown.connect(self._check_study)
 
     def check_language(self, wanted: str) -> None:
+        """Warn if the window had to fall back to English."""
         if missing_characters(LANGUAGES[wanted]):
             self._tell(tr("The window is in English, because no Chinese font is installed."))
 
     def _check_study(self) -> None:
-        """Two names in a script that cannot be drawn look the same: a row of boxes."""
+        """Warn of characters that show as boxes, since two such names look the same."""
         sections = (editor.toPlainText() for editor in self._reading.panel.form.editors)
         text = "".join([self._reading.banner.name.text(), *sections])
-        if not self._is_told and any(map(str.isalpha, missing_characters(text))):
+        if not self._has_warned and any(map(str.isalpha, missing_characters(text))):
             self._tell(
                 tr(
                     "Some characters of this study show as boxes, because no installed font has "
@@ -142,7 +144,7 @@ class MissingFontNotice(QObject):
             )
 
     def _tell(self, problem: str) -> None:
-        self._is_told = True
+        self._has_warned = True
         remedy = tr(
             "For Chinese, install Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu), "
             "then start again."

@@ -1,1 +1,1 @@
-"""The list of studies."""
+"""The list of studies, with its search, filters and commands."""

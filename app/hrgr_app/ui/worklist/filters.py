@@ -1,4 +1,4 @@
-"""The reader's choice of studies and of their order, as it is remembered."""
+"""The worklist's filters and order, and the controls that change them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -21,8 +21,9 @@ from hrgr_db.records import User
 from hrgr_db.worklist import StatusFilter, WorklistOrder, WorklistQuery
 
 
-# MERGED filters: The reader's choice of studies and of their order, as it is remembered.
 class Period(StrEnum):
+    """The range of study dates to show."""
+
     ANY = "any"
     TODAY = "today"
     SINCE_YESTERDAY = "since_yesterday"
@@ -36,18 +37,18 @@ _DAYS_BACK = {Period.TODAY: 0, Period.SINCE_YESTERDAY: 1, Period.WEEK: 6, Period
 
 @dataclass(frozen=True)
 class Filters:
-    """The words searched for are not among them: they name patients."""
+    """The reader's stored filters. The search text is not stored, since it names patients."""
 
     show: StatusFilter = StatusFilter.ALL
     order: WorklistOrder = WorklistOrder.ABNORMALITY
     period: Period = Period.ANY
     between: tuple[date, date] | None = None
     signer_id: int = 0
-    """0 for anyone, or no one yet."""
+    """The signer's id, or 0 for all studies, signed or not."""
     searches_reports: bool = True
 
     def query(self, search: str, today: date, *, read_first: bool) -> WorklistQuery:
-        """Under "read first" the order must not give away what the model thinks either."""
+        """Return the query. Under "Read first" its order must not reveal the findings."""
         first, last = None, None
         if self.period in _DAYS_BACK:
             first = today - timedelta(days=_DAYS_BACK[self.period])
@@ -61,28 +62,29 @@ class Filters:
 FILTERS = Setting("worklist_filters", Filters())
 
 
-# MERGED filter_bar: The controls that narrow and order the worklist. They show and change the `FILTERS` setting.
 class FilterBar(QWidget):
+    """Shows and changes the `FILTERS` setting."""
+
     def __init__(self, workspace: Workspace, lister: TaskQueue, settings: Settings) -> None:
         super().__init__()
         self._workspace = workspace
         self._lister = lister
         self._settings = settings
         self.more = QPushButton()
-        """For the panel to place."""
+        """The button that reveals the further filters. The panel places it."""
         self.more.setCheckable(True)
         self.more.setToolTip(tr("Filter by date and signer"))
         self.more.setAccessibleName(self.more.toolTip())
         self.more.setObjectName("moreFilters")
         self.status = _combo(tr("Status"), self._statuses())
         orders = {
-            WorklistOrder.ABNORMALITY: tr("Gravest first"),
+            WorklistOrder.ABNORMALITY: tr("Most serious first"),
             WorklistOrder.WAITING_TIME: tr("Longest wait"),
         }
         self.order = _combo(tr("Order"), orders)
         self.period = _combo(tr("Study date"), self._periods())
         self.signer = _combo(tr("Signed by"), {0: tr("Any signer")})
-        self.days = (_day(tr("From")), _day(tr("To")))
+        self.days = (_date_edit(tr("From")), _date_edit(tr("To")))
         self.in_reports = QCheckBox(tr("Search the text of reports too"))
 
         grid = QGridLayout(self)
@@ -113,9 +115,11 @@ class FilterBar(QWidget):
         self._show()
 
     def clear(self) -> None:
+        """Remove every filter, and keep the order."""
         self._set(show=StatusFilter.ALL, period=Period.ANY, signer_id=0)
 
     def read_signers(self) -> None:
+        """Load the users who can be chosen as the signer."""
         read = partial(all_readers, self._workspace)
         self._lister.submit(read, self._list_signers)
 
@@ -187,7 +191,7 @@ def _combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
     return combo
 
 
-def _day(name: str) -> QDateEdit:
+def _date_edit(name: str) -> QDateEdit:
     editor = QDateEdit(QDate.currentDate())
     editor.setDisplayFormat("yyyy-MM-dd")
     editor.setButtonSymbols(QDateEdit.ButtonSymbols.NoButtons)

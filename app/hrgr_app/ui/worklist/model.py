@@ -1,11 +1,10 @@
-"""The worklist's rows. Only the pages that are looked at are ever read."""
+"""The worklist's rows, loaded a page at a time as they come into view."""
 
 from functools import partial
 
 from PySide6.QtCore import (
     QAbstractListModel,
     QModelIndex,
-    QObject,
     QPersistentModelIndex,
     Qt,
     Signal,
@@ -22,47 +21,50 @@ from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.translation import tr
 from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
-# MERGED model: The worklist's rows. Only the pages that are looked at are ever read.
 Index = QModelIndex | QPersistentModelIndex
 PAGE_SIZE = 50
-_PAGES_KEPT = 20
-_PAGES_DUE = 3
+_MAX_CACHED_PAGES = 20
+_MAX_QUEUED_PAGES = 3
 _ROOT = QModelIndex()
 _ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
 
 
 class WorklistModel(QAbstractListModel):
+    """Holds the pages of studies that have been looked at, and loads others on demand."""
+
     loaded = Signal()
+    """Emitted when a page has arrived."""
 
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__(lister)
         self.query = WorklistQuery()
-        """The one that the rows answer."""
+        """The query whose results are showing."""
         self.waiting = 0
         self.urgent = 0
         self.hidden_urgent = 0
-        self.ratings = FindingLabels(self)
+        self.findings = FindingLabels()
         self._workspace = workspace
         self._lister = lister
         self._words = StudyWords(self)
         self._rows = 0
         self._pages: dict[int, tuple[WorklistEntry, ...]] = {}
         self._fresh: set[int] = set()
-        """Pages asked for since the last refresh; the others stay on show until they are."""
+        """The pages requested since the last refresh. Stale ones show until they are reloaded."""
         self.asked = self.query
-        self._is_reading = False
-        self._due: list[int] = []
+        """The latest query, whose results may not have arrived yet."""
+        self._is_loading = False
+        self._queued: list[int] = []
         self._matches = SearchCache()
-        """Only the lister's thread touches it."""
+        """The search's cache. Only the lister's thread touches it."""
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._rows
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        """For screen readers and tooltips; the delegate paints from `entry`."""
+        """Return a row's text for screen readers and tooltips. The delegate paints from `entry`."""
         if role not in _ROLES or (entry := self.entry(index.row())) is None:
             return None
-        findings = self.ratings.in_full(entry)
+        findings = self.findings.in_full(entry)
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tooltip("\n".join([self._words.details(entry), *findings]))
         study = entry.study
@@ -73,16 +75,16 @@ class WorklistModel(QAbstractListModel):
         return ", ".join(filter(None, (*parts, holder, *findings)))
 
     def entry(self, row: int) -> WorklistEntry | None:
-        """None until its page has arrived."""
+        """Return a row's entry, or None until its page has arrived."""
         if not 0 <= row < self._rows:
             return None
         number, offset = divmod(row, PAGE_SIZE)
-        self._ask_for(number)
+        self._request(number)
         page = self._pages.get(number, ())
         return page[offset] if offset < len(page) else None
 
     def row_of(self, study_id: int) -> int | None:
-        """Among the pages that have been read, the latest first."""
+        """Return a study's row if it is in a loaded page, trying the newest page first."""
         for number, page in reversed(self._pages.items()):
             for offset, entry in enumerate(page):
                 if entry.study.id == study_id:
@@ -95,23 +97,23 @@ class WorklistModel(QAbstractListModel):
 
     def refresh(self) -> None:
         self._fresh.clear()
-        self._due.clear()
-        self._ask_for(0)
+        self._queued.clear()
+        self._request(0)
 
-    def _ask_for(self, number: int) -> None:
+    def _request(self, number: int) -> None:
         if number not in self._fresh:
             self._fresh.add(number)
-            self._due.append(number)
-            self._read_next()
+            self._queued.append(number)
+            self._load_next()
 
-    def _read_next(self) -> None:
-        """One at a time and the latest first, so that typing or scrolling builds no backlog."""
-        if self._is_reading or not self._due:
+    def _load_next(self) -> None:
+        """Load one page, the latest requested, so that typing or scrolling builds no backlog."""
+        if self._is_loading or not self._queued:
             return
-        self._is_reading = True
-        number, query = self._due.pop(), self.asked
-        self._fresh.difference_update(self._due[:-_PAGES_DUE])
-        del self._due[:-_PAGES_DUE]
+        self._is_loading = True
+        number, query = self._queued.pop(), self.asked
+        self._fresh.difference_update(self._queued[:-_MAX_QUEUED_PAGES])
+        del self._queued[:-_MAX_QUEUED_PAGES]
         workspace, offset = self._workspace, number * PAGE_SIZE
         self._lister.submit(
             partial(worklist_page, workspace, query, offset, PAGE_SIZE, self._matches),
@@ -120,15 +122,15 @@ class WorklistModel(QAbstractListModel):
         )
 
     def _on_failed(self, error: Exception) -> None:
-        self._is_reading = False
+        self._is_loading = False
         self._lister.failed.emit(describe_failure(error))
-        self._read_next()
+        self._load_next()
 
     def _on_page(self, query: WorklistQuery, number: int, page: WorklistPage) -> None:
-        self._is_reading = False
+        self._is_loading = False
         if query == self.asked:
             self._show(query, number, page)
-        self._read_next()
+        self._load_next()
 
     def _show(self, query: WorklistQuery, number: int, page: WorklistPage) -> None:
         if query != self.query:
@@ -136,7 +138,7 @@ class WorklistModel(QAbstractListModel):
             self._pages.clear()
         self._pages.pop(number, None)
         self._pages[number] = page.entries
-        if len(self._pages) > _PAGES_KEPT:
+        if len(self._pages) > _MAX_CACHED_PAGES:
             oldest = next(iter(self._pages))
             del self._pages[oldest]
             self._fresh.discard(oldest)
@@ -148,7 +150,7 @@ class WorklistModel(QAbstractListModel):
         self.loaded.emit()
 
     def _resize(self, rows: int) -> None:
-        """Without a reset, which would lose the place that the list is scrolled to."""
+        """Change the row count without a reset, which would lose the scroll position."""
         if rows > self._rows:
             self.beginInsertRows(_ROOT, self._rows, rows - 1)
             self._rows = rows
@@ -159,29 +161,29 @@ class WorklistModel(QAbstractListModel):
             self.endRemoveRows()
 
 
-# MERGED ratings: What the model found in a waiting study, in the worklist's words.
-class FindingLabels(QObject):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+class FindingLabels:
+    """Puts what the model found in a waiting study into words for the worklist."""
+
+    def __init__(self) -> None:
         self.are_shown = True
-        """False while the radiologist reads first."""
+        """False under "Read first", which hides the model's findings."""
 
     def brief(self, entry: WorklistEntry) -> tuple[str, str]:
-        """Return the gravest finding, with "?" if it is open, and the theme's colour for it."""
+        """Return the most serious finding, with "?" if it is open, and its colour's name."""
         if not self._is_shown(entry):
             return "", "muted"
         if entry.abnormality is None:
-            return tr("Not rated"), "muted"
+            return tr("Not assessed"), "muted"
         if entry.findings is None:
             percent = min(max(round(100 * entry.abnormality), 1), 99)
-            return tr("Model {}%").format(percent), "text"
+            return tr("Abnormal: {}%").format(percent), "text"
         flags = by_severity(entry.findings)
         if not flags:
-            return tr("No flag"), "muted"  # Never "normal": there is much that it cannot see.
-        gravest = flags[0]
-        name = finding_label(gravest.finding)
-        words = tr("{}?").format(name) if gravest.is_open else name
-        pen = "warning" if gravest.is_open else "error" if gravest.is_grave else "text"
+            return tr("Nothing flagged"), "muted"  # Never "normal": the model misses much.
+        worst = flags[0]
+        name = finding_label(worst.finding)
+        words = tr("{}?").format(name) if worst.is_open else name
+        pen = "warning" if worst.is_open else "error" if worst.is_grave else "text"
         return f"{words} +{len(flags) - 1}" if flags[1:] else words, pen
 
     def in_full(self, entry: WorklistEntry) -> list[str]:
@@ -192,7 +194,10 @@ class FindingLabels(QObject):
             tr("The model states: {}"): entry.findings.stated,
             tr("The model cannot rule out: {}"): entry.findings.open,
         }
-        return [line.format(findings_in_words(names)) for line, names in lines.items() if names]
+        found = [line.format(findings_in_words(names)) for line, names in lines.items() if names]
+        if found or entry.abnormality is None:
+            return found
+        return [tr("The model flagged nothing. This does not mean that the study is normal.")]
 
     def _is_shown(self, entry: WorklistEntry) -> bool:
         has_rating = entry.is_rated or entry.abnormality is not None

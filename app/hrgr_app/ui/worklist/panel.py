@@ -1,4 +1,4 @@
-"""The worklist with its search box and filters."""
+"""The worklist's panel, with its search box and filters, and the Study menu's commands."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -32,16 +32,17 @@ from hrgr_app.ui.worklist.table import StudyTable
 from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
-# MERGED panel: The worklist with its search box and filters.
 _SEARCH_DELAY_MS = 30
-"""Enough to take a barcode reader's keys as one."""
+"""Long enough for a barcode reader's keys to make one search."""
 _CLOCK_MS = 30_000
 
 
 class WorklistPanel(QFrame):
+    """The pane in which the reader finds and chooses a study."""
+
     study_chosen = Signal(int)
     menu_opening = Signal(object, object)
-    """A `QMenu` that others can add to, and the `Study` that it is for."""
+    """Emitted with a row's context `QMenu`, which others can extend, and its `Study`."""
 
     def __init__(
         self,
@@ -75,17 +76,18 @@ class WorklistPanel(QFrame):
         self.table.customContextMenuRequested.connect(self._open_menu)
         self.model.loaded.connect(self._on_loaded)
         events.changed.connect(self.model.refresh)
-        clock = QTimer(self, interval=_CLOCK_MS)  # Waits grow, and "today" moves on.
+        clock = QTimer(self, interval=_CLOCK_MS)  # Waiting times grow, and "today" moves on.
         clock.start()
         for cause in (self._search_delay.timeout, settings.changed, clock.timeout):
-            cause.connect(self._ask)
-        self._ask()
+            cause.connect(self._apply_query)
+        self._apply_query()
 
     def focus_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def show_all(self) -> None:
+        """Clear the search and the filters."""
         self.search.clear()
         self.filters.clear()
 
@@ -99,15 +101,15 @@ class WorklistPanel(QFrame):
         heading = QHBoxLayout()
         heading.addWidget(text_label(tr("Worklist"), "heading"))
         heading.addWidget(self.counts, 1)
-        finding = QHBoxLayout()
-        finding.addWidget(self.search, 1)
-        finding.addWidget(self.filters.more)
+        search_row = QHBoxLayout()
+        search_row.addWidget(self.search, 1)
+        search_row.addWidget(self.filters.more)
         top = QVBoxLayout()
         top.setContentsMargins(10, 12, 10, 8)
         top.setSpacing(6)
         top.addLayout(heading)
         top.addSpacing(2)
-        top.addLayout(finding)
+        top.addLayout(search_row)
         top.addWidget(self.filters)
         top.addWidget(self.notices)
         column = QVBoxLayout(self)
@@ -127,20 +129,20 @@ class WorklistPanel(QFrame):
         _on_key(box, "Esc", box.clear)
         return box
 
-    def _ask(self) -> None:
+    def _apply_query(self) -> None:
         settings = self._settings
         read_first, today = settings.get(READ_FIRST), datetime.now().astimezone().date()
         query = settings.get(FILTERS).query(self.search.text(), today, read_first=read_first)
-        self.model.ratings.are_shown = not read_first
+        self.model.findings.are_shown = not read_first
         self.table.viewport().update()
         if query != self.model.asked:
-            self.model.set_query(query)  # Ahead of the work that following it sets off.
+            self.model.set_query(query)  # Queued before the work that `follow` sets off.
             self._events.follow(query)
             self.table.scrollToTop()
 
     def _focus_results(self) -> None:
-        """Not before they have arrived: a barcode reader's Enter must not pick a stale row."""
-        self._ask()
+        """Focus the results once they arrive, so a barcode reader's Enter picks no stale row."""
+        self._apply_query()
         self._wants_results = self.model.query != self.model.asked
         if not self._wants_results:
             self.table.setCurrentIndex(self.model.index(0))
@@ -177,15 +179,9 @@ class WorklistPanel(QFrame):
         self._wants_results = False
 
 
-def _on_key(widget: QWidget, key: str, run: Callable[[], object]) -> None:
-    """Only while the widget has the focus."""
-    shortcut = QShortcut(QKeySequence(key), widget)
-    shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
-    shortcut.activated.connect(run)
-
-
-# MERGED commands: The Study menu: finding a study, moving on, and marking one as urgent.
 class StudyCommands(QObject):
+    """The Study menu's commands for finding a study, moving on, and marking one as urgent."""
+
     def __init__(
         self, worklist: WorklistPanel, session: ReadingSession, show_worklist: Callable[[], None]
     ) -> None:
@@ -233,7 +229,7 @@ class StudyCommands(QObject):
         self._worklist.filters.status.setFocus()
 
     def chosen(self) -> Study | None:
-        """The one under the list's cursor while the list has the focus, or else the open one."""
+        """Return the study under the list's cursor if the list has the focus, else the open one."""
         table = self._worklist.table
         # Not `hasFocus`, which is false while a menu is open.
         holder = (
@@ -248,3 +244,10 @@ class StudyCommands(QObject):
     def _toggle_urgent(self) -> None:
         if study := self._unsigned():
             self._worklist.toggle_urgent(study)
+
+
+def _on_key(widget: QWidget, key: str, run: Callable[[], object]) -> None:
+    """Bind a key while the widget has the focus."""
+    shortcut = QShortcut(QKeySequence(key), widget)
+    shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+    shortcut.activated.connect(run)

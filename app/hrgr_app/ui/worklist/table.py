@@ -1,6 +1,5 @@
-"""The rows of the worklist, with a cursor that stays on its study when they change places."""
+"""The worklist's table, and how each study's row is painted."""
 
-import math
 from datetime import UTC, datetime
 
 from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
@@ -11,7 +10,6 @@ from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPixmap,
 )
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -29,12 +27,18 @@ from hrgr_core.translation import tr
 from hrgr_db.records import Status
 from hrgr_db.worklist import WorklistEntry
 
-# MERGED table: The rows of the worklist, with a cursor that stays on its study when they change places.
 _RETURNING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+_PADDING = 7
+_GAP = 6
+_ICON = 16
+_PARKED_ICON = ("mdi6.pause", "warning")
 
 
 class StudyTable(QTableView):
-    """Not a list view, which lays out every row; a table with rows of one height does not."""
+    """Lists the studies, with a cursor that stays on its study when rows change places.
+
+    It is a table because a list view would lay out every row.
+    """
 
     study_chosen = Signal(int)
 
@@ -55,7 +59,7 @@ class StudyTable(QTableView):
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(row_height(self.fontMetrics()))
+        self.verticalHeader().setDefaultSectionSize(_row_height(self.fontMetrics()))
         self.clicked.connect(self._choose)
         self.selectionModel().currentChanged.connect(self._note_cursor)
         rows.loaded.connect(self._return_to_cursor)
@@ -64,6 +68,7 @@ class StudyTable(QTableView):
         return self._rows.entry(self.currentIndex().row())
 
     def show_open(self, study_id: int) -> None:
+        """Highlight the open study, and move the cursor to it."""
         for changed in filter(None, (self.delegate.open_study, study_id)):
             if (row := self._rows.row_of(changed)) is not None:
                 self.update(self._rows.index(row))
@@ -93,7 +98,7 @@ class StudyTable(QTableView):
         self.takes_enter |= row != self.currentIndex().row()
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row."""
+        """Do nothing, since Qt's type-to-search would load every row."""
 
     def _choose(self, index: QModelIndex) -> None:
         if entry := self._rows.entry(index.row()):
@@ -111,67 +116,38 @@ class StudyTable(QTableView):
             self.setAutoScroll(True)
 
 
-# MERGED delegate: How a study looks in the worklist.
-_PADDING = 7
-_GAP = 6
-_ICON = 16
-_ROWS_KEPT = 100
-_SHOWN_STATES = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
-_PARKED_LOOK = ("mdi6.pause", "warning")
-
-
-def row_height(metrics: QFontMetrics) -> int:
-    return 3 * metrics.height() + 2 * _PADDING + 4
-
-
 class StudyDelegate(QStyledItemDelegate):
-    """Highlights the study that is open, rather than a selection that could stray from it."""
+    """Paints a study in three lines. It highlights the open study, never a mere selection."""
 
     def __init__(self, model: WorklistModel, parent: QWidget) -> None:
         super().__init__(parent)
         self.open_study: int | None = None
         self.own_token = ""
-        """Of this window, whose lease needs no mention."""
+        """This window's lease token. Its own lease is not shown."""
         self._model = model
         self._words = StudyWords(self)
-        self._pictures: dict[int, tuple[object, QPixmap]] = {}
-        """By study id: all that its row's look depends on, and that look."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """Each study that arrives repaints the whole list, in which hardly a row has changed."""
         entry = self._model.entry(index.row())
         if entry is None:
             return
-        study_id, ratio = entry.study.id, painter.device().devicePixelRatio()
-        setting = option.rect.size(), ratio, QFont(option.font), option.state & _SHOWN_STATES
-        rating = self._model.ratings.brief(entry)
-        look = entry, setting, study_id == self.open_study, rating, self._state(entry)
-        kept = self._pictures.pop(study_id, None)
-        picture = kept[1] if kept and kept[0] == look else self._picture(entry, option, ratio)
-        self._pictures[study_id] = look, picture
-        if len(self._pictures) > _ROWS_KEPT:
-            del self._pictures[next(iter(self._pictures))]
-        painter.drawPixmap(option.rect.topLeft(), picture)
-
-    def _picture(self, entry: WorklistEntry, option: QStyleOptionViewItem, ratio: float) -> QPixmap:
-        area, font = option.rect, QFont(option.font)
-        picture = QPixmap(math.ceil(area.width() * ratio), math.ceil(area.height() * ratio))
-        picture.setDevicePixelRatio(ratio)
-        picture.fill(colour("panel"))  # Opaque, or text would lose its subpixel smoothing.
-        inner = area.adjusted(_PADDING + 5, _PADDING, -_PADDING - 3, -_PADDING)
+        font = QFont(option.font)
+        inner = option.rect.adjusted(_PADDING + 5, _PADDING, -_PADDING - 3, -_PADDING)
         height = inner.height() // 3
         first = QRect(inner.left(), inner.top(), inner.width(), height)
-        with QPainter(picture) as painter:
-            painter.translate(-area.topLeft())
-            self._paint_ground(painter, option, is_open=entry.study.id == self.open_study)
-            self._paint_name(_Line(painter, first, font), entry)
-            font.setPointSizeF(font.pointSizeF() * 0.9)
-            self._paint_exam(_Line(painter, first.translated(0, height + 1), font), entry)
-            self._paint_state(_Line(painter, first.translated(0, 2 * height + 1), font), entry)
-        return picture
+        painter.save()
+        self._paint_background(painter, option, is_open=entry.study.id == self.open_study)
+        self._paint_name(_Line(painter, first, font), entry)
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self._paint_exam(_Line(painter, first.translated(0, height + 1), font), entry)
+        self._paint_state(_Line(painter, first.translated(0, 2 * height + 1), font), entry)
+        painter.restore()
 
-    def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, is_open: bool) -> None:
+    def _paint_background(
+        self, painter: QPainter, option: QStyleOptionViewItem, is_open: bool
+    ) -> None:
         area = option.rect
+        painter.fillRect(area, colour("panel"))
         if is_open:
             painter.fillRect(area, colour("selected"))
             painter.fillRect(area.left(), area.top(), 3, area.height(), colour("info"))
@@ -204,8 +180,8 @@ class StudyDelegate(QStyledItemDelegate):
             line.draw("mdi6.account-lock", "warning")
             line.write(self._words.holder(entry.lease), "warning")
             return
-        line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
-        words, pen = self._model.ratings.brief(entry)
+        line.draw(*_PARKED_ICON if entry.is_parked else STATUS_LOOKS[status])
+        words, pen = self._model.findings.brief(entry)
         line.write(line.shortened(words), pen, at_end=True, is_bold=pen == "error")
         line.write(self._state(entry), "muted")
 
@@ -217,7 +193,7 @@ class StudyDelegate(QStyledItemDelegate):
 
 
 class _Line:
-    """Filled from both ends; what is written last is what gets shortened."""
+    """One line of a row, filled from both ends. What is written last gets shortened."""
 
     def __init__(self, painter: QPainter, area: QRect, font: QFont) -> None:
         self._painter = painter
@@ -250,3 +226,7 @@ class _Line:
         used = width + _GAP
         self._area = area.adjusted(0, 0, -used, 0) if at_end else area.adjusted(used, 0, 0, 0)
         return QRect(left, area.top(), width, area.height())
+
+
+def _row_height(metrics: QFontMetrics) -> int:
+    return 3 * metrics.height() + 2 * _PADDING + 4

@@ -49,7 +49,7 @@ def test_a_name_is_asked_for_once_and_a_shared_account_can_switch(add_study, ope
 
     desk = open_desk(reader=None)
     desk.wait_for_draft()
-    assert desk.window.top_bar.reader_button.text() == "Reading: Reader One"
+    assert desk.window.top_bar.reader_button.text() == "Reader One"
     assert desk.window.findChild(ReaderDialog) is None
     desk.window.top_bar.reader_button.click()
     answer_who_is_reading(desk, "Reader Two")

@@ -101,14 +101,15 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
         add_study(number)
     desk = open_desk("later_is_worse", prepares=True)
     worklist = desk.window.worklist
-    ratings = worklist.model.ratings
+    ratings = worklist.model.findings
     desk.wait(lambda: rows(desk) == [3, 2, 1] and worklist.model.entry(2).is_rated)
     assert [ratings.brief(worklist.model.entry(row))[0] for row in range(3)] == [
         "Mass +1",
         "Cardiomegaly",
-        "No flag",
+        "Nothing flagged",
     ]
     assert "states: mass, pleural effusion" in worklist.model.index(0).data()
+    assert "does not mean that the study is normal" in worklist.model.index(2).data()
     prepared = open_case(workspace, 3)
     assert (prepared.study.status, prepared.report.is_empty) == ("unread", True)
 
@@ -140,11 +141,11 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
     desk = open_desk()
     worklist = desk.window.worklist
     desk.wait(lambda: rows(desk) == [3, 2, 4, 1])
-    assert [worklist.model.ratings.brief(worklist.model.entry(row)) for row in range(4)] == [
+    assert [worklist.model.findings.brief(worklist.model.entry(row)) for row in range(4)] == [
         ("Pneumothorax", "error"),
         ("Pneumothorax? +1", "warning"),
-        ("Not rated", "muted"),
-        ("Model 81%", "text"),
+        ("Not assessed", "muted"),
+        ("Abnormal: 81%", "text"),
     ]
     choose(worklist.filters.order, WorklistOrder.WAITING_TIME.value)
     desk.wait(lambda: rows(desk) == [1, 2, 3, 4])

@@ -1,1 +1,0 @@
-"""The app's entry in the user's menu of applications; one module a system."""
