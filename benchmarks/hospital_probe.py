@@ -123,7 +123,7 @@ def read_and_sign(window: "MainWindow") -> None:
 
 
 def open_pages(window: "MainWindow") -> None:
-    trainer, show = window.training.trainer, window.commands["show_training"].trigger
+    trainer, show = window.training.run_controller, window.commands["show_training"].trigger
     say_median("Training page", [time_until_painted(show, lambda: trainer.overview)])
 
 

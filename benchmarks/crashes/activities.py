@@ -286,15 +286,15 @@ def activation(site: Site, random: Random, turn: int) -> Plan:
 
     def by_buttons(window: MainWindow, probe: Probe) -> None:
         _show_training(window)
-        keeper = window.training.keeper
+        keeper = window.training.model_controller
         for done in range(len(first.activations), len(first.activations) + _SWITCHES):
-            wait_or_fail(window, lambda n=done: len(keeper.shelf.activations) == n)
-            _switch(window, probe, *choose(keeper.shelf))
+            wait_or_fail(window, lambda n=done: len(keeper.registry.activations) == n)
+            _switch(window, probe, *choose(keeper.registry))
 
     def reopen(window: MainWindow, _probe: Probe) -> None:
         _show_training(window)
         wait_or_fail(window, lambda: window.templates.is_loaded)
-        shelf = window.training.keeper.shelf
+        shelf = window.training.model_controller.registry
         if shelf.activations and window.templates.curation.model.name != shelf.active.version:
             raise RuntimeError("the window does not draft with the active model")
 
@@ -419,21 +419,23 @@ def _switch(window: MainWindow, probe: Probe, version: str | None, facts: Facts)
             acknowledged.append(facts)
 
     page.view.notices.put(PAGE_TOPIC)
-    page.keeper.changed.connect(on_changed)
+    page.model_controller.changed.connect(on_changed)
     probe.requested(facts)
     probe.begin()
     if version:
-        page.view.models.go_to([each.version for each in page.keeper.shelf.models].index(version))
+        page.view.models.go_to(
+            [each.version for each in page.model_controller.registry.models].index(version)
+        )
     run_command(window, "activate_model" if version else "roll_back")
     if doubt := open_dialog(page):
         click(doubt.accept_button)
     wait_or_fail(window, lambda: acknowledged)
-    page.keeper.changed.disconnect(on_changed)
+    page.model_controller.changed.disconnect(on_changed)
 
 
 def _show_training(window: MainWindow) -> None:
     run_command(window, "show_training")
-    wait_or_fail(window, lambda: window.training.trainer.overview)
+    wait_or_fail(window, lambda: window.training.run_controller.overview)
 
 
 def _registry(site: Site) -> ModelRegistry:

@@ -110,16 +110,12 @@ def _verdict_from_gains(
     verdict, score = Verdict.BETTER, "word_edits"
     if edits.low > 0:
         verdict = Verdict.WORSE
-        reason = mark(
-            "The new model needs more correcting: {} corrections in 100 words, against {}."
-        )
+        reason = mark("The new model needs more editing: {} edits per 100 words, against {}.")
     elif edits.high < 0 and detection_changed:
-        reason = mark(
-            "The new model needs less correcting: {} corrections in 100 words, against {}."
-        )
+        reason = mark("The new model needs less editing: {} edits per 100 words, against {}.")
     elif edits.high < 0:
         reason = mark(
-            "The new model needs less correcting: {} corrections in 100 words, against {}. "
+            "The new model needs less editing: {} edits per 100 words, against {}. "
             "It detects findings as before."
         )
     elif detection_changed and finds.low > 0:
@@ -127,9 +123,7 @@ def _verdict_from_gains(
         reason = mark("The new model is right more often: {} of 100 findings stated, against {}.")
     else:
         verdict = Verdict.UNDECIDED
-        reason = mark(
-            "Too few reports to tell the two apart: {} corrections in 100 words, against {}."
-        )
+        reason = mark("Too few reports to tell the two apart: {} edits per 100 words, against {}.")
     return verdict, _message(reason, *_in_100(score, candidate, active))
 
 
@@ -144,7 +138,7 @@ def _regression(
     if candidate.distinct_drafts == 1 and should_differ:
         return Message(mark("The new model gives every study the same report."))
     if candidate.declined > active.declined:
-        return Message(mark("The new model gives no draft for studies that the active one drafts."))
+        return Message(mark("The new model gives no draft for studies that the old one drafts."))
     if candidate.gains["finding_recall"].value < -_RECALL_TOLERANCE:
         key = mark("The new model misses more findings: {} of 100 findings stated, against {}.")
         return _message(key, *_in_100("finding_recall", candidate, active))

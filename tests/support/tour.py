@@ -77,7 +77,7 @@ def template_stops(desk):
 
 def training_stops(desk):
     desk.window.commands["show_training"].trigger()
-    desk.wait(lambda: desk.window.training.trainer.overview)
+    desk.wait(lambda: desk.window.training.run_controller.overview)
     yield "training", desk.window
     yield from _dialogs(desk, ["excluded_studies"])
 

@@ -10,7 +10,7 @@ class TrainingDesk(Desk):
 
     def show_training(self):
         self.window.pages.show_training()
-        self.wait(lambda: self.page.trainer.overview)
+        self.wait(lambda: self.page.run_controller.overview)
         return self.page.view
 
     def show_verdict(self):

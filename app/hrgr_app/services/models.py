@@ -75,6 +75,19 @@ def read_registry(tx: Transaction) -> ModelRegistry:
     )
 
 
+def model_name(model: ModelRecord) -> str:
+    """Return the name by which the window knows a model. Commands use its version instead."""
+    is_shipped = model.origin is ModelOrigin.STARTER and model.version == _starter().version
+    if is_shipped or model.kept_at is None:
+        return tr("Starter model")
+    name = {
+        ModelOrigin.STARTER: tr("Earlier starter model, {}"),
+        ModelOrigin.TUNED: tr("Fine-tuned model, {}"),
+        ModelOrigin.IMPORTED: tr("Imported model, {}"),
+    }[model.origin]
+    return name.format(f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}")
+
+
 def model_folder(model: ModelRecord | None, root: Path) -> Path:
     """Return a model's folder, or the starter's if there is no model or no copy of it."""
     return root / model.path if model and model.path else STARTER_MODEL
@@ -243,19 +256,12 @@ def _switch(
 def _checked_model(workspace: Workspace, model: ModelRecord) -> ModelRecord:
     model = ensure_local_copy(workspace, model)
     if damage := model_damage(model_folder(model, workspace.folder)):
-        raise HrgrError(
-            tr("Model {} cannot be used ({}); import it again, or choose another.").format(
-                model.version, damage
-            )
-        )
+        problem = tr("This model cannot be used ({}); import it again, or choose another.")
+        raise HrgrError(problem.format(damage))
     return model
 
 
 def _check_still_active(registry: ModelRegistry, active: str | None) -> ModelRegistry:
     if active not in (None, registry.active.version):
-        raise HrgrError(
-            tr("Model {} has been activated meanwhile, and it stays in use.").format(
-                registry.active.version
-            )
-        )
+        raise HrgrError(tr("Another model has been activated meanwhile, and it stays in use."))
     return registry

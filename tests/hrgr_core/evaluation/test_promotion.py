@@ -27,9 +27,9 @@ def judged(rows, **evidence):
 @pytest.mark.parametrize(
     ("rows", "changed", "verdict", "words"),
     [
-        ([(5, OURS, THEIRS, OURS)], False, Verdict.BETTER, "0 corrections in 100 words"),
+        ([(5, OURS, THEIRS, OURS)], False, Verdict.BETTER, "0 edits per 100 words"),
         ([(4, OURS, THEIRS, OURS)], False, Verdict.UNDECIDED, "there were 4"),
-        ([(9, OURS, OURS, THEIRS)], False, Verdict.WORSE, "more correcting"),
+        ([(9, OURS, OURS, THEIRS)], False, Verdict.WORSE, "more editing"),
         ([(5, OURS, OURS, THEIRS), (5, OURS, THEIRS, OURS)], False, Verdict.UNDECIDED, "apart"),
         ([(20, OURS, THEIRS, OURS), (10, OURS_BIG, THEIRS, OURS)], False, Verdict.WORSE, "same"),
         ([(20, OURS, THEIRS, OURS), (2, OURS_BIG, THEIRS_BIG, OURS)], True, Verdict.WORSE, "same"),

@@ -98,7 +98,7 @@ def score_rows(outcome: Outcome) -> list[ScoreRow]:
         before, after, gain = (_scaled(s[key], factor) for s in (old.scores, new.scores, new.gains))
         return ScoreRow(key, name, before, after, gain, digits, less_is_better=key == "word_edits")
 
-    rows = [row("word_edits", tr("Words to correct, in 100"))]
+    rows = [row("word_edits", tr("Edits per 100 words"))]
     if any(counts.true for counts in new.by_finding.values()):
         rows.append(row("finding_recall", tr("Findings found (recall), %")))
     if _states_findings(old) or _states_findings(new):
@@ -109,9 +109,11 @@ def score_rows(outcome: Outcome) -> list[ScoreRow]:
         rows.append(ScoreRow("false_alarms", name, next(alarms), next(alarms), gain, 0, True))
     counts = (Interval(*[system.distinct_drafts] * 3) for system in (old, new))
     rows.append(
-        ScoreRow("distinct_drafts", tr("Distinct drafts"), next(counts), next(counts), None)
+        ScoreRow(
+            "distinct_drafts", tr("Number of different drafts"), next(counts), next(counts), None
+        )
     )
-    return [*rows, row("cider", "CIDEr", 1, 2)]
+    return [*rows, row("cider", tr("Similarity of wording (CIDEr)"), 1, 2)]
 
 
 def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPair]:

@@ -16,7 +16,7 @@ _MAX_BAR_WIDTH = 36
 
 
 class Chart(QWidget):
-    """A title, an axis that includes zero, and the latest value."""
+    """A chart with a title, an axis that includes zero, and the latest value."""
 
     def __init__(self, title: str, colour_name: str, placeholder: str) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class Chart(QWidget):
         self.setAccessibleName(title)
 
     def show_values(self, values: Sequence[float], ends: tuple[str, str], latest: str) -> None:
-        """`ends` label the first value's place and the last one's."""
+        """Plot the values. `ends` label the two ends of the horizontal axis."""
         self.values, self._ends, self._latest = values, ends, latest
         self.setAccessibleDescription(latest)
         self.update()
@@ -57,7 +57,7 @@ class Chart(QWidget):
                 painter.drawText(inside.adjusted(0, line, 0, 0), flags, self._placeholder)
 
     def draw(self, painter: QPainter, area: QRectF, heights: list[float]) -> None:
-        """`heights` are the values as places on the screen."""
+        """Paint the values, which `heights` gives as y coordinates."""
         raise NotImplementedError
 
     def _plot(self, painter: QPainter, whole: QRectF, line: int) -> None:
@@ -84,8 +84,10 @@ class Chart(QWidget):
 
 
 class LineChart(Chart):
+    """A curve of one value for each training step."""
+
     def follow(self, values: Sequence[float]) -> None:
-        """One value a step. Many steps are averaged, as there is no pixel for each."""
+        """Plot the steps so far, averaging neighbours where they are too many to draw."""
         size = max(math.ceil(len(values) / _MAX_POINTS), 1)
         runs = (values[start : start + size] for start in range(0, len(values), size))
         latest = f"{values[-1]:.2f}" if values else ""
@@ -102,17 +104,19 @@ class LineChart(Chart):
 
 
 class BarChart(Chart):
+    """One bar for each value."""
+
     def draw(self, painter: QPainter, area: QRectF, heights: list[float]) -> None:
         width = min(0.7 * area.width() / len(heights), _MAX_BAR_WIDTH)
         step = (area.width() - width) / max(len(heights) - 1, 1)
         for n, y in enumerate(heights):
-            top = min(y, area.bottom() - 1)  # A period without corrections is still a period.
+            top = min(y, area.bottom() - 1)  # A period without edits still gets a thin bar.
             bar = QRectF(area.left() + n * step, top, width, area.bottom() - top)
             painter.fillRect(bar, self._colour)
 
 
 def _round_up(value: float) -> float:
-    """To a round number; to zero from below it."""
+    """Round a positive value up to a round number, and any other to zero."""
     if value <= 0:
         return 0
     unit = 10.0 ** math.floor(math.log10(value)) / 2

@@ -1,4 +1,4 @@
-"""What the Training page knows of the workspace, and its commands for a run."""
+"""The Training page's controllers, which run its commands in the background."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +17,7 @@ from hrgr_app.services.models import (
     activate,
     folder_in_use,
     model_damage,
+    model_name,
     recover,
     roll_back,
 )
@@ -28,17 +29,23 @@ from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notice, Notifier
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.ui.training.text import reason_text
 from hrgr_core.evaluation.promotion import Verdict
-from hrgr_core.translation import Message, tr
+from hrgr_core.translation import tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
+_Result = TypeVar("_Result")
+_DAMAGE_TOPIC = "damaged model"
 
-# MERGED trainer: What the Training page knows of the workspace, and its commands for a run.
+
 class RunController(QObject):
+    """Holds the page's overview, and starts, resumes, cancels and discards runs."""
+
     changed = Signal()
-    """The overview or the run's state is another."""
-    started_anew = Signal()
+    """Emitted when the overview or the run's state has changed."""
+    progress_reset = Signal()
+    """Emitted when a run is started afresh or discarded, so that its charts are cleared."""
 
     def __init__(
         self,
@@ -57,10 +64,10 @@ class RunController(QObject):
         self._workspace = workspace
         self._tuning = tuning
         self._store = store
-        self._stocktaker = OverviewCache()
-        self._is_wanted = self._is_reading = self._is_due = False
+        self._cache = OverviewCache()
+        self._is_visible = self._is_loading = self._needs_reload = False
         self._is_outdated = False
-        """The overview is from before the last run ended, so it may not know of that run."""
+        """Whether the overview was loaded before the last run ended."""
         events.changed.connect(self.refresh)
         active_model.changed.connect(self.refresh)
         self._tuning.state_changed.connect(self._on_state_changed)
@@ -79,7 +86,13 @@ class RunController(QObject):
             return self._tuning.state in (RunState.PREPARING, RunState.TRAINING)
 
         return [
-            Command("fine_tune", tr("&Fine-tune, or resume"), self._go, ("F5",), self._can_go),
+            Command(
+                "fine_tune",
+                tr("&Fine-tune, or resume"),
+                self._start_or_resume,
+                ("F5",),
+                self._can_start,
+            ),
             Command("cancel_run", tr("&Cancel the run"), self._tuning.cancel, (), is_running),
             Command(
                 "discard_run",
@@ -89,55 +102,57 @@ class RunController(QObject):
             ),
         ]
 
-    def set_wanted(self, is_wanted: bool) -> None:
-        """Nothing is read while the page is out of sight."""
-        self._is_wanted = is_wanted
+    def set_visible(self, is_visible: bool) -> None:
+        """Note whether the page is shown. Nothing is loaded while it is hidden."""
+        self._is_visible = is_visible
         self.refresh()
 
     def choose_signer(self, signer: str | None) -> None:
+        """Use only this signer's reports, or everyone's for None."""
         self.signer = signer
         self.refresh()
 
     def refresh(self) -> None:
-        self._is_due = self._is_reading
-        if self._is_wanted and not self._is_reading:
-            self._is_reading = True
-            read = partial(read_overview, self._workspace, self.signer, self._stocktaker)
-            self._tuning.queue.submit(read, self._take, self._on_unread)
+        """Load the overview again, after any load that is in progress."""
+        self._needs_reload = self._is_loading
+        if self._is_visible and not self._is_loading:
+            self._is_loading = True
+            read = partial(read_overview, self._workspace, self.signer, self._cache)
+            self._tuning.queue.submit(read, self._on_loaded, self._on_load_failed)
 
-    def fail(self, error: Exception) -> None:
+    def show_error(self, error: Exception) -> None:
         self._notifier.alert(PAGE_TOPIC, Level.ERROR, describe_failure(error))
 
-    def _take(self, overview: Overview) -> None:
-        self.overview, self._is_reading = overview, False
-        self._is_outdated &= self._is_due
+    def _on_loaded(self, overview: Overview) -> None:
+        self.overview, self._is_loading = overview, False
+        self._is_outdated &= self._needs_reload
         self.changed.emit()
-        if self._is_due:
+        if self._needs_reload:
             self.refresh()
 
-    def _on_unread(self, error: Exception) -> None:
-        self._is_reading = self._is_outdated = False
-        self.fail(error)
+    def _on_load_failed(self, error: Exception) -> None:
+        self._is_loading = self._is_outdated = False
+        self.show_error(error)
         self.changed.emit()
 
-    def _can_go(self) -> bool:
+    def _can_start(self) -> bool:
         too_few = (Advice.TOO_FEW, Advice.TOO_FEW_PATIENTS)
         has_enough = self.overview is not None and self.overview.advice not in too_few
         return self.can_resume or (self.is_idle and has_enough)
 
-    def _go(self) -> None:
+    def _start_or_resume(self) -> None:
         self._notifier.clear(PAGE_TOPIC)
         if self.can_resume:
             self._tuning.resume()
         else:
-            self.started_anew.emit()
+            self.progress_reset.emit()
             self._tuning.start(self._store.author, self.signer)
 
     def _discard(self) -> None:
         self._notifier.clear(PAGE_TOPIC)
-        self.started_anew.emit()
+        self.progress_reset.emit()
         discard = partial(discard_run, self._workspace)
-        self._tuning.queue.submit(discard, lambda _: self.refresh(), self.fail)
+        self._tuning.queue.submit(discard, lambda _: self.refresh(), self.show_error)
 
     def _on_state_changed(self) -> None:
         if self._tuning.state is RunState.IDLE:
@@ -150,13 +165,11 @@ class RunController(QObject):
         self._notifier.alert(PAGE_TOPIC, Level.ERROR, text)
 
 
-# MERGED keeper: Activating, rolling back, exporting and importing models from the window.
-_Result = TypeVar("_Result")
-
-
 class ModelController(QObject):
+    """Selects, activates, rolls back, exports and imports models."""
+
     changed = Signal()
-    """Another model is selected, or work on one has begun or ended."""
+    """Emitted when another model is selected, or when work on one begins or ends."""
 
     def __init__(
         self,
@@ -165,7 +178,7 @@ class ModelController(QObject):
         tuning: Tuning,
         notifier: Notifier,
         store: TemplateStore,
-        trainer: RunController,
+        run_controller: RunController,
         page: QWidget,
     ) -> None:
         super().__init__(page)
@@ -173,19 +186,19 @@ class ModelController(QObject):
         self._workspace = workspace
         self._events = events
         self._tuning = tuning
-        self._store, self._trainer, self._page = store, trainer, page
+        self._store, self._run_controller, self._page = store, run_controller, page
         self._version = ""
         self._is_busy = False
         tuning.kept.connect(lambda model: self.select(model.version))
 
     @property
-    def shelf(self) -> ModelRegistry | None:
-        return self._trainer.overview.registry if self._trainer.overview else None
+    def registry(self) -> ModelRegistry | None:
+        return self._run_controller.overview.registry if self._run_controller.overview else None
 
     @property
     def selected(self) -> ModelRecord | None:
-        """The newest, until another is chosen."""
-        models = self.shelf.models if self.shelf else ()
+        """The selected model, which is the newest until another is chosen."""
+        models = self.registry.models if self.registry else ()
         return next((model for model in models if self._version in ("", model.version)), None)
 
     def select(self, version: str) -> None:
@@ -199,10 +212,10 @@ class ModelController(QObject):
             return Command(id_, title, run, (), lambda: not self._is_busy and bool(needs()))
 
         def is_other() -> object:
-            return self.shelf and self.selected not in (None, self.shelf.active)
+            return self.registry and self.selected not in (None, self.registry.active)
 
         def previous() -> object:
-            return self.shelf and self.shelf.previous
+            return self.registry and self.registry.previous
 
         return [
             command("activate_model", tr("&Activate the model"), self._activate, is_other),
@@ -217,45 +230,43 @@ class ModelController(QObject):
         ]
 
     def export(self, version: str, path: Path) -> None:
-        done = tr("Model {} is in {}").format(version, path)
+        done = tr("The model was exported to {}").format(path)
         export = partial(export_model, self._workspace, version, path)
-        self._do(export, lambda _: self._notifier.alert(PAGE_TOPIC, Level.INFO, done))
+        self._submit(export, lambda _: self._notifier.alert(PAGE_TOPIC, Level.INFO, done))
 
     def import_(self, path: Path) -> None:
         is_stopped, author = self._events.closing.is_set, self._store.author
-        self._do(
+        self._submit(
             partial(import_model, self._workspace, path, author, is_stopped), self._on_imported
         )
         self._notifier.alert(PAGE_TOPIC, Level.INFO, tr("Checking {}…").format(path.name))
 
     def _activate(self) -> None:
-        if not ((shelf := self.shelf) and (model := self.selected)):
+        if not ((registry := self.registry) and (model := self.selected)):
             return
         arguments = (self._workspace, model.version, self._store.author)
-        task = partial(activate, *arguments, instead_of=shelf.active.version)
-        if shelf.is_recommended(model) or model.origin is ModelOrigin.STARTER:
-            self._do(task, self._on_switched)
+        task = partial(activate, *arguments, instead_of=registry.active.version)
+        if registry.is_recommended(model) or model.origin is ModelOrigin.STARTER:
+            self._submit(task, self._on_switched)
             return
-        doubt = tr("This model has not been compared with the one in use.")
+        warning = tr("This model has not been compared with the one in use.")
         if model.verdict not in (None, Verdict.BETTER):
-            doubt = tr("This model is not recommended. {}").format(
-                str(Message.decode(model.reason))
-            )
-        title = tr("Draft with model {} from now on?").format(model.version)
-        dialog = ConfirmDialog(self._page, title, tr("Activate"), [doubt])
-        dialog.accepted.connect(lambda: self._do(task, self._on_switched))
+            warning = tr("This model is not recommended. {}").format(reason_text(model))
+        title = tr("Draft with “{}” from now on?").format(model_name(model))
+        dialog = ConfirmDialog(self._page, title, tr("Activate"), [warning])
+        dialog.accepted.connect(lambda: self._submit(task, self._on_switched))
         dialog.open()
 
     def _roll_back(self) -> None:
-        if self.shelf:
-            active = self.shelf.active.version
+        if self.registry:
+            active = self.registry.active.version
             task = partial(roll_back, self._workspace, self._store.author, instead_of=active)
-            self._do(task, self._on_switched)
+            self._submit(task, self._on_switched)
 
     def _on_switched(self, model: ModelRecord) -> None:
         self._store.reload()
-        text = tr("Model {} drafts from now on. Text that someone has written stays as it is.")
-        self._notifier.alert(PAGE_TOPIC, Level.INFO, text.format(model.version))
+        text = tr("“{}” drafts from now on. Text that someone has written stays as it is.")
+        self._notifier.alert(PAGE_TOPIC, Level.INFO, text.format(model_name(model)))
 
     def _export_selected(self) -> None:
         if self.selected is not None:
@@ -282,37 +293,37 @@ class ModelController(QObject):
         return dialog
 
     def _on_imported(self, imported: ImportedModel) -> None:
-        level, text = Level.INFO, tr("Model {} is imported, and can be activated.")
+        level, text = Level.INFO, tr("The model is imported, and can be activated.")
         if imported.was_known:
-            text = tr("Model {} was here already.")
-            self._store.reload()  # It may have mended the active one.
+            text = tr("This model was here already.")
+            self._store.reload()  # The import may have repaired the active model.
         elif imported.declines_sample:
             level = Level.WARNING
-            text = tr("Model {} is imported, but gives no draft for the sample chest film.")
+            text = tr("The model is imported, but gives no draft for the sample chest film.")
         self.select(imported.model.version)
-        self._notifier.alert(PAGE_TOPIC, level, text.format(imported.model.version))
+        self._notifier.alert(PAGE_TOPIC, level, text)
 
-    def _do(self, task: Callable[[], _Result], on_result: Callable[[_Result], object]) -> None:
+    def _submit(self, task: Callable[[], _Result], on_result: Callable[[_Result], object]) -> None:
+        """Run a task in the background, with the commands disabled until it ends."""
+
         def end(handle: Callable[..., object], result: object) -> None:
             self._is_busy = False
             handle(result)
-            self._trainer.refresh()
+            self._run_controller.refresh()
             self.changed.emit()
 
         self._is_busy = True
         self._notifier.clear(PAGE_TOPIC)
         self.changed.emit()
-        on_error = partial(end, self._trainer.fail)
+        on_error = partial(end, self._run_controller.show_error)
         self._tuning.queue.submit(task, partial(end, on_result), on_error)
 
 
-# MERGED rescue: Saying so when the active model is damaged, with the way back.
-_TOPIC = "damaged model"
-
-
 class DamagedModelNotice(QObject):
+    """Tells the reader when the active model is damaged, and offers a way back."""
+
     recovered = Signal()
-    """A model runs again."""
+    """Emitted when a model runs again after the damage."""
 
     def __init__(
         self,
@@ -336,20 +347,20 @@ class DamagedModelNotice(QObject):
             self._tuning.queue.submit(lambda: model_damage(folder_in_use(workspace)), self._offer)
         elif self._model.state is ModelState.READY and self._has_failed:
             self._has_failed = False
-            self._notifier.clear(_TOPIC)
+            self._notifier.clear(_DAMAGE_TOPIC)
             self.recovered.emit()
 
     def _offer(self, damage: str) -> None:
         if damage:
             self._has_failed = True
-            text = tr("The active model is damaged, so there are no drafts ({}). Reports are safe.")
-            button = tr("Go back to a sound model")
+            text = tr("The model in use is damaged, so there are no drafts ({}). Reports are safe.")
+            button = tr("Go back to a working model")
             self._notifier.put(
-                _TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
+                _DAMAGE_TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
             )
 
     def _go_back(self) -> None:
-        self._notifier.clear(_TOPIC)
+        self._notifier.clear(_DAMAGE_TOPIC)
         self._tuning.queue.submit(
             partial(recover, self._workspace, self._store.author),
             lambda _: self._store.reload(),

@@ -1,4 +1,4 @@
-"""Keeping studies out of fine-tuning, and letting them back in."""
+"""Excluding studies from fine-tuning, and including them again."""
 
 from functools import partial
 
@@ -18,6 +18,8 @@ from hrgr_db.records import Study
 
 
 class ExclusionController(QObject):
+    """Holds the ids of the excluded studies, and changes them."""
+
     changed = Signal()
 
     def __init__(
@@ -30,7 +32,7 @@ class ExclusionController(QObject):
         self._store, self._page = store, page
 
     def command_for(self, session: ReadingSession) -> Command:
-        """For the Study menu, on the open study."""
+        """Return the Study menu's command, which toggles the exclusion of the open study."""
 
         def toggle() -> None:
             if session.case:
@@ -46,8 +48,9 @@ class ExclusionController(QObject):
         )
 
     def read(self) -> None:
+        """Load the excluded ids in the background."""
         read = partial(excluded_ids, self._workspace)
-        self._database.submit(read, self._take)
+        self._database.submit(read, self._on_loaded)
 
     def set(self, study_id: int, excluded: bool) -> None:
         workspace, author = self._workspace, self._store.author
@@ -55,18 +58,21 @@ class ExclusionController(QObject):
         self._database.submit(change, lambda _: self.read())
 
     def show(self) -> None:
+        """Open the dialog of excluded studies."""
         read = partial(excluded_studies, self._workspace)
         self._database.submit(
             read, lambda studies: ExcludedDialog(studies, self, self._page).open()
         )
 
-    def _take(self, ids: frozenset[int]) -> None:
+    def _on_loaded(self, ids: frozenset[int]) -> None:
         if ids != self.ids:
             self.ids = ids
             self.changed.emit()
 
 
 class ExcludedDialog(QDialog):
+    """Lists the excluded studies, each of which can be included again."""
+
     def __init__(
         self, studies: list[Study], exclusions: ExclusionController, parent: QWidget
     ) -> None:
@@ -79,7 +85,7 @@ class ExcludedDialog(QDialog):
         advice = paragraph("muted")
         advice.setText(
             tr(
-                "No later run learns from these studies or is judged by them. To add one, open it "
+                "No later run learns from these studies or is tested on them. To add one, open it "
                 "and choose Exclude from fine-tuning in the Study menu."
             )
         )

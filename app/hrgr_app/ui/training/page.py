@@ -1,6 +1,4 @@
-"""The Training page's widgets: the run on the left, the models and their verdicts on the right."""
-
-from functools import cached_property
+"""The Training page: the run on the left, and the models with their verdicts on the right."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -10,7 +8,7 @@ from hrgr_app.jobs.model_process import ActiveModel
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
-from hrgr_app.services.models import ModelRegistry
+from hrgr_app.services.models import ModelRegistry, model_name
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import NoticeList, Notifier
@@ -28,19 +26,20 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.controllers import ModelController, RunController
 from hrgr_app.ui.training.exclusions import ExclusionController
 from hrgr_app.ui.training.run_panel import RunPanel
-from hrgr_app.ui.training.text import TrainingWords
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.translation import tr
 
-# MERGED view: The Training page's widgets: the run on the left, the models and their verdicts on the right.
-_MOST_ROWS = 5
+_MAX_ROWS = 5
 
 
 class TrainingView(QFrame):
+    """The page's widgets, with the table of models."""
+
     def __init__(
         self,
-        trainer: RunController,
-        keeper: ModelController,
+        run_controller: RunController,
+        model_controller: ModelController,
         run: RunPanel,
         verdict: VerdictPanel,
         notices: NoticeList,
@@ -49,17 +48,16 @@ class TrainingView(QFrame):
         super().__init__()
         self.setAutoFillBackground(True)
         self.setStyleSheet(page_style())
-        self._keeper, self._words = keeper, TrainingWords(self)
-        self._shelf: ModelRegistry | None = None
+        self._controller = model_controller
+        self._registry: ModelRegistry | None = None
         self.notices, self.run, self.verdict = notices, run, verdict
         self.models = Table()
         columns = {
-            tr("Model"): 13,
+            tr("Model"): 32,
             tr("State"): 13,
             tr("Verdict"): 13,
             tr("Reports"): 7,
-            tr("When"): 15,
-            tr("Origin"): 0,
+            tr("Added by"): 0,
         }
         self.models.set_columns(tr("Models"), columns, numbers=[3])
         self.buttons = ButtonRow()
@@ -70,7 +68,7 @@ class TrainingView(QFrame):
         self.buttons.add(commands["excluded_studies"], tr("Excluded studies…"), "flat")
         self._lay_out()
         self.models.itemSelectionChanged.connect(self._on_selected)
-        for source in (trainer, keeper):
+        for source in (run_controller, model_controller):
             source.changed.connect(self._show)
         self._show()
 
@@ -95,62 +93,62 @@ class TrainingView(QFrame):
         whole.addWidget(sides, 1)
 
     def _show(self) -> None:
-        shelf, selected = self._keeper.shelf, self._keeper.selected
+        registry, selected = self._controller.registry, self._controller.selected
         self.buttons.update_enabled()
-        if shelf is None:
+        if registry is None:
             return
         with QSignalBlocker(self.models):
-            if shelf != self._shelf:
-                self._shelf = shelf
-                self._list(shelf)
-            if selected and self.models.selected_rows() != [shelf.models.index(selected)]:
-                self.models.go_to(shelf.models.index(selected))
+            if registry != self._registry:
+                self._registry = registry
+                self._list_models(registry)
+            if selected and self.models.selected_rows() != [registry.models.index(selected)]:
+                self.models.go_to(registry.models.index(selected))
         if selected:
-            self._stress_activate(shelf.is_recommended(selected))
-            self.verdict.show_model(selected, shelf)
+            self._highlight_activate(registry.is_recommended(selected))
+            self.verdict.show_model(selected, registry)
 
-    def _stress_activate(self, is_recommended: bool) -> None:
+    def _highlight_activate(self, is_recommended: bool) -> None:
         button = self.buttons.buttons["activate_model"]
         button.setProperty("role", "primary" if is_recommended else "")
         button.style().polish(button)
 
-    def _list(self, shelf: ModelRegistry) -> None:
-        words = self._words
+    def _list_models(self, registry: ModelRegistry) -> None:
+        verdicts = {
+            None: "",
+            Verdict.BETTER: tr("Better"),
+            Verdict.WORSE: tr("Worse"),
+            Verdict.UNDECIDED: tr("Too few to tell"),
+        }
         self.models.clear()
-        for model in shelf.models:
+        for model in registry.models:
             state, shade = "", "text"
-            if model == shelf.active:
+            if model == registry.active:
                 state, shade = tr("In use"), "info"
-            elif shelf.is_recommended(model):
+            elif registry.is_recommended(model):
                 state, shade = tr("Recommended"), "success"
-            when = f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}" if model.kept_at else ""
-            cells = (state, words.verdict(model.verdict), model.reports, when, words.origin(model))
-            self.models.add_row(model.version, *cells).setForeground(1, colour(shade))
+            cells = (model_name(model), state, verdicts[model.verdict], model.reports, model.author)
+            row = self.models.add_row(*cells)
+            row.setForeground(1, colour(shade))
+            row.setToolTip(0, tr("Version {}").format(model.version))
         self.models.shrink_to_rows()
-        hidden = max(len(shelf.models) - _MOST_ROWS, 0) * self.models.sizeHintForRow(0)
+        hidden = max(len(registry.models) - _MAX_ROWS, 0) * self.models.sizeHintForRow(0)
         self.models.setFixedHeight(self.models.maximumHeight() - hidden)
-        previous = shelf.previous
-        tip = tr("Go back to model {}").format(previous.version) if previous else ""
+        previous = registry.previous
+        tip = tr("Go back to “{}”").format(model_name(previous)) if previous else ""
         self.buttons.buttons["roll_back"].setToolTip(tip)
 
     def _on_selected(self) -> None:
-        if self._shelf and (rows := self.models.selected_rows()):
-            self._keeper.select(self._shelf.models[rows[0]].version)
+        if self._registry and (rows := self.models.selected_rows()):
+            self._controller.select(self._registry.models[rows[0]].version)
 
 
-def _scrolling(content: QWidget) -> QScrollArea:
-    """So that the page never makes the window larger than a small screen."""
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(content)
-    return area
-
-
-# MERGED page: The Training page as the window holds it.
 class TrainingPage(LazyPage):
+    """The page as the window holds it. Its widgets are built when it is first shown."""
+
     study_chosen = Signal(int)
+    """Emitted with a study's id when the reader asks to open an example."""
     headline_changed = Signal(str)
-    """A word for the page's tab, while there is a run or news of one."""
+    """Emitted with a word for the page's tab, while a run is going or has just ended."""
 
     def __init__(
         self,
@@ -166,70 +164,51 @@ class TrainingPage(LazyPage):
         super().__init__()
         self._workspace = workspace
         self._database = database
-        self._events = events
-        self._active_model = active_model
         self._tuning = tuning
         self._reader = reader
         self._notices = NoticeList(self)
         self._notifier = notifier.for_area(self._notices)
-        self._store = store
+        self.run_controller = RunController(
+            workspace, events, active_model, tuning, self._notifier, store, self
+        )
+        self.model_controller = ModelController(
+            workspace, events, tuning, self._notifier, store, self.run_controller, self
+        )
         self.exclusions = ExclusionController(workspace, database, store, self)
+        self.exclusions.changed.connect(self.run_controller.refresh)
         self.view: TrainingView | None = None
         tuning.state_changed.connect(self._show_headline)
         tuning.kept.connect(lambda: self._show_headline(tr("done")))
         tuning.failed.connect(lambda: self._show_headline(tr("failed")))
 
-    @cached_property
-    def trainer(self) -> "RunController":
-        trainer = RunController(
-            self._workspace,
-            self._events,
-            self._active_model,
-            self._tuning,
-            self._notifier,
-            self._store,
-            self,
-        )
-        self.exclusions.changed.connect(trainer.refresh)
-        return trainer
-
-    @cached_property
-    def keeper(self) -> "ModelController":
-        return ModelController(
-            self._workspace,
-            self._events,
-            self._tuning,
-            self._notifier,
-            self._store,
-            self.trainer,
-            self,
-        )
-
     def commands(self) -> list[Command]:
+        """Return the commands of the Training menu."""
         excluded = Command(
             "excluded_studies",
             tr("Excluded &studies…"),
             self.exclusions.show,
             starts_group=True,
         )
-        return [*self.trainer.commands(), *self.keeper.commands(), excluded]
+        return [*self.run_controller.commands(), *self.model_controller.commands(), excluded]
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._tuning.find_device()
-        self.trainer.set_wanted(True)
+        self.run_controller.set_visible(True)
         self._show_headline()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.view:
-            self.trainer.set_wanted(False)
+            self.run_controller.set_visible(False)
 
     def _make_content(self) -> QWidget:
         commands = {command.id: command for command in self.commands()}
-        run = RunPanel(self.trainer, self._tuning, commands)
+        run = RunPanel(self.run_controller, self._tuning, commands)
         verdict = VerdictPanel(self._workspace, self._database, self._notifier, self._reader)
         verdict.examples.study_chosen.connect(self.study_chosen)
-        self.view = TrainingView(self.trainer, self.keeper, run, verdict, self._notices, commands)
+        self.view = TrainingView(
+            self.run_controller, self.model_controller, run, verdict, self._notices, commands
+        )
         return self.view
 
     def _show_headline(self, news: str = "") -> None:
@@ -237,3 +216,11 @@ class TrainingPage(LazyPage):
             self.headline_changed.emit(tr("running"))
         else:
             self.headline_changed.emit("" if self.isVisible() else news)
+
+
+def _scrolling(content: QWidget) -> QScrollArea:
+    """Wrap a panel in a scroll area, so that the page fits a small screen."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area

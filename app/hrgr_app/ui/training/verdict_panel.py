@@ -1,4 +1,4 @@
-"""The held-out studies one by one: what was signed, beside both models' drafts."""
+"""A model's verdict, with its scores, example drafts and the blind comparison."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -26,38 +26,149 @@ from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ButtonRow, Table, named, paragraph, text_label
-from hrgr_app.ui.training.text import TrainingWords
+from hrgr_app.ui.training.text import (
+    headline_text,
+    run_summary_text,
+    status_text,
+    votes_text,
+)
 from hrgr_core.evaluation.promotion import DraftPair, Outcome
 from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.translation import tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import Preference, User
 
-# MERGED examples: The held-out studies one by one: what was signed, beside both models' drafts.
+MIN_SECONDS_BETWEEN_VOTES = 0.4
+"""A vote that comes sooner is the second half of a double click."""
 _TEXT_SCALE = 1.15
 
 
-def _report_box(name: str) -> QTextEdit:
-    box = named(QTextEdit(readOnly=True, tabChangesFocus=True), name)
-    font = box.font()
-    font.setPointSizeF(font.pointSizeF() * _TEXT_SCALE)
-    box.setFont(font)
-    box.setMinimumHeight(5 * box.fontMetrics().height())
-    return box
+class VerdictPanel(QWidget):
+    """Shows the selected model's verdict, and how it scored beside the old model."""
+
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, notifier: Notifier, reader: Reader
+    ) -> None:
+        super().__init__()
+        self._notifier = notifier
+        self._workspace = workspace
+        self._database = database
+        self._reader = reader
+        self._model: ModelRecord | None = None
+        self.headline, self.status = paragraph("heading"), paragraph()
+        self.summary, self.preference = paragraph("muted"), paragraph()
+        self.scores = Table()
+        columns = {
+            tr("On the test patients (95% intervals)"): 32,
+            tr("Old model"): 17,
+            tr("New model"): 17,
+            tr("Change"): 0,
+        }
+        self.scores.set_columns(tr("Scores"), columns)
+        self.scores.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.scores.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.examples = DraftExamples()
+        self.compare = QPushButton(tr("Compare blind…"))
+        self.compare.clicked.connect(self._compare)
+        blind = QHBoxLayout()
+        blind.addWidget(self.compare)
+        blind.addWidget(self.preference, 1)
+        self._details = QWidget()
+        details = QVBoxLayout(self._details)
+        details.setContentsMargins(0, 0, 0, 0)
+        details.addWidget(self.summary)
+        details.addWidget(self.scores)
+        details.addLayout(blind)
+        details.addWidget(self.examples, 100)
+        details.addStretch(1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 4, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(self.headline)
+        column.addWidget(self.status)
+        column.addWidget(self._details, 1000)
+        column.addStretch(1)
+        self._details.hide()
+
+    def show_model(self, model: ModelRecord, registry: ModelRegistry) -> None:
+        """Show a model, loading its scores and votes in the background."""
+        self.headline.setText(headline_text(model, registry))
+        self.status.setText(status_text(model, registry))
+        if model != self._model:
+            self._model = model
+            self._details.hide()
+            if model.verdict:
+                read = partial(results.outcome_of, self._workspace, model.version)
+                self._database.submit(read, partial(self._show_outcome, model))
+                self._read_votes(model)
+
+    def _show_outcome(self, model: ModelRecord, outcome: Outcome) -> None:
+        if model != self._model:
+            return
+        self.summary.setText(run_summary_text(model, outcome))
+        self.scores.clear()
+        judgements = {1: (tr("better"), "success"), -1: (tr("worse"), "error")}
+        for row in score_rows(outcome):
+            word, shade = judgements.get(row.direction, ("", "muted"))
+            change = f"{row.shown(row.gain, '+')}  {word}" if row.gain else ""
+            if row.gain and row.gain.low == row.gain.high == 0:
+                change = tr("none")
+            cells = (row.name, row.shown(row.parent), row.shown(row.candidate), change.strip())
+            self.scores.add_row(*cells).setForeground(3, colour(shade))
+        self.scores.shrink_to_rows()
+        self.scores.setMinimumHeight(self.scores.maximumHeight())
+        self.examples.show_pairs(outcome.drafts)
+        for widget in (self.scores, self.compare):
+            widget.setVisible(bool(outcome.drafts))
+        self._details.show()
+
+    def _read_votes(self, model: ModelRecord) -> None:
+        def show(tally: results.VoteTally) -> None:
+            if model == self._model:
+                self.preference.setText(votes_text(tally))
+
+        self._database.submit(partial(results.tally_of, self._workspace, model.version), show)
+
+    def _compare(self) -> None:
+        if (voter := self._reader.user) is None:
+            self._reader.ask()
+        elif model := self._model:
+            self.compare.setEnabled(False)
+            read = partial(results.blind_pairs, self._workspace, model.version, voter)
+            self._database.submit(read, partial(self._open_blind_dialog, model, voter))
+            self._database.submit(lambda: True, self.compare.setEnabled)
+
+    def _open_blind_dialog(
+        self, model: ModelRecord, voter: User, pairs: list[results.BlindPair]
+    ) -> None:
+        if not pairs:
+            text = tr("No study is left on which the drafts differ and you have not voted.")
+            self._notifier.alert(PAGE_TOPIC, Level.INFO, text)
+            return
+        cast = partial(results.vote, self._workspace, model.version, voter)
+        dialog = BlindDialog(
+            pairs, lambda *vote: self._database.submit(partial(cast, *vote), lambda _: None), self
+        )
+        dialog.finished.connect(lambda: self._read_votes(model))
+        dialog.finished.connect(self.examples.show)
+        self.examples.hide()  # The examples would reveal which model wrote which draft.
+        dialog.open()
 
 
 class DraftExamples(QWidget):
+    """Pages through the held-out studies, with the signed findings beside both models' drafts."""
+
     study_chosen = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
         self._pairs: tuple[DraftPair, ...] = ()
-        self._at = 0
-        self.place = text_label(role="section")
+        self._index = 0
+        self.position = text_label(role="section")
         self.buttons = ButtonRow()
         for command in (
-            Command("previous", tr("Previous"), lambda: self._turn(-1)),
-            Command("next", tr("Next"), lambda: self._turn(1)),
+            Command("previous", tr("Previous"), lambda: self._step(-1)),
+            Command("next", tr("Next"), lambda: self._step(1)),
             Command("open", tr("Open the study"), self._open),
         ):
             self.buttons.add(command, command.title, "flat")
@@ -71,7 +182,7 @@ class DraftExamples(QWidget):
             sides.addWidget(text_label(title, "muted"), 0, place)
             sides.addWidget(box, 1, place)
         top = QHBoxLayout()
-        top.addWidget(self.place)
+        top.addWidget(self.position)
         top.addWidget(self.buttons, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -82,43 +193,30 @@ class DraftExamples(QWidget):
         column.addWidget(text_label(legend, "caption"))
 
     def show_pairs(self, pairs: tuple[DraftPair, ...]) -> None:
-        """Those on which the models differ come first."""
+        """Show these studies, beginning with those on which the models differ."""
         self._pairs = tuple(sorted(pairs, key=lambda pair: pair.active == pair.candidate))
-        self._at = 0
+        self._index = 0
         self.setVisible(bool(pairs))
         if pairs:
-            self._turn(0)
+            self._step(0)
 
-    def _turn(self, by: int) -> None:
-        self._at = (self._at + by) % len(self._pairs)
-        pair = self._pairs[self._at]
-        self.place.setText(tr("Example {} of {}").format(self._at + 1, len(self._pairs)))
+    def _step(self, by: int) -> None:
+        self._index = (self._index + by) % len(self._pairs)
+        pair = self._pairs[self._index]
+        self.position.setText(tr("Example {} of {}").format(self._index + 1, len(self._pairs)))
         _show_marked(self.signed, pair.signed, pair.candidate, "warning")
         _show_marked(self.old, pair.active, pair.signed, "error")
         _show_marked(self.new, pair.candidate, pair.signed, "error")
 
     def _open(self) -> None:
-        self.study_chosen.emit(int(self._pairs[self._at].study))
-
-
-def _show_marked(box: QTextEdit, report: str, other: str, colour_name: str) -> None:
-    """The words that `other` lacks are marked."""
-    marked = QTextCharFormat()
-    marked.setForeground(colour(colour_name))
-    box.clear()
-    cursor = QTextCursor(box.document())
-    for change, text in word_diff(other, report):
-        if change is not DiffKind.REMOVED:
-            cursor.insertText(text, marked if change is DiffKind.ADDED else QTextCharFormat())
-
-
-# MERGED blind_dialog: The paper's human evaluation: which of two unnamed drafts is nearer to the signed report.
-MIN_SECONDS_BETWEEN_VOTES = 0.4
-"""A vote sooner than this after the last is the second half of a double click."""
+        self.study_chosen.emit(int(self._pairs[self._index].study))
 
 
 class BlindDialog(QDialog):
-    """It shows no running count, which would give away whose draft had just been chosen."""
+    """The paper's human evaluation: which of two unnamed drafts is nearer to the signed report.
+
+    It shows no running count, which would give away whose draft had just been chosen.
+    """
 
     def __init__(
         self, pairs: Sequence[BlindPair], vote: Callable[[int, Preference], object], parent: QWidget
@@ -127,13 +225,13 @@ class BlindDialog(QDialog):
         self.setWindowTitle(tr("Blind comparison"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(940, 600)
-        self._pairs, self._vote, self._at, self._voted_at = (
+        self._pairs, self._vote, self._index, self._voted_at = (
             pairs,
             vote,
             0,
             -MIN_SECONDS_BETWEEN_VOTES,
         )
-        self.place = text_label(role="muted")
+        self.position = text_label(role="muted")
         advice = paragraph("muted")
         advice.setText(tr("Judge the findings first, then what is covered, then the wording."))
         self.signed = _report_box(tr("Signed"))
@@ -145,7 +243,7 @@ class BlindDialog(QDialog):
         grid.setSpacing(8)
         question = text_label(tr("Which draft is nearer to the signed report?"), "heading")
         grid.addWidget(question, 0, 0)
-        grid.addWidget(self.place, 0, 1, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(self.position, 0, 1, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(advice, 1, 0, 1, 2)
         grid.addWidget(text_label(tr("Signed"), "section"), 2, 0)
         grid.addWidget(self.signed, 3, 0, 1, 2)
@@ -172,126 +270,37 @@ class BlindDialog(QDialog):
     def _choose(self, side: int | None) -> None:
         if monotonic() - self._voted_at < MIN_SECONDS_BETWEEN_VOTES:
             return
-        pair = self._pairs[self._at]
+        pair = self._pairs[self._index]
         self._vote(pair.study, Preference.NEITHER if side is None else pair.authors[side])
-        self._at, self._voted_at = self._at + 1, monotonic()
-        if self._at < len(self._pairs):
+        self._index, self._voted_at = self._index + 1, monotonic()
+        if self._index < len(self._pairs):
             self._show()
         else:
             self.accept()
 
     def _show(self) -> None:
-        pair = self._pairs[self._at]
-        self.place.setText(tr("{} of {}").format(self._at + 1, len(self._pairs)))
+        pair = self._pairs[self._index]
+        self.position.setText(tr("{} of {}").format(self._index + 1, len(self._pairs)))
         self.signed.setPlainText(pair.signed)
         for box, text in zip(self.drafts, pair.drafts, strict=True):
             box.setPlainText(text)
 
 
-# MERGED verdict_panel: One model: its verdict, both models' scores, and the way to a blind comparison.
-class VerdictPanel(QWidget):
-    def __init__(
-        self, workspace: Workspace, database: TaskQueue, notifier: Notifier, reader: Reader
-    ) -> None:
-        super().__init__()
-        self._notifier = notifier
-        self._workspace = workspace
-        self._database = database
-        self._reader = reader
-        self._words = TrainingWords(self)
-        self._model: ModelRecord | None = None
-        self.headline, self.standing = paragraph("heading"), paragraph()
-        self.data, self.preference = paragraph("muted"), paragraph()
-        self.scores = Table()
-        columns = {
-            tr("On held-out patients (95% intervals)"): 32,
-            tr("Old model"): 17,
-            tr("New model"): 17,
-            tr("Change"): 0,
-        }
-        self.scores.set_columns(tr("Scores"), columns)
-        self.scores.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.scores.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.examples = DraftExamples()
-        self.compare = QPushButton(tr("Compare blind…"))
-        self.compare.clicked.connect(self._compare)
-        blind = QHBoxLayout()
-        blind.addWidget(self.compare)
-        blind.addWidget(self.preference, 1)
-        self._details = QWidget()
-        details = QVBoxLayout(self._details)
-        details.setContentsMargins(0, 0, 0, 0)
-        details.addWidget(self.data)
-        details.addWidget(self.scores)
-        details.addLayout(blind)
-        details.addWidget(self.examples, 100)
-        details.addStretch(1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.headline)
-        column.addWidget(self.standing)
-        column.addWidget(self._details, 1000)
-        column.addStretch(1)
-        self._details.hide()
+def _report_box(name: str) -> QTextEdit:
+    box = named(QTextEdit(readOnly=True, tabChangesFocus=True), name)
+    font = box.font()
+    font.setPointSizeF(font.pointSizeF() * _TEXT_SCALE)
+    box.setFont(font)
+    box.setMinimumHeight(5 * box.fontMetrics().height())
+    return box
 
-    def show_model(self, model: ModelRecord, shelf: ModelRegistry) -> None:
-        self.headline.setText(self._words.headline(model))
-        self.standing.setText(self._words.standing(model, shelf))
-        if model != self._model:
-            self._model = model
-            self._details.hide()
-            if model.verdict:
-                read = partial(results.outcome_of, self._workspace, model.version)
-                self._database.submit(read, partial(self._show_outcome, model))
-                self._read_votes(model)
 
-    def _show_outcome(self, model: ModelRecord, outcome: Outcome) -> None:
-        if model != self._model:
-            return
-        self.data.setText(self._words.data(model, outcome))
-        self.scores.clear()
-        judgements = {1: (tr("better"), "success"), -1: (tr("worse"), "error")}
-        for row in score_rows(outcome):
-            word, shade = judgements.get(row.direction, ("", "muted"))
-            change = f"{row.shown(row.gain, '+')}  {word}" if row.gain else ""
-            if row.gain and row.gain.low == row.gain.high == 0:
-                change = tr("none")
-            cells = (row.name, row.shown(row.parent), row.shown(row.candidate), change.strip())
-            self.scores.add_row(*cells).setForeground(3, colour(shade))
-        self.scores.shrink_to_rows()
-        self.scores.setMinimumHeight(self.scores.maximumHeight())
-        self.examples.show_pairs(outcome.drafts)
-        for widget in (self.scores, self.compare):
-            widget.setVisible(bool(outcome.drafts))
-        self._details.show()
-
-    def _read_votes(self, model: ModelRecord) -> None:
-        def show(tally: results.VoteTally) -> None:
-            if model == self._model:
-                self.preference.setText(self._words.preference(tally))
-
-        self._database.submit(partial(results.tally_of, self._workspace, model.version), show)
-
-    def _compare(self) -> None:
-        if (voter := self._reader.user) is None:
-            self._reader.ask()
-        elif model := self._model:
-            self.compare.setEnabled(False)
-            read = partial(results.blind_pairs, self._workspace, model.version, voter)
-            self._database.submit(read, partial(self._ask, model, voter))
-            self._database.submit(lambda: True, self.compare.setEnabled)
-
-    def _ask(self, model: ModelRecord, voter: User, pairs: list[results.BlindPair]) -> None:
-        if not pairs:
-            text = tr("No study is left on which the drafts differ and you have not voted.")
-            self._notifier.alert(PAGE_TOPIC, Level.INFO, text)
-            return
-        cast = partial(results.vote, self._workspace, model.version, voter)
-        dialog = BlindDialog(
-            pairs, lambda *vote: self._database.submit(partial(cast, *vote), lambda _: None), self
-        )
-        dialog.finished.connect(lambda: self._read_votes(model))
-        dialog.finished.connect(self.examples.show)
-        self.examples.hide()  # They name the models.
-        dialog.open()
+def _show_marked(box: QTextEdit, report: str, other: str, colour_name: str) -> None:
+    """Show a report with the words that `other` lacks in colour."""
+    marked = QTextCharFormat()
+    marked.setForeground(colour(colour_name))
+    box.clear()
+    cursor = QTextCursor(box.document())
+    for change, text in word_diff(other, report):
+        if change is not DiffKind.REMOVED:
+            cursor.insertText(text, marked if change is DiffKind.ADDED else QTextCharFormat())

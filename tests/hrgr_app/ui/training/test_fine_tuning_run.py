@@ -20,7 +20,7 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     tuning, view = desk.window.background.tuning, desk.show_training()
     desk.wait(lambda: "Trains on the" in view.run.device.text() and desk.findings)
     assert desk.findings != NORMAL
-    assert "A run is worth it: 40 reports are new" in view.run.advice.text()
+    assert "Fine-tuning is worthwhile: 40 reports are new" in view.run.advice.text()
 
     times = []
 
@@ -34,7 +34,7 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
 
     tuning.advanced.connect(cancel_after_the_wording)
     desk.button("fine_tune").click()
-    desk.wait(lambda: desk.page.trainer.can_resume)
+    desk.wait(lambda: desk.page.run_controller.can_resume)
     assert (tuning.state, tuning.process_id, view.notices.notices()) == (RunState.IDLE, 0, [])
     assert re.fullmatch(r"About \d+ (s|min) left", times[0])
     losses = view.run.progress.loss.values

@@ -8,13 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from hrgr_app.jobs import model_process, tuning
-from hrgr_app.services.models import activate, model_damage, open_registry
+from hrgr_app.services.models import activate, model_damage, model_name, open_registry
 from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.training import verdict_panel
 from hrgr_app.ui.training.exclusions import ExcludedDialog
-from hrgr_core.evaluation.promotion import Verdict
+from hrgr_app.ui.training.text import reason_text
+from hrgr_core.evaluation.promotion import Evidence, Verdict, decide_verdict
 from hrgr_core.training.tuning import events
 from tests.support import scripted_model
 from tests.support.chinese_window import english_in, speaking_chinese
@@ -60,10 +61,13 @@ def test_an_empty_workspace_says_what_is_missing_and_which_device_it_has(open_pa
 def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, outcome):
     desk = open_page()
     verdict = desk.show_verdict()
-    assert verdict.headline.text() == f"Model {candidate.version} is better than {candidate.parent}"
-    assert f"Model {candidate.parent} stays in use." in verdict.standing.text()
+    assert verdict.headline.text() == f"“{model_name(candidate)}” is better than “Starter model”"
+    assert "“Starter model” stays in use." in verdict.status.text()
+    row = desk.page.view.models.topLevelItem(0)
+    assert row.text(0) == f"Fine-tuned model, {candidate.kept_at.astimezone():%Y-%m-%d %H:%M}"
+    assert row.toolTip(0) == f"Version {candidate.version}"
     name, old, new, change = (verdict.scores.topLevelItem(0).text(n) for n in range(4))
-    assert (name, change[-6:]) == ("Words to correct, in 100", "better")
+    assert (name, change[-6:]) == ("Edits per 100 words", "better")
     assert int(new.split()[0]) < int(old.split()[0])
     examples, pair = verdict.examples, outcome.drafts[-1]
     examples.buttons.buttons["previous"].click()
@@ -74,11 +78,19 @@ def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, o
     assert desk.window.pages.is_reading
 
 
-def test_a_verdict_that_was_stored_in_english_is_shown_in_chinese(open_page, candidate):
+def test_a_stored_verdict_is_shown_in_chinese(open_page, candidate):
     with speaking_chinese():
         verdict = open_page().show_verdict()
-        assert "原模型为" in verdict.standing.text()
+        assert "原模型为" in verdict.status.text()
         assert english_in(verdict.scores) == {"CIDEr"}
+
+
+def test_the_findings_in_a_reason_are_named_in_the_windows_language(candidate):
+    _, reason = decide_verdict(Evidence(None, indescribable=("effusion", "hiatal_hernia")))
+    model = replace(candidate, reason=reason.encode())
+    assert reason_text(model).endswith("describe: pleural effusion, hiatal hernia.")
+    with speaking_chinese():
+        assert reason_text(model).startswith("新模型无法再描述：胸腔积液、")
 
 
 def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, candidate):
@@ -125,7 +137,7 @@ def test_a_damaged_active_model_has_a_way_back(open_page, site, candidate, file)
     desk = open_page()
     desk.wait(lambda: desk.window.notices.notices() and desk.reading.drafting.failure)
     (notice,) = desk.window.notices.notices()
-    assert "The active model is damaged" in notice.text
+    assert "The model in use is damaged" in notice.text
     notice.on_click()
     desk.wait(lambda: desk.findings)
     assert desk.window.notices.notices() == []
@@ -141,7 +153,7 @@ def test_a_run_that_fails_says_so_and_can_go_on(open_page, site, monkeypatch, sa
     desk = open_page()
     view = desk.show_training()
     desk.press(Qt.Key.Key_F5)
-    desk.wait(lambda: view.notices.notices() and desk.page.trainer.can_resume)
+    desk.wait(lambda: view.notices.notices() and desk.page.run_controller.can_resume)
     assert shown in view.notices.notices()[0].text
     assert (desk.button("fine_tune").text(), len(open_registry(site).models)) == ("Resume", 1)
     desk.button("discard_run").click()
