@@ -7,11 +7,7 @@ import re
 from datetime import datetime
 from typing import Any
 
-from hrgr_core.interop.identifiers import (
-    LOINC_REPORT,
-    LOINC_SECTIONS,
-    derived_uid,
-)
+from hrgr_core.interop.identifiers import LOINC_REPORT, LOINC_SECTIONS, derived_uid
 from hrgr_core.interop.outgoing_report import (
     NameRepresentation,
     OutgoingReport,

@@ -4,10 +4,10 @@ import codecs
 import re
 import socket
 import time
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.interop.dicom.instances import format_date
 from hrgr_core.interop.identifiers import (
     LOINC_CHEST_RADIOGRAPH,
     LOINC_REPORT,
@@ -91,32 +91,34 @@ def oru_message(
 
 
 def send_mllp(
-    local: LocalNode, remote: RemoteNode, message: bytes, cancellation: Cancellation
+    local: LocalNode, ris: RemoteNode, message: bytes, cancellation: Cancellation
 ) -> None:
     """Send one message on a new connection, and raise unless the RIS accepts that very message."""
-    with transport.open_connection(local, remote, cancellation) as connection:
+    with transport.open_connection(local, ris, cancellation) as connection:
         try:
             connection.sendall(_START_BLOCK + message + _END_BLOCK + b"\r")
-            ack = _parse_acknowledgement(_read_frame(connection), remote.message_characters)
+            ack = _parse_segments(_read_frame(connection), ris.message_characters)
         except OSError as error:
             # A RIS that hangs would keep each further message waiting as long.
-            failure = UnreachableError if isinstance(error, TimeoutError) else RemoteNodeError
-            raise failure(Message("{} did not acknowledge the report.", (remote.name,))) from error
-    if ack is None:
-        raise RemoteNodeError(
-            Message("{} answered, but not with an acknowledgement.", (remote.name,))
-        )
+            lapse = UnreachableError if isinstance(error, TimeoutError) else RemoteNodeError
+            raise lapse(Message("{} did not acknowledge the report.", (ris.name,))) from error
+    if "MSA" not in ack:
+        raise RemoteNodeError(Message("{} answered, but not with an acknowledgement.", (ris.name,)))
+    code, acknowledged = _field(ack, "MSA", 1).upper(), _field(ack, "MSA", 2)
     # A RIS that could not parse a message does not know its control ID.
-    is_bare_refusal = not ack.control_id and ack.code not in _ACCEPTED
-    control_id = _field(_parse_segments(message, remote.message_characters), "MSH", 9)
-    if ack.control_id != control_id and not is_bare_refusal:
+    is_bare_refusal = not acknowledged and code not in _ACCEPTED
+    control_id = _field(_parse_segments(message, ris.message_characters), "MSH", 9)
+    if acknowledged != control_id and not is_bare_refusal:
         raise RemoteNodeError(
-            Message("{} acknowledged another message than this one.", (remote.name,))
+            Message("{} acknowledged another message than this one.", (ris.name,))
         )
-    if ack.code not in _ACCEPTED:
-        failure = RefusedError if ack.code in _PERMANENTLY_REJECTED else RemoteNodeError
-        reason = ": ".join(filter(None, (ack.code, ack.reason)))
-        raise failure(Message("{} did not accept the report ({}).", (remote.name, reason)))
+    if code not in _ACCEPTED:
+        places = (("ERR", 8), ("MSA", 3), ("ERR", 7), ("ERR", 3), ("ERR", 1))
+        reason = next(filter(None, (_field(ack, *place) for place in places)), "")
+        reason = "".join(filter(str.isprintable, reason))[:_MAX_REASON_LENGTH]
+        failure = RefusedError if code in _PERMANENTLY_REJECTED else RemoteNodeError
+        said = ": ".join(filter(None, (code, reason)))
+        raise failure(Message("{} did not accept the report ({}).", (ris.name, said)))
 
 
 def _pid(report: OutgoingReport) -> str:
@@ -128,7 +130,7 @@ def _pid(report: OutgoingReport) -> str:
             1: "1",
             3: _components(patient.patient_id or report.local_patient_id, "", "", issuer),
             5: _xpn(patient.person_name) or "^^^^^^U",  # It is required: U is for unspecified.
-            7: _date(patient.birth_date),
+            7: format_date(patient.birth_date),
             8: patient.sex,
         },
     )
@@ -136,7 +138,7 @@ def _pid(report: OutgoingReport) -> str:
 
 def _obr(report: OutgoingReport) -> str:
     study = report.study
-    performed = _date(study.performed_on)
+    performed = format_date(study.performed_on)
     if performed and study.performed_at:
         performed += f"{study.performed_at:%H%M%S}{study.utc_offset}"
     # A receiver replaces a report by its filler's order number, so every version has the same.
@@ -151,9 +153,7 @@ def _obr(report: OutgoingReport) -> str:
             2: _escape_line(study.order_number),
             3: filler,
             4: _components(
-                LOINC_CHEST_RADIOGRAPH,
-                study.description or report.captions["procedure"],
-                "LN",
+                LOINC_CHEST_RADIOGRAPH, study.description or report.captions["procedure"], "LN"
             ),
             7: performed,
             16: _components("", *_name_components(referrer)) if referrer else "",
@@ -235,19 +235,8 @@ def _escape(text: str) -> str:
     return "\\X2222\\" if text == '""' else text.translate(_ESCAPES)
 
 
-def _date(value: date | None) -> str:
-    return value.isoformat().replace("-", "") if value else ""
-
-
 def _timestamp(moment: datetime) -> str:
     return f"{moment:%Y%m%d%H%M%S%z}"
-
-
-@dataclass(frozen=True)
-class _Acknowledgement:
-    code: str
-    control_id: str
-    reason: str
 
 
 def _read_frame(connection: socket.socket) -> bytes:
@@ -258,16 +247,6 @@ def _read_frame(connection: socket.socket) -> bytes:
             raise ConnectionResetError
         received += more
     return bytes(received.partition(_END_BLOCK)[0].rpartition(_START_BLOCK)[2])
-
-
-def _parse_acknowledgement(frame: bytes, encoding: str) -> _Acknowledgement | None:
-    segments = _parse_segments(frame, encoding)
-    if "MSA" not in segments:
-        return None
-    places = (("ERR", 8), ("MSA", 3), ("ERR", 7), ("ERR", 3), ("ERR", 1))
-    reason = next(filter(None, (_field(segments, *place) for place in places)), "")
-    reason = "".join(filter(str.isprintable, reason))[:_MAX_REASON_LENGTH]
-    return _Acknowledgement(_field(segments, "MSA", 1).upper(), _field(segments, "MSA", 2), reason)
 
 
 def _parse_segments(message: bytes, encoding: str) -> dict[str, list[str]]:

@@ -4,11 +4,7 @@ import re
 from dataclasses import dataclass
 
 from hrgr_core.imaging.dicom.attributes import display_name
-from hrgr_core.interop.outgoing_report import (
-    OutgoingReport,
-    ResultStatus,
-    format_timestamp,
-)
+from hrgr_core.interop.outgoing_report import OutgoingReport, ResultStatus, format_timestamp
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0e-\x1f\x7f-\x9f]")

@@ -31,7 +31,7 @@ def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path)
         said = storescu(orthanc.port, real_film(tmp_path), calling="HRGR", called="ORTHANC")
         assert "(Success)" in said
         choose_user(workspace, "李医生")
-        save_remote_node(workspace, orthanc.peer(takes_reports=True))
+        save_remote_node(workspace, orthanc.node(takes_reports=True))
         desk = Desk(qtbot, workspace)
         try:
             search = opened(desk, SearchDialog, "search_pacs")

@@ -1,4 +1,4 @@
-"""Studies, signatures and senders for the tests of a department."""
+"""Studies, signatures and senders for the tests of PACS and RIS."""
 
 import os
 import subprocess

@@ -70,7 +70,7 @@ class Orthanc:
         for patient in self._ask("GET", "/patients"):
             self._ask("DELETE", f"/patients/{patient}")
 
-    def peer(self, **changes):
+    def node(self, **changes):
         own = {"name": "Orthanc", "host": "127.0.0.1", "port": self.port, "ae_title": "ORTHANC"}
         return RemoteNode(kind=NodeKind.PACS, **own | changes)
 

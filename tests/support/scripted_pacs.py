@@ -19,7 +19,7 @@ class ScriptedPacs:
     def __init__(self):
         self.studies, self.ending, self.stored, self.port = [], 0, [], 0
 
-    def peer(self, **changes):
+    def node(self, **changes):
         own = {"name": "PACS", "host": "127.0.0.1", "port": self.port, "ae_title": "PACS"}
         return RemoteNode(kind=NodeKind.PACS, **own | {"takes_reports": True} | changes)
 

@@ -43,7 +43,7 @@ class Ris(_Server):
         self.encoding = "utf-8"
         super().__init__()
 
-    def peer(self, **changes):
+    def node(self, **changes):
         own = {"name": "RIS", "host": "127.0.0.1", "port": self.port, "takes_reports": True}
         return RemoteNode(kind=NodeKind.RIS, **own | changes)
 

@@ -117,9 +117,8 @@ def load_pdf_writer() -> "PdfWriter":
 
 
 def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int, ...]:
-    ids = {
-        str(n): each.image.id for n, each in enumerate(exportable_images(workspace, study_id), 1)
-    }
+    images = exportable_images(workspace, study_id)
+    ids = {str(number): image.id for number, (image, _) in enumerate(images, 1)}
     named = [] if places.lower() == "none" else [place.strip() for place in places.split(",")]
     if not set(named) <= ids.keys():
         raise HrgrError(f"For this study, --images takes: {', '.join([*ids, 'none'])}.")

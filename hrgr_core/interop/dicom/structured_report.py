@@ -31,13 +31,14 @@ from hrgr_core.interop.outgoing_report import (
 )
 
 _SERIES_NUMBER = 9001
-_FINDING = ("121071", "DCM")
+_FINDING, _COMMENT = ("121071", "DCM"), ("121106", "DCM")
 # What a section's text is, from context group 7002. It is a finding unless it is listed here.
 _ELEMENTS = {
     "indication": ("11329-0", "LN"),
     "technique": ("121065", "DCM"),
     "comparison": ("121065", "DCM"),
     "impression": ("121073", "DCM"),
+    "comment": _COMMENT,
 }
 
 SR_CLASSES = (
@@ -112,7 +113,7 @@ def structured_report(report: OutgoingReport) -> Dataset:
     """
     content_date, content_time = date_and_time(report, report.issued_at)
     is_final, verifiers = report.status is ResultStatus.FINAL, _verifiers(report)
-    dataset = new_instance(report, BasicTextSRStorage, _sr_uid(report), "SR", _SERIES_NUMBER)
+    dataset = new_instance(report, BasicTextSRStorage, report.uid("SR"), "SR", _SERIES_NUMBER)
     dataset.update(
         make_dataset(
             SeriesDescription=report.captions["title"],
@@ -141,7 +142,7 @@ def structured_report(report: OutgoingReport) -> Dataset:
             report, report.study.images
         )
     if previous := report.predecessor:
-        replaced = SopReference(previous.series_uid("SR"), BasicTextSRStorage, _sr_uid(previous))
+        replaced = SopReference(previous.series_uid("SR"), BasicTextSRStorage, previous.uid("SR"))
         dataset.PredecessorDocumentsSequence = study_references(report, [replaced])
     return dataset
 
@@ -181,10 +182,6 @@ def parse_structured_report(
     )
 
 
-def _sr_uid(report: OutgoingReport) -> str:
-    return report.uid("SR")
-
-
 def _verifiers(report: OutgoingReport) -> list[Dataset]:
     signatures = [(each.author, each.signed_at) for each in report.addenda]
     if report.status is ResultStatus.FINAL and report.signer and report.signed_at:
@@ -213,22 +210,14 @@ def _content(report: OutgoingReport) -> list[Dataset]:
     return [
         language,
         *(_observer_context(report.signer) if report.signer else ()),
-        *([_comment(report, captions["moved"])] if report.was_moved_after_signing else ()),
+        *(
+            [_section(report, "comment", captions["moved"])]
+            if report.was_moved_after_signing
+            else ()
+        ),
         *(_section(report, each.kind, each.text) for each in report.sections),
         *(_addendum(report, each) for each in report.addenda),
     ]
-
-
-def _comment(report: OutgoingReport, text: str) -> Dataset:
-    """Return a comment in a container of its own, since TID 2000 allows no text at the root."""
-    name = ("121106", "DCM", report.captions["comment"])
-    return _content_item(
-        "CONTAINS",
-        "CONTAINER",
-        coded_concept(*name),
-        ContinuityOfContent="SEPARATE",
-        ContentSequence=[_content_item("CONTAINS", "TEXT", coded_concept(*name), TextValue=text)],
-    )
 
 
 def _observer_context(name: str) -> list[Dataset]:
@@ -247,12 +236,14 @@ def _section(
     report: OutgoingReport, kind: str, text: str, context: Sequence[Dataset] = ()
 ) -> Dataset:
     heading = report.captions[kind]
+    # TID 2000 allows no text at the root, so even a comment has a container of its own.
+    name = _COMMENT if kind == "comment" else (LOINC_SECTIONS[kind], "LN")
     element = coded_concept(*_ELEMENTS.get(kind, _FINDING), heading)
     narrative = _content_item("CONTAINS", "TEXT", element, TextValue=text.replace("\n", "\r\n"))
     return _content_item(
         "CONTAINS",
         "CONTAINER",
-        coded_concept(LOINC_SECTIONS[kind], "LN", heading),
+        coded_concept(*name, heading),
         ContinuityOfContent="SEPARATE",
         ContentSequence=[*context, narrative],
     )

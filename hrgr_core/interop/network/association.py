@@ -66,34 +66,32 @@ _REJECTED_TRANSIENT = 2
 _TRANSIENT_FAILURES = (*range(0xA700, 0xA800), 0x0110, 0x0213)
 
 
-def c_echo(local: LocalNode, remote: RemoteNode, cancellation: Cancellation) -> None:
+def c_echo(local: LocalNode, node: RemoteNode, cancellation: Cancellation) -> None:
     """Send a C-ECHO, and raise unless it succeeds."""
-    with open_association(local, remote, [VERIFICATION], cancellation) as association:
-        if code := status_code(remote, association.send_c_echo()):
+    with open_association(local, node, [VERIFICATION], cancellation) as association:
+        if code := status_code(node, association.send_c_echo()):
             raise RemoteNodeError(
-                Message("{} answered with the status {}.", (remote.name, f"{code:04X}"))
+                Message("{} answered with the status {}.", (node.name, f"{code:04X}"))
             )
 
 
-def c_store(
-    local: LocalNode, remote: RemoteNode, content: bytes, cancellation: Cancellation
-) -> None:
+def c_store(local: LocalNode, node: RemoteNode, content: bytes, cancellation: Cancellation) -> None:
     """Send a DICOM file by C-STORE, and raise unless the remote node has stored it."""
     dataset = dcmread(BytesIO(content))
-    with open_association(local, remote, [dataset.SOPClassUID], cancellation) as association:
-        code = status_code(remote, association.send_c_store(dataset))
+    with open_association(local, node, [dataset.SOPClassUID], cancellation) as association:
+        code = status_code(node, association.send_c_store(dataset))
     # 0111 says that it already has this instance, so an earlier answer was lost.
     if code_to_category(code) not in ("Success", "Warning") and code != 0x0111:
         failure = RemoteNodeError if code in _TRANSIENT_FAILURES else RefusedError
         raise failure(
-            Message("{} did not store the report (status {}).", (remote.name, f"{code:04X}"))
+            Message("{} did not store the report (status {}).", (node.name, f"{code:04X}"))
         )
 
 
 @contextmanager
 def open_association(
     local: LocalNode,
-    remote: RemoteNode,
+    node: RemoteNode,
     sop_classes: Sequence[str],
     cancellation: Cancellation,
     *,
@@ -110,41 +108,41 @@ def open_association(
     ]
     incoming_classes = dict.fromkeys(str(context.abstract_syntax) for context in incoming)
     handlers = [(evt.EVT_C_STORE, lambda event: store(received_file(event)))] if store else []
-    with open_connection(local, remote, cancellation) as connection:
+    with open_connection(local, node, cancellation) as connection:
         try:
             address = connection.getpeername()[0]
         except OSError as error:
-            raise _connection_lost(remote) from error
+            raise _connection_lost(node) from error
         association = ApplicationEntity(local.ae_title, connection).associate(
             address,
-            remote.port,
+            node.port,
             contexts,
-            remote.ae_title,
+            node.ae_title,
             _PDU_BYTES,
             [build_role(sop_class, scp_role=True) for sop_class in incoming_classes],
             evt_handlers=[*handlers],
         )
         try:
-            _check_accepted(local, remote, association, sop_classes)
+            _check_accepted(local, node, association, sop_classes)
             with cancellation.interruptible(lambda: _end_waiting(association)):
                 yield association
             association.release()
         except RuntimeError as error:  # What pynetdicom raises for a request after a loss.
             if association.is_established:
                 raise
-            raise _connection_lost(remote) from error
+            raise _connection_lost(node) from error
         finally:
             if association.is_established:
                 association.abort()
 
 
-def status_code(remote: RemoteNode, status: Dataset) -> int:
+def status_code(node: RemoteNode, status: Dataset) -> int:
     """Return a response's status.
 
     Raise if it has none, which means that the association was lost.
     """
     if "Status" not in status:
-        raise _connection_lost(remote)
+        raise _connection_lost(node)
     return int(status.Status)
 
 
@@ -304,23 +302,23 @@ def _silence_logs() -> None:
     logging.getLogger("pynetdicom").propagate = False
 
 
-def _connection_lost(remote: RemoteNode) -> RemoteNodeError:
-    return RemoteNodeError(Message("{} broke off, or stopped answering.", (remote.name,)))
+def _connection_lost(node: RemoteNode) -> RemoteNodeError:
+    return RemoteNodeError(Message("{} broke off, or stopped answering.", (node.name,)))
 
 
 def _check_accepted(
-    local: LocalNode, remote: RemoteNode, association: Association, sop_classes: Sequence[str]
+    local: LocalNode, node: RemoteNode, association: Association, sop_classes: Sequence[str]
 ) -> None:
     if rejection := _rejection(association):
         if rejection.result == _REJECTED_TRANSIENT:
-            raise UnreachableError(Message("{} is too busy to take the call.", (remote.name,)))
+            raise UnreachableError(Message("{} is too busy to take the call.", (node.name,)))
         problem = mark(
             "{} rejected the call; check that it is titled {} and knows this station as {}."
         )
-        raise UnreachableError(Message(problem, (remote.name, remote.ae_title, local.ae_title)))
+        raise UnreachableError(Message(problem, (node.name, node.ae_title, local.ae_title)))
     for context in association.rejected_contexts:
         if (sop_class := context.abstract_syntax) and sop_class in sop_classes:
-            raise RefusedError(Message("{} does not offer “{}”.", (remote.name, sop_class.name)))
+            raise RefusedError(Message("{} does not offer “{}”.", (node.name, sop_class.name)))
     if not association.is_established:
         problem = mark("{} did not answer as a DICOM system; check its port and the TLS settings.")
-        raise UnreachableError(Message(problem, (remote.name,)))
+        raise UnreachableError(Message(problem, (node.name,)))

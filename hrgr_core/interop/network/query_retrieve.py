@@ -8,9 +8,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from pydicom import uid as uids
-from pydicom.config import IGNORE
-from pydicom.datadict import dictionary_VR
-from pydicom.dataelem import DataElement
 from pydicom.dataset import Dataset
 from pynetdicom import StoragePresentationContexts, build_context
 from pynetdicom.association import Association
@@ -18,7 +15,7 @@ from pynetdicom.presentation import PresentationContext
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.dicom.attributes import Attributes, display_name
-from hrgr_core.interop.dicom.instances import is_image_class
+from hrgr_core.interop.dicom.instances import is_image_class, make_dataset
 from hrgr_core.interop.dicom.structured_report import SR_CLASSES
 from hrgr_core.interop.network import transport
 from hrgr_core.interop.network.association import (
@@ -39,6 +36,13 @@ from hrgr_core.interop.network.transport import Cancellation, RefusedError, Remo
 from hrgr_core.translation import Message, mark, tr
 
 _STUDY_ROOT_FIND = "1.2.840.10008.5.1.4.1.2.2.1"
+_RETURN_KEYS = (
+    "PatientBirthDate",
+    "PatientSex",
+    "StudyTime",
+    "StudyDescription",
+    "ModalitiesInStudy",
+)
 _PENDING = (0xFF00, 0xFF01)
 MAX_MATCHES = 500
 _CHARACTER_SETS = {
@@ -67,7 +71,7 @@ _DOCUMENT_CLASSES = (*SR_CLASSES, uids.KeyObjectSelectionDocumentStorage)
 
 def find_studies(
     local: LocalNode,
-    remote: RemoteNode,
+    pacs: RemoteNode,
     query: StudyQuery,
     cancellation: Cancellation,
     fallback_encoding: str | None = None,
@@ -81,14 +85,14 @@ def find_studies(
             found.setdefault((study.uid, study.patient_id), study)
         return len(found) > MAX_MATCHES
 
-    for_each_match(local, remote, query, cancellation, keep, fallback_encoding)
+    for_each_match(local, pacs, query, cancellation, keep, fallback_encoding)
     newest = sorted(found.values(), key=lambda study: study.moment, reverse=True)
     return QueryResult(tuple(newest[:MAX_MATCHES]), is_cut_short=len(found) > MAX_MATCHES)
 
 
 def for_each_match(
     local: LocalNode,
-    remote: RemoteNode,
+    pacs: RemoteNode,
     query: StudyQuery,
     cancellation: Cancellation,
     on_match: Callable[[StudyMatch], bool | None],
@@ -96,13 +100,21 @@ def for_each_match(
 ) -> None:
     """Pass on each match as it arrives, until there are no more or `on_match` returns true."""
     typed, *other_cases = query.name_patterns
-    requests = [_study_identifier(remote, query, typed)]
+    keys = {
+        **dict.fromkeys(_RETURN_KEYS, ""),
+        "PatientID": query.patient_id,
+        "IssuerOfPatientID": query.issuer,
+        "AccessionNumber": query.accession,
+        "StudyInstanceUID": query.uid,
+        "StudyDate": query.date_range,
+    }
+    requests = [_identifier(pacs, "STUDY", PatientName=typed, **keys)]
     for pattern in other_cases:
         with suppress(HrgrError):  # The capital of ÿ is not in Latin-1.
-            requests.append(_study_identifier(remote, query, pattern))
-    with open_association(local, remote, [_STUDY_ROOT_FIND], cancellation) as association:
+            requests.append(_identifier(pacs, "STUDY", PatientName=pattern, **keys))
+    with open_association(local, pacs, [_STUDY_ROOT_FIND], cancellation) as association:
         for request in requests:
-            for match in _c_find(association, remote, request):
+            for match in _c_find(association, pacs, request):
                 if on_match(_study_match(match, fallback_encoding)):
                     association.abort()  # Many a PACS ignores C-CANCEL.
                     return
@@ -126,10 +138,10 @@ class SeriesMatch:
 class RetrieveScu:
     """An open association over which series are listed and retrieved."""
 
-    def __init__(self, association: Association, local: LocalNode, remote: RemoteNode) -> None:
+    def __init__(self, association: Association, local: LocalNode, pacs: RemoteNode) -> None:
         self._association = association
         self._local = local
-        self._remote = remote
+        self._pacs = pacs
 
     def series_of(self, study_uid: str) -> list[SeriesMatch]:
         """Return the study's series that hold something to import: images first, then documents."""
@@ -152,27 +164,27 @@ class RetrieveScu:
 
     def retrieve(self, series: SeriesMatch) -> None:
         """Retrieve a series, and raise RefusedError unless the PACS delivers all of it."""
-        remote, title, sop_class = (
-            self._remote,
+        pacs, title, sop_class = (
+            self._pacs,
             self._local.ae_title,
-            _STUDY_ROOT_RETRIEVE[self._remote.retrieval],
+            _STUDY_ROOT_RETRIEVE[self._pacs.retrieval],
         )
         keys = _identifier(
-            remote, "SERIES", StudyInstanceUID=series.study_uid, SeriesInstanceUID=series.uid
+            pacs, "SERIES", StudyInstanceUID=series.study_uid, SeriesInstanceUID=series.uid
         )
-        if remote.retrieval is RetrieveMethod.GET:
+        if pacs.retrieval is RetrieveMethod.GET:
             responses = self._association.send_c_get(keys, sop_class)
         else:
             responses = self._association.send_c_move(keys, title, sop_class)
         code = failed = 0
         for status, _ in responses:
-            code, failed = status_code(remote, status), status.get("NumberOfFailedSuboperations")
+            code, failed = status_code(pacs, status), status.get("NumberOfFailedSuboperations")
         if code == _UNKNOWN_DESTINATION:
             problem = tr("{} does not know where {} is; its administrator must add this station.")
-            raise RefusedError(problem.format(remote.name, title))
+            raise RefusedError(problem.format(pacs.name, title))
         if code or failed:
             problem = tr("{} did not deliver the whole study (status {:04X}).")
-            raise RefusedError(problem.format(remote.name, code))
+            raise RefusedError(problem.format(pacs.name, code))
 
     def _classes_by_instance(self, study_uid: str, series_uid: str) -> dict[str, str]:
         keys = {"StudyInstanceUID": study_uid, "SeriesInstanceUID": series_uid}
@@ -183,75 +195,54 @@ class RetrieveScu:
         return {each.text("SOPInstanceUID"): each.text("SOPClassUID") for each in listed}
 
     def _find(self, level: str, **keys: str) -> list[Attributes]:
-        request = _identifier(self._remote, level, **keys)
-        return [
-            Attributes(each, None) for each in _c_find(self._association, self._remote, request)
-        ]
+        request = _identifier(self._pacs, level, **keys)
+        return [Attributes(each, None) for each in _c_find(self._association, self._pacs, request)]
 
 
 @contextmanager
 def open_retrieve_scu(
-    local: LocalNode, remote: RemoteNode, store: StoreHandler, cancellation: Cancellation
+    local: LocalNode, pacs: RemoteNode, store: StoreHandler, cancellation: Cancellation
 ) -> Iterator[RetrieveScu]:
     """Open an association for retrieval.
 
     With C-GET the instances go to `store`, and with C-MOVE to this station's storage SCP.
     """
-    sop_classes = [_STUDY_ROOT_FIND, _STUDY_ROOT_RETRIEVE[remote.retrieval]]
-    incoming = _storage_contexts() if remote.retrieval is RetrieveMethod.GET else []
+    sop_classes = [_STUDY_ROOT_FIND, _STUDY_ROOT_RETRIEVE[pacs.retrieval]]
+    incoming = _storage_contexts() if pacs.retrieval is RetrieveMethod.GET else []
     with open_association(
-        local, remote, sop_classes, cancellation, incoming=incoming, store=store
+        local, pacs, sop_classes, cancellation, incoming=incoming, store=store
     ) as association:
         # An old study may have to come from a slower archive first.
         association.dimse_timeout = 4 * transport.RESPONSE_SECONDS
-        yield RetrieveScu(association, local, remote)
+        yield RetrieveScu(association, local, pacs)
 
 
-def _study_identifier(remote: RemoteNode, query: StudyQuery, name_pattern: str) -> Dataset:
-    return _identifier(
-        remote,
-        "STUDY",
-        PatientName=name_pattern,
-        PatientID=query.patient_id,
-        IssuerOfPatientID=query.issuer,
-        AccessionNumber=query.accession,
-        StudyInstanceUID=query.uid,
-        StudyDate=query.date_range,
-        PatientBirthDate="",
-        PatientSex="",
-        StudyTime="",
-        StudyDescription="",
-        ModalitiesInStudy="",
-    )
-
-
-def _identifier(remote: RemoteNode, level: str, **keys: str) -> Dataset:
+def _identifier(pacs: RemoteNode, level: str, **keys: str) -> Dataset:
     """Build the identifier of a request. An empty key asks for its value."""
     dataset, text = Dataset(), "".join(keys.values())
     try:
-        text.encode(remote.query_characters)
+        text.encode(pacs.query_characters)
     except UnicodeEncodeError:  # pydicom would write "?", which matches any character.
         problem = mark("The search has characters that {} is not set up to be asked in.")
-        raise HrgrError(Message(problem, (remote.name,))) from None
+        raise HrgrError(Message(problem, (pacs.name,))) from None
     if not text.isascii() or level == "STUDY":
         # Some PACS answer in the character set of the request.
-        dataset.SpecificCharacterSet = _CHARACTER_SETS[remote.query_characters]
-    for keyword, value in {"QueryRetrieveLevel": level, **keys}.items():
-        dataset.add(DataElement(keyword, dictionary_VR(keyword), value, validation_mode=IGNORE))
+        dataset.SpecificCharacterSet = _CHARACTER_SETS[pacs.query_characters]
+    dataset.update(make_dataset(QueryRetrieveLevel=level, **keys))
     return dataset
 
 
-def _c_find(association: Association, remote: RemoteNode, request: Dataset) -> Iterator[Dataset]:
+def _c_find(association: Association, pacs: RemoteNode, request: Dataset) -> Iterator[Dataset]:
     for status, match in association.send_c_find(request, _STUDY_ROOT_FIND):
-        code = status_code(remote, status)
+        code = status_code(pacs, status)
         if code not in (0, *_PENDING):
             raise RefusedError(
-                Message("{} refused the search (status {}).", (remote.name, f"{code:04X}"))
+                Message("{} refused the search (status {}).", (pacs.name, f"{code:04X}"))
             )
         if match is not None:
             yield match
         elif code:  # If it were skipped, the PACS would seem to have no such study.
-            raise RemoteNodeError(Message("{} gave an answer that cannot be read.", (remote.name,)))
+            raise RemoteNodeError(Message("{} gave an answer that cannot be read.", (pacs.name,)))
 
 
 def _study_match(match: Dataset, fallback_encoding: str | None) -> StudyMatch:

@@ -76,12 +76,12 @@ class Cancellation:
 
 @contextmanager
 def open_connection(
-    local: LocalNode, remote: RemoteNode, cancellation: Cancellation
+    local: LocalNode, node: RemoteNode, cancellation: Cancellation
 ) -> Iterator[socket.socket]:
     """Connect to a remote node, over TLS if it is set up so, for the length of a block."""
-    tls = _client_context(local) if remote.uses_tls else None
+    tls = _client_context(local) if node.uses_tls else None
     with (
-        closing(_await_connection(remote, tls, cancellation)) as connection,
+        closing(_await_connection(node, tls, cancellation)) as connection,
         cancellation.interruptible(lambda: shut_down_socket(connection)),
     ):
         yield connection
@@ -139,7 +139,7 @@ def _tls_context(protocol: int, local: LocalNode) -> ssl.SSLContext:
 
 
 def _await_connection(
-    remote: RemoteNode, tls: ssl.SSLContext | None, cancellation: Cancellation
+    node: RemoteNode, tls: ssl.SSLContext | None, cancellation: Cancellation
 ) -> socket.socket:
     """Connect on a thread that can be abandoned, since nothing interrupts a DNS look-up."""
     attempt: Future[socket.socket] = Future()
@@ -147,7 +147,7 @@ def _await_connection(
 
     def run() -> None:
         try:
-            attempt.set_result(_connect(remote, tls))
+            attempt.set_result(_connect(node, tls))
         except Exception as error:
             attempt.set_exception(error)
         is_over.set()
@@ -161,19 +161,19 @@ def _await_connection(
     try:
         return attempt.result()
     except OSError as error:
-        raise UnreachableError(_connect_failure(remote, error)) from error
+        raise UnreachableError(_connect_failure(node, error)) from error
 
 
-def _connect(remote: RemoteNode, tls: ssl.SSLContext | None) -> socket.socket:
-    connection = socket.create_connection((remote.host, remote.port), CONNECT_SECONDS)
+def _connect(node: RemoteNode, tls: ssl.SSLContext | None) -> socket.socket:
+    connection = socket.create_connection((node.host, node.port), CONNECT_SECONDS)
     if tls:
-        connection = tls.wrap_socket(connection, server_hostname=remote.host)
+        connection = tls.wrap_socket(connection, server_hostname=node.host)
     configure_socket(connection)
     return connection
 
 
-def _connect_failure(remote: RemoteNode, error: OSError) -> Message:
-    name, host, port = remote.name, remote.host, str(remote.port)
+def _connect_failure(node: RemoteNode, error: OSError) -> Message:
+    name, host, port = node.name, node.host, str(node.port)
     match error:
         case ssl.SSLCertVerificationError():
             reason = getattr(error, "verify_message", "").rstrip(".")

@@ -166,7 +166,7 @@ def test_a_report_that_went_to_the_former_patient_does_not_show_as_sent(
 ):
     add_study(1)
     with Ris() as ris:
-        save_remote_node(workspace, ris.peer())
+        save_remote_node(workspace, ris.node())
         sign(workspace, 1)
         assert send_due(workspace, Cancellation()) == 1
         move(workspace, 1)
@@ -194,7 +194,7 @@ def test_a_move_made_elsewhere_shows_while_an_addendum_is_typed(add_study, open_
 def test_the_outbox_vouches_only_for_the_patient_whom_it_shows(add_study, open_desk, workspace):
     add_study(1)
     with Ris() as ris:
-        save_remote_node(workspace, ris.peer())
+        save_remote_node(workspace, ris.node())
         move(workspace, sign(workspace, 1))
         desk = open_desk()
         dialog = opened(desk, OutboxDialog, "outbox")

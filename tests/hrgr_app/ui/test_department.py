@@ -61,7 +61,7 @@ def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
     assert remote_nodes(workspace) == []
     dialog.save_button.click()
     desk.wait(lambda: cells(connections.table))
-    assert remote_nodes(workspace) == [orthanc.peer(name="PACS")]
+    assert remote_nodes(workspace) == [orthanc.node(name="PACS")]
     assert desk.window.commands["search_pacs"].isEnabled()
     connections.remove_button.click()
     next(b for b in opened(desk, QMessageBox).buttons() if b.text() == "Remove").click()
@@ -98,7 +98,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
 
 
 def test_priors_are_fetched_for_the_open_study(desk, orthanc):
-    connect(desk, orthanc.peer())
+    connect(desk, orthanc.node())
     desk.press(
         Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
     )
@@ -116,7 +116,7 @@ def search(desk, name):
 
 
 def test_a_retrieval_that_ends_after_its_dialog_swaps_no_patient(desk, orthanc):
-    connect(desk, orthanc.peer())
+    connect(desk, orthanc.node())
     dialog = search(desk, "<b>roe")
     assert cells(dialog.table)[0][:2] == ["<b>Roe</b>, Richard", "P8"]
     dialog.retrieve_button.click()
@@ -132,8 +132,8 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
     monkeypatch.setattr(department_jobs, "_LAST_SEND_SECONDS", 0)
     ris.answer = lambda own: None
     with Relay(orthanc.port, down=100_000) as relay:
-        connect(desk, orthanc.peer(port=relay.port))
-        connect(desk, ris.peer())
+        connect(desk, orthanc.node(port=relay.port))
+        connect(desk, ris.node())
         dialog = search(desk, "<b>roe")
         dialog.retrieve_button.click()
         dialog.reject()
@@ -154,7 +154,7 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
 
 def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris, monkeypatch):
     monkeypatch.setattr(department_jobs, "_LAST_SEND_SECONDS", 60)
-    connect(desk, ris.peer())
+    connect(desk, ris.node())
     desk.sign()
     desk.close()
     assert (states(workspace), len(ris.messages)) == ([DeliveryState.SENT], 1)
@@ -162,7 +162,7 @@ def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris,
 
 def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, ris, tmp_path):
     ris.answer = partial(acknowledgement, code="AE", text="<i>No order</i>")
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     desk = open_desk()
     sign = desk.window.department.status_buttons.outbox

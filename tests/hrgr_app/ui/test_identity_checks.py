@@ -47,7 +47,7 @@ def test_a_study_that_was_removed_and_sent_again_says_so(open_desk, workspace, t
 
 def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, workspace, tmp_path):
     with Ris() as ris:
-        save_remote_node(workspace, ris.peer())
+        save_remote_node(workspace, ris.node())
         signed_study(workspace, tmp_path, AccessionNumber="A1")
         import_paths(workspace, [film(tmp_path, 2, AccessionNumber="A1", PatientID="P2")])
         desk = open_desk()
@@ -61,7 +61,7 @@ def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, wor
 
 def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_path):
     with scripted_pacs(offers_search=False) as pacs:
-        save_remote_node(workspace, pacs.peer())
+        save_remote_node(workspace, pacs.node())
         signed_study(workspace, tmp_path, 3)
         desk.window.background.department.look()
         desk.wait(lambda: "could not be delivered" in desk.notices())
@@ -69,7 +69,7 @@ def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_pat
             desk.window.background.workspace,
             desk.window.background.database,
             desk.window.background.department,
-            pacs.peer(),
+            pacs.node(),
             desk.window,
             is_new=False,
         )

@@ -129,17 +129,16 @@ def release_report(workspace: Workspace, request: ExportRequest) -> OutgoingRepo
         raise HrgrError(tr("An image was rejected after this report was signed."))
     with workspace.db.write() as tx:
         needs_check = request.format.is_for_machines and not request.identity_checked
-        if needs_check and (
-            reasons := local_hold_reasons(tx, studies.get_study(tx, request.study_id))
-        ):
+        study = studies.get_study(tx, request.study_id)
+        if needs_check and (reasons := local_hold_reasons(tx, study)):
             raise IdentityConflictError(describe_hold_reasons(reasons))
         if corrections.of_study(tx, request.study_id) != corrected:
             raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
-        deed = AuditEvent(request.act, request.study_id, _audit_detail(request, report))
+        event = AuditEvent(request.act, request.study_id, _audit_detail(request, report))
         if request.outbox_entry is None:
-            audit.record_all(tx, [deed], workspace.reader)
-        elif not audit.has_event(tx, deed):  # The outbox may retry for days.
-            audit.record_all(tx, [deed])
+            audit.record_all(tx, [event], workspace.reader)
+        elif not audit.has_event(tx, event):  # The outbox may retry for days.
+            audit.record_all(tx, [event])
     return report
 
 
@@ -158,7 +157,7 @@ def assemble_report(
         written = reports.addenda_of(tx, study_id)
         site = users.get_settings(tx, None)
         origin = backup_inspection.workspace_origin(tx)
-        study_conflicts = studies.conflicts_of(tx, study_id)
+        conflicts = studies.conflicts_of(tx, study_id)
         former = corrections.signed_under(tx, study)
         reported = studies.reported_images(tx, study_id)
         key = short_id(str(study_id), study.exam.uid, studies.received_at(tx, study_id).isoformat())
@@ -175,10 +174,10 @@ def assemble_report(
     patient, outgoing = _patient_and_study(
         workspace, study, key, reported, FALLBACK_ENCODING.read(site) or None
     )
-    if any(conflict.kind is ConflictKind.INSTANCE_UID for conflict in study_conflicts):
+    if any(conflict.kind is ConflictKind.INSTANCE_UID for conflict in conflicts):
         outgoing = replace(outgoing, images=())  # A reference could lead to another picture.
     language = language_of(f"{report.findings.text}\n{report.impression}").code
-    in_doubt = {conflict.kind for conflict in study_conflicts if conflict.puts_in_doubt(study)}
+    in_doubt = {conflict.kind for conflict in conflicts if conflict.puts_in_doubt(study)}
     return OutgoingReport(
         patient=patient,
         study=outgoing,
@@ -205,12 +204,12 @@ def assemble_report(
 
 def local_hold_reasons(tx: Transaction, study: Study) -> list[HoldReason]:
     """Return the reasons that the workspace itself gives. The outbox also asks the PACS."""
-    study_conflicts = studies.conflicts_of(tx, study.id)
-    return hold_reasons(study, study_conflicts, corrections.signed_under(tx, study))
+    conflicts = studies.conflicts_of(tx, study.id)
+    return hold_reasons(study, conflicts, corrections.signed_under(tx, study))
 
 
 def hold_reasons(
-    study: Study, study_conflicts: Iterable[Conflict], signed_under: Identity | None
+    study: Study, conflicts: Iterable[Conflict], signed_under: Identity | None
 ) -> list[HoldReason]:
     """Return the reasons that follow from a study's conflicts and from who it was signed under."""
     reasons = []
@@ -220,7 +219,7 @@ def hold_reasons(
     if signed_under:
         message = Message("The study was moved to another patient after its report was signed.")
         reasons.append(HoldReason("moved", message))
-    for conflict in study_conflicts:
+    for conflict in conflicts:
         if conflict.kind is ConflictKind.ACCESSION:
             message = Message(
                 "Another study has the same accession number, "
@@ -232,9 +231,8 @@ def hold_reasons(
                 "so another system could file the report under the wrong patient."
             )
         if conflict.puts_in_doubt(study):
-            reasons.append(
-                HoldReason(f"{conflict.kind} {short_id(*map(str, conflict.other.key))}", message)
-            )
+            other = short_id(*map(str, conflict.other.key))
+            reasons.append(HoldReason(f"{conflict.kind} {other}", message))
     return reasons
 
 
@@ -283,12 +281,9 @@ def _patient_and_study(
         return _hide_issuer(patient), replace(outgoing, label=exam.uid)
 
     # Another file in an image's place would lend the report its order number and its referrer.
-    headers = read_source_headers(
-        filter(is_unchanged, map(workspace.image_file, reported)), encoding
-    )
-    names = (
-        each.person_name for each in headers if display_name(each.person_name) == identity.name
-    )
+    files = filter(is_unchanged, map(workspace.image_file, reported))
+    headers = read_source_headers(files, encoding)
+    names = (h.person_name for h in headers if display_name(h.person_name) == identity.name)
     issuers = (each.universal_issuer for each in headers if each.patient_id == identity.patient_id)
     patient = replace(
         patient,
@@ -355,9 +350,8 @@ def _sections(report: Report, language: str) -> tuple[OutgoingSection, ...]:
         texts["communication"] = report_captions(language)["told"].format(
             person=told.person, time=at
         )
-    return tuple(
-        OutgoingSection(kind, clean_text(text)) for kind, text in texts.items() if clean_text(text)
-    )
+    sections = (OutgoingSection(kind, clean_text(text)) for kind, text in texts.items())
+    return tuple(section for section in sections if section.text)
 
 
 def _audit_detail(request: ExportRequest, report: OutgoingReport) -> str:

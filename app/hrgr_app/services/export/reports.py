@@ -1,7 +1,8 @@
 """Exporting one study's report in a chosen format, and saving it as files."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count, filterfalse, islice
 from pathlib import Path
 
 from hrgr_app.services.annotations import stored_orientations
@@ -30,7 +31,6 @@ from hrgr_core.interop.fhir import diagnostic_report
 from hrgr_core.interop.hl7 import oru_message
 from hrgr_core.interop.key_images import (
     Graphic,
-    KeyImage,
     PrintableReport,
     annotation_graphics,
     render_key_image,
@@ -58,42 +58,20 @@ class ExportResult:
     @property
     def warnings(self) -> list[str]:
         """What the person who exported it should know, in the interface's language."""
-        conditions = {
-            tr("The report is not signed, and is marked so."): self.report.version == 0,
-            tr(
-                "An identifier of this study is also in use with another name or birth date."
-            ): self.report.has_identity_conflict,
-            tr(
-                "The study was moved to another patient after its report was signed."
-            ): self.report.was_moved_after_signing,
-            tr("Another study has the same accession number."): self.report.shares_accession,
-            tr(
-                "An image was rejected after this report was signed."
-            ): self.report.is_signed_on_rejected,
-        }
-        return [*(warning for warning, holds in conditions.items() if holds), *self.omissions]
-
-
-@dataclass(frozen=True)
-class ExportableImage:
-    """One of a study's images with its annotations."""
-
-    image: Image
-    annotations: tuple[Annotation, ...]
-    model_orientation: Orientation | None
-
-    def load(
-        self, workspace: Workspace, report: OutgoingReport
-    ) -> tuple[Radiograph, tuple[Graphic, ...], Orientation]:
-        """Return the image as stored, its graphics, and the orientation that stands it upright."""
-        picture = read_stored_image(workspace, self.image, fallback_encoding(workspace))
-        header, view = picture.header, self.image.instance.view
-        upright = header.upright(self.model_orientation)
-        return (
-            picture,
-            annotation_graphics(self.annotations, header, view, report.captions, upright),
-            upright,
-        )
+        report, found = self.report, []
+        if report.version == 0:
+            found.append(tr("The report is not signed, and is marked so."))
+        if report.has_identity_conflict:
+            found.append(
+                tr("An identifier of this study is also in use with another name or birth date.")
+            )
+        if report.was_moved_after_signing:
+            found.append(tr("The study was moved to another patient after its report was signed."))
+        if report.shares_accession:
+            found.append(tr("Another study has the same accession number."))
+        if report.is_signed_on_rejected:
+            found.append(tr("An image was rejected after this report was signed."))
+        return [*found, *self.omissions]
 
 
 def export_report(
@@ -117,22 +95,30 @@ def export_report(
 def printable_report(workspace: Workspace, request: ExportRequest) -> PrintableReport:
     """Release a report with its key images, for a PDF or a printer."""
     report = release_report(workspace, request)
-    return PrintableReport(
-        report, _key_images(workspace, request.study_id, report, request.key_images)
-    )
+    images = exportable_images(workspace, request.study_id)
+    chosen = request.key_images
+    if chosen is None:
+        chosen = tuple(image.id for image, marks in images if marks)
+    if not set(chosen) <= {image.id for image, _ in images}:
+        raise HrgrError(tr("A key image is not an image of this study."))
+    key_images = []
+    for image, marks in images:
+        if image.id in chosen:
+            loaded = _load(workspace, request.study_id, report, image, marks)
+            key_images.append(render_key_image(*loaded, report.captions[image.instance.view]))
+    return PrintableReport(report, tuple(key_images))
 
 
 def save_export(workspace: Workspace, result: ExportResult, path: Path) -> list[Path]:
-    """Write each file atomically, and return the paths.
-
-    Those after the first get numbered names.
-    """
+    """Write each file atomically, numbering those after the first, and return the paths."""
     if not result.contents:
         raise HrgrError(next(iter(result.omissions), tr("This study has no annotations.")))
     check_outside_workspace(workspace, path)
     if path.exists() and not path.is_file():
         raise FileError(path, tr("this is not a file; name a file to write"))
-    paths = [path, *_free_names(path, len(result.contents) - 1)]
+    # The user agreed to replace only `path`, so the others take names that are free.
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    paths = [path, *islice(filterfalse(Path.exists, numbered), len(result.contents) - 1)]
     for each, content in zip(paths, result.contents, strict=True):
         try:
             atomic_write(each, content)
@@ -141,36 +127,12 @@ def save_export(workspace: Workspace, result: ExportResult, path: Path) -> list[
     return paths
 
 
-def exportable_images(workspace: Workspace, study_id: int) -> list[ExportableImage]:
-    """Return a study's readable images, in hanging order."""
-    turns = stored_orientations(workspace, study_id)
+def exportable_images(workspace: Workspace, study_id: int) -> list[tuple[Image, list[Annotation]]]:
+    """Return a study's readable images in hanging order, each with its annotations."""
     with workspace.db.read() as tx:
         marks = [each.annotation for each in annotations.of_study(tx, study_id)]
-        return [
-            ExportableImage(
-                image,
-                tuple(mark for mark in marks if mark.image_id == image.id),
-                turns.get(image.id),
-            )
-            for image in studies.images_of(tx, study_id)
-            if image.instance.path
-        ]
-
-
-def _key_images(
-    workspace: Workspace, study_id: int, report: OutgoingReport, chosen: Collection[int] | None
-) -> tuple[KeyImage, ...]:
-    """Render the images with the chosen ids or, for None, those that have annotations."""
-    every = exportable_images(workspace, study_id)
-    if chosen is None:
-        chosen = [each.image.id for each in every if each.annotations]
-    if not set(chosen) <= {each.image.id for each in every}:
-        raise HrgrError(tr("A key image is not an image of this study."))
-    return tuple(
-        render_key_image(*each.load(workspace, report), report.captions[each.image.instance.view])
-        for each in every
-        if each.image.id in chosen
-    )
+        images = [image for image in studies.images_of(tx, study_id) if image.instance.path]
+    return [(image, [mark for mark in marks if mark.image_id == image.id]) for image in images]
 
 
 def _encode(report: OutgoingReport, request: ExportRequest) -> bytes:
@@ -190,33 +152,34 @@ def _encode(report: OutgoingReport, request: ExportRequest) -> bytes:
     raise ValueError(f"one report has no {request.format} form")
 
 
+def _load(
+    workspace: Workspace,
+    study_id: int,
+    report: OutgoingReport,
+    image: Image,
+    marks: list[Annotation],
+) -> tuple[Radiograph, tuple[Graphic, ...], Orientation]:
+    """Return an image as stored, its graphics, and the orientation that stands it upright."""
+    picture = read_stored_image(workspace, image, fallback_encoding(workspace))
+    header, view = picture.header, image.instance.view
+    upright = header.upright(stored_orientations(workspace, study_id).get(image.id))
+    return picture, annotation_graphics(marks, header, view, report.captions, upright), upright
+
+
 def _export_presentation_states(
     workspace: Workspace, study_id: int, report: OutgoingReport
 ) -> ExportResult:
     references = {each.sop_uid: each for each in report.study.images}
-    annotated = [each for each in exportable_images(workspace, study_id) if each.annotations]
+    annotated = [(image, marks) for image, marks in exportable_images(workspace, study_id) if marks]
     usable = []
-    for each in annotated:
-        if reference := references.get(each.image.instance.sop_uid):
-            picture, graphics, upright = each.load(workspace, report)
-            if grayscale := read_grayscale_pipeline(workspace.image_file(each.image), picture):
-                usable.append(
-                    AnnotatedImage(reference, picture.header, grayscale, graphics, upright)
-                )
+    for image, marks in annotated:
+        if reference := references.get(image.instance.sop_uid):
+            picture, graphics, upright = _load(workspace, study_id, report, image, marks)
+            if grays := read_grayscale_pipeline(workspace.image_file(image), picture):
+                usable.append(AnnotatedImage(reference, picture.header, grays, graphics, upright))
     warning = tr(
         "Annotations were left out: a presentation state can refer only to a grey DICOM image "
         "that has a UID of its own. A PDF can show them."
     )
     contents = tuple(map(encode_file, presentation_states(report, usable)))
     return ExportResult(report, contents, (warning,) if len(usable) < len(annotated) else ())
-
-
-def _free_names(path: Path, count: int) -> list[Path]:
-    """Return numbered names that are not in use, since the user agreed to replace only `path`."""
-    names: list[Path] = []
-    number = 1
-    while len(names) < count:
-        number += 1
-        if not (name := path.with_stem(f"{path.stem}-{number}")).exists():
-            names.append(name)
-    return names

@@ -4,7 +4,7 @@ import csv
 import json
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,7 +32,6 @@ from hrgr_core.interop.deidentification.images import (
 )
 from hrgr_core.interop.deidentification.pseudonyms import Pseudonyms, TextDeidentifier, shift_date
 from hrgr_core.interop.dicom.instances import read_source_headers
-from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.interop.plain_text import clean_text
 from hrgr_core.io.atomic import atomic_write, rename, sync_file, sync_folder
 from hrgr_core.measurements import measure
@@ -55,17 +54,11 @@ _REPORT_COLUMNS = (
     *("comparison", "addenda", "draft", "model", "language", "views", "study_date", "signer"),
 )
 _ANNOTATION_COLUMNS = (
-    "study",
-    "image",
-    "kind",
-    "points",
-    "label",
-    "measurement",
-    "sentence",
-    "author",
+    *("study", "image", "kind", "points"),
+    *("label", "measurement", "sentence", "author"),
 )
+_TABLES = {REPORTS_FILE: _REPORT_COLUMNS, _ANNOTATIONS_FILE: _ANNOTATION_COLUMNS}
 
-_Row = Mapping[str, str]
 
 _SECTIONS = ("findings", "impression", "indication", "technique", "comparison")
 
@@ -88,10 +81,7 @@ def export_collection(
     on_progress: OnProgress = ignore_progress,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ResearchResult:
-    """Export signed studies, by default all.
-
-    If it is stopped or fails, it leaves nothing behind.
-    """
+    """Export signed studies, by default all. A stop or a failure leaves nothing behind."""
     check_outside_workspace(workspace, folder)
     with workspace.db.read() as tx:
         chosen = studies.signed_study_ids(tx) if study_ids is None else study_ids
@@ -99,7 +89,7 @@ def export_collection(
     pseudonyms, result = Pseudonyms(), ResearchResult()
     # In the order of their pseudonyms, since rows in order of arrival could be matched to a diary.
     ordered = sorted(set(chosen), key=lambda study_id: pseudonyms.name("S", study_id))
-    with _research_folder(folder) as written:
+    with _research_folder(folder) as partial:
         for done, study_id in enumerate(ordered):
             on_progress(Progress(tr("Exporting"), done, len(ordered)))
             if should_stop():
@@ -111,7 +101,7 @@ def export_collection(
             except HrgrError as error:
                 result.left_out.append(f"{study.exam.uid}: {error}")
                 continue
-            written.add(copy.report, copy.annotations, copy.files)
+            copy.write(partial)
             result.studies += 1
             result.images += len(copy.files)
         if not result.studies:
@@ -145,7 +135,7 @@ class _ResearchStudy:
             draft = reports.get_draft(tx, signed[0].draft_id).draft if signed[0].draft_id else None
             reported = studies.reported_images(tx, study.id)
             marks = annotations.of_study(tx, study.id)
-            self._moves = corrections.moves(tx, study.id)
+            moves = corrections.moves(tx, study.id)
         if not reported:
             raise HrgrError(tr("It has no image."))
         self._workspace, self._pseudonyms, self._filed = workspace, pseudonyms, study
@@ -157,12 +147,23 @@ class _ResearchStudy:
         """The content of each image file, by its path within the export."""
         headers = [self._copy_image(image) for image in reported]
         report = release_report(workspace, ExportRequest(study.id, ExportFormat.RESEARCH))
-        told = [signed[0].told.person] if signed[0].told else []
-        self._deidentify = self._text_deidentifier(
-            allowlist, report, reported, headers, [*readers, *told]
+        files = map(workspace.image_file, reported)
+        sources = read_source_headers(files, fallback_encoding(workspace))
+        # A collection's DICOM files may name a patient whom its table does not.
+        names = [report.patient.name, *(each.patient_name for each in headers), *readers]
+        names += [signed[0].told.person] if signed[0].told else []
+        names += [display_name(each.referrer) for each in sources]
+        names += [former.identity.name for former in moves]
+        self._deidentify = TextDeidentifier(
+            allowlist,
+            self._shift,
+            names=names,
+            institutions=[report.letterhead.name, *(each.institution for each in sources)],
+            birth_date=report.patient.birth_date,
+            performed_on=report.study.performed_on,
         )
         sections = {each.kind: each.text for each in report.sections}
-        self.report = {
+        self._row = {
             "study": self._study,
             "patient": self._patient,
             "images": ";".join(self.files),
@@ -175,12 +176,19 @@ class _ResearchStudy:
             "study_date": str(self._performed_on or ""),
             "signer": self._reader_pseudonym(report.signer),
         }
-        self.annotations = [
+        self._annotation_rows = [
             self._annotation_row(mark, name, header, image.instance.view)
             for image, name, header in zip(reported, self.files, headers, strict=True)
             for mark in marks
             if mark.annotation.image_id == image.id
         ]
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            atomic_write(folder / name, content)
+        for name, rows in ((REPORTS_FILE, [self._row]), (_ANNOTATIONS_FILE, self._annotation_rows)):
+            with (folder / name).open("a", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([to_cell(row[c]) for c in _TABLES[name]] for row in rows)
 
     def _copy_image(self, image: Image) -> ImageHeader:
         workspace, uid = self._workspace, self._pseudonyms.uid
@@ -204,31 +212,6 @@ class _ResearchStudy:
         )
         return picture.header
 
-    def _text_deidentifier(
-        self,
-        allowlist: Allowlist,
-        report: OutgoingReport,
-        images: Sequence[Image],
-        headers: Sequence[ImageHeader],
-        people: Sequence[str],
-    ) -> TextDeidentifier:
-        workspace = self._workspace
-        sources = read_source_headers(
-            map(workspace.image_file, images), fallback_encoding(workspace)
-        )
-        # A collection's DICOM files may name a patient whom its table does not.
-        names = [report.patient.name, *(each.patient_name for each in headers), *people]
-        names += [display_name(each.referrer) for each in sources]
-        names += [former.identity.name for former in self._moves]
-        return TextDeidentifier(
-            allowlist,
-            self._shift,
-            names=names,
-            institutions=[report.letterhead.name, *(each.institution for each in sources)],
-            birth_date=report.patient.birth_date,
-            performed_on=report.study.performed_on,
-        )
-
     def _annotation_row(
         self, stored: StoredAnnotation, file: str, header: ImageHeader, view: View
     ) -> dict[str, str]:
@@ -249,42 +232,21 @@ class _ResearchStudy:
         return self._pseudonyms.name("R", name) if name else ""
 
 
-class _ResearchFolder:
-    """The folder of a research export, with its two tables and its images."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        (path / "images").mkdir(mode=0o700)
-        atomic_write(path / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
-        for name, columns in (
-            (REPORTS_FILE, _REPORT_COLUMNS),
-            (_ANNOTATIONS_FILE, _ANNOTATION_COLUMNS),
-        ):
-            # With the byte order mark by which spreadsheets know UTF-8.
-            atomic_write(path / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
-
-    def add(self, report: _Row, annotations: Sequence[_Row], images: Mapping[str, bytes]) -> None:
-        """Write one study. `images` maps paths within the folder to their content."""
-        for name, content in images.items():
-            atomic_write(self._path / name, content)
-        self._append(REPORTS_FILE, _REPORT_COLUMNS, [report])
-        self._append(_ANNOTATIONS_FILE, _ANNOTATION_COLUMNS, annotations)
-
-    def _append(self, name: str, columns: Sequence[str], rows: Sequence[_Row]) -> None:
-        with (self._path / name).open("a", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([to_cell(row[each]) for each in columns] for row in rows)
-
-
 @contextmanager
-def _research_folder(path: Path) -> Iterator[_ResearchFolder]:
+def _research_folder(path: Path) -> Iterator[Path]:
     """Fill a hidden folder beside `path`, and rename it when the block ends without an error."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise FileError(path, tr("something is there already; name a new or empty folder"))
     partial = path.resolve().parent / f".{uuid.uuid4().hex}.partial"
     try:
         partial.mkdir(mode=0o700)
-        yield _ResearchFolder(partial)
-        for name in (REPORTS_FILE, _ANNOTATIONS_FILE):
+        (partial / "images").mkdir(mode=0o700)
+        atomic_write(partial / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
+        for name, columns in _TABLES.items():
+            # With the byte order mark by which spreadsheets know UTF-8.
+            atomic_write(partial / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
+        yield partial
+        for name in _TABLES:
             with (partial / name).open("ab") as file:
                 sync_file(file)
         if path.exists():

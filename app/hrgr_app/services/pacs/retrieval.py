@@ -224,7 +224,7 @@ def _record_missing(
                 {i.sop_uid for i in radiographs if i.path},
             )
             is_whole &= readable.issuperset(expected)
-            # A moved study would take the film for its own, though it may be the former patient's.
+            # A moved study would take the image for its own, though it may be the former patient's.
             for radiograph in expected if here and not study.is_moved else ():
                 if radiograph not in known:
                     studies.add_image(

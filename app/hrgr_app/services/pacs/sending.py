@@ -113,29 +113,25 @@ class PatientCheck:
         is_pacs = entry.node.kind is NodeKind.PACS
         archives = [entry.node] if is_pacs else remote_nodes(self._workspace, NodeKind.PACS)
         unreachable = {} if is_pacs else self._unreachable
-        results = {
-            remote: unreachable.get(remote) or self._query(remote, entry) for remote in archives
-        }
+        results = {node: unreachable.get(node) or self._query(node, entry) for node in archives}
         # Where one PACS has the study, another may well use its patient ID for someone else.
         holders = [result for result in results.values() if result.has_study]
         reasons += [reason for result in holders or results.values() for reason in result.reasons]
         waived = entry.checked_doubts if entry.is_released else ()
         if any(reason.key not in waived for reason in reasons):
             raise _ReportHeldError(reasons)
-        for remote, result in results.items():
+        for node, result in results.items():
             if is_pacs and isinstance(result.failure, UnreachableError):
                 raise result.failure
-            if result.failure and not remote.sends_unchecked:
+            if result.failure and not node.sends_unchecked:
                 text = mark(
                     "The patient could not be checked, so the report waits. {} "
                     "If {} never answers searches, its connection can allow unchecked sending."
                 )
-                raise RemoteNodeError(
-                    Message(text, (_failure_message(result.failure), remote.name))
-                )
+                raise RemoteNodeError(Message(text, (_failure_message(result.failure), node.name)))
         return not any(each.failure for each in results.values())
 
-    def _query(self, remote: RemoteNode, entry: OutboxEntry) -> _PatientQuery:
+    def _query(self, node: RemoteNode, entry: OutboxEntry) -> _PatientQuery:
         """Query a PACS for the study or, failing that, for its patient ID.
 
         A study can be moved to another patient there, and a disc's ID can be someone else's.
@@ -145,37 +141,37 @@ class PatientCheck:
         try:
             # Whoever released a moved study's report knows that the PACS has the former patient.
             if not (study.is_moved and entry.is_released):
-                self._find(remote, StudyQuery(uid=study.exam.uid), filed)
+                self._find(node, StudyQuery(uid=study.exam.uid), filed)
             if identity.patient_id and not _of_study(filed, study):
-                self._find(remote, StudyQuery(patient_id=identity.patient_id), same_id)
+                self._find(node, StudyQuery(patient_id=identity.patient_id), same_id)
         except CancelledError:
             raise
         except HrgrError as error:
             result.failure = error
             if isinstance(error, UnreachableError):
-                self._unreachable[remote] = _PatientQuery(failure=error)
+                self._unreachable[node] = _PatientQuery(failure=error)
         for found in _of_study(filed, study):
             result.has_study = True
             if text := _difference(identity, found):
-                result.reasons.append(_hold_reason(text, remote, found))
+                result.reasons.append(_hold_reason(text, node, found))
         if other := _other_patient(identity, same_id):
             text = mark(
                 "{} does not have this study, and has another birth date for its patient ID."
             )
-            result.reasons.append(_hold_reason(text, remote, other))
+            result.reasons.append(_hold_reason(text, node, other))
         return result
 
-    def _find(self, remote: RemoteNode, query: StudyQuery, found: list[StudyMatch]) -> None:
+    def _find(self, node: RemoteNode, query: StudyQuery, found: list[StudyMatch]) -> None:
         """Add each match to `found` as it arrives, so that a failure loses none."""
 
         def keep(study: StudyMatch) -> bool:
             found.append(study)
             return len(found) > MAX_MATCHES
 
-        for_each_match(local_node(self._workspace), remote, query, self._cancellation, keep)
+        for_each_match(local_node(self._workspace), node, query, self._cancellation, keep)
         if query.uid and len(found) > MAX_MATCHES:
             raise RemoteNodeError(
-                Message("{} does not search by Study Instance UID.", (remote.name,))
+                Message("{} does not search by Study Instance UID.", (node.name,))
             )
 
 
@@ -187,9 +183,9 @@ def _deliver(
     write_pdf: PdfWriter | None,
 ) -> None:
     _check_sendable(workspace, entry)
-    local, remote, delivered = local_node(workspace), entry.node, list(entry.delivered)
+    local, node, delivered = local_node(workspace), entry.node, list(entry.delivered)
     is_checked = check.confirm(entry)
-    send = c_store if remote.kind is NodeKind.PACS else send_mllp
+    send = c_store if node.kind is NodeKind.PACS else send_mllp
     for export_format in _formats(workspace, entry):
         if export_format in delivered:
             continue
@@ -198,38 +194,38 @@ def _deliver(
             export_format,
             entry.version,
             identity_checked=entry.is_released,
-            receiving_application=remote.application,
-            receiving_facility=remote.facility,
-            character_set=remote.message_characters.value,
+            receiving_application=node.application,
+            receiving_facility=node.facility,
+            character_set=node.message_characters.value,
             outbox_entry=entry.id,
         )
         for content in export_report(workspace, request, write_pdf).contents:
             # Just before sending, so that a station that has slept learns that its claim lapsed.
             with workspace.db.write() as tx:
                 outbox.renew_claim(tx, entry, delivered)
-            send(local, remote, content, cancellation)
+            send(local, node, content, cancellation)
         delivered.append(export_format.value)
         with workspace.db.write() as tx:
             outbox.renew_claim(tx, entry, delivered)
     with workspace.db.write() as tx:
         outbox.mark_sent(tx, entry)
         unchecked = "" if is_checked else " unchecked"
-        sent = f"outbox={entry.id} version={entry.version}{unchecked} to={remote.name}"
+        sent = f"outbox={entry.id} version={entry.version}{unchecked} to={node.name}"
         audit.record(tx, AuditAction.SENT, study_id=entry.study.id, detail=sent)
 
 
 def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
     """Return the formats that an entry's remote node is to get."""
-    remote = entry.node
-    if remote.kind is NodeKind.RIS:
+    node = entry.node
+    if node.kind is NodeKind.RIS:
         return [ExportFormat.HL7]
     with workspace.db.read() as tx:
         # Signing locks the annotations, so every version has the same presentation states.
         has_states = ExportFormat.PRESENTATION_STATE in outbox.delivered_formats(tx, entry.id)
     wanted = {
         ExportFormat.SR: True,
-        ExportFormat.DICOM_PDF: remote.takes_pdf,
-        ExportFormat.PRESENTATION_STATE: remote.takes_annotations and not has_states,
+        ExportFormat.DICOM_PDF: node.takes_pdf,
+        ExportFormat.PRESENTATION_STATE: node.takes_annotations and not has_states,
     }
     return [export_format for export_format, is_wanted in wanted.items() if is_wanted]
 
@@ -277,10 +273,7 @@ def _failure_message(error: Exception) -> Message:
 
 
 def _of_study(found: list[StudyMatch], study: Study) -> list[StudyMatch]:
-    """Return the matches of this study.
-
-    A PACS may ignore the UID that it was asked for, or leave it out of its response.
-    """
+    """Return the matches of this study. A PACS may ignore the UID, or leave it out."""
     return [each for each in found if each.uid in (study.exam.uid, "")]
 
 
@@ -313,6 +306,6 @@ def _differ(one: object, other: object) -> bool:
     return bool(one and other) and one != other
 
 
-def _hold_reason(text: str, remote: RemoteNode, found: StudyMatch) -> HoldReason:
+def _hold_reason(text: str, node: RemoteNode, found: StudyMatch) -> HoldReason:
     theirs = short_id(found.patient_id, found.issuer or "", str(found.birth_date))
-    return HoldReason(f"pacs {theirs}", Message(text, (remote.name,)))
+    return HoldReason(f"pacs {theirs}", Message(text, (node.name,)))

@@ -199,9 +199,7 @@ class MaskedWordsDialog(TaskDialog):
         closed, closing = self._closed, self._events.closing
         self._exporter.submit(
             partial(
-                unlisted_in_reports,
-                self._workspace,
-                lambda: closed.is_set() or closing.is_set(),
+                unlisted_in_reports, self._workspace, lambda: closed.is_set() or closing.is_set()
             ),
             lambda found: self._show_unlisted(found) if isValid(self) else None,
             lambda error: self.warn(describe_failure(error)) if isValid(self) else None,

@@ -49,27 +49,34 @@ class NetworkDialog(TaskDialog):
     """A dialog that asks a remote node in the background, one request at a time."""
 
     def __init__(
-        self, database: TaskQueue, department: NetworkJobs, title: str, parent: QWidget
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        network: NetworkJobs,
+        title: str,
+        parent: QWidget,
     ) -> None:
         super().__init__(database, title, parent)
-        self._department = department
+        self._workspace, self._network = workspace, network
         self._request: Cancellation | None = None
         self.finished.connect(self.cancel_request)
 
     def ask_remote_node(
         self, task: Callable[[Cancellation], _Result], on_result: Callable[[_Result], object]
     ) -> None:
-        """Cancel any earlier request and start this one.
-
-        A cancelled request's result is dropped.
-        """
+        """Start a request, and cancel any earlier one, whose result is then dropped."""
 
         def if_wanted(show: Callable[..., object]) -> Callable[[object], object]:
             return lambda answer: isValid(self) and not request.is_cancelled and show(answer)
 
         self.cancel_request()
-        request = self._department.ask(task, if_wanted(on_result), if_wanted(self.warn))
+        request = self._network.ask(task, if_wanted(on_result), if_wanted(self.warn))
         self._request = request
+
+    def test_node(self, node: RemoteNode) -> None:
+        self.tell(tr("Testing…"))
+        verify = partial(verify_remote_node, self._workspace, node)
+        self.ask_remote_node(verify, lambda answer: self.tell(answer, "success"))
 
     def cancel_request(self) -> None:
         if self._request:
@@ -80,11 +87,10 @@ class ConnectionsDialog(NetworkDialog):
     """Lists the remote nodes and the receiver's state, and opens the dialogs that edit them."""
 
     def __init__(
-        self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
+        self, workspace: Workspace, database: TaskQueue, network: NetworkJobs, parent: QWidget
     ) -> None:
-        super().__init__(database, department, tr("Connections"), parent)
-        self._workspace = workspace
-        self._services = workspace, database, department
+        super().__init__(workspace, database, network, tr("Connections"), parent)
+        self._services = workspace, database, network
         self.resize(820, 500)
         self._nodes: tuple[RemoteNode, ...] = ()
         self.table = Table()
@@ -92,7 +98,7 @@ class ConnectionsDialog(NetworkDialog):
         self.table.set_columns(tr("Connections"), columns | {tr("Reports sent as"): 22})
         self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, NodeKind.PACS))
         self.add_ris = button(tr("Add a R&IS…"), partial(self._add, NodeKind.RIS))
-        self.test_button = button(tr("&Test"), self._test)
+        self.test_button = button(tr("&Test"), lambda: self.test_node(self._selected()))
         self.edit_button = button(tr("&Edit…"), self._edit)
         self.remove_button = button(tr("&Remove"), self._confirm_removal)
         self.local_node_button = button(tr("&Set up…"), self._edit_local_node)
@@ -100,7 +106,7 @@ class ConnectionsDialog(NetworkDialog):
         self._lay_out()
         self.table.itemSelectionChanged.connect(self._on_selected)
         self.table.itemActivated.connect(self._edit)
-        department.changed.connect(self._show)
+        network.changed.connect(self._show)
         self._show()
 
     def _lay_out(self) -> None:
@@ -118,7 +124,7 @@ class ConnectionsDialog(NetworkDialog):
         self.add_buttons([], [button(tr("Close"), self.reject)])
 
     def _show(self) -> None:
-        situation = self._department.situation
+        situation = self._network.situation
         if local := situation.listening_as:
             text = tr("Receiving as {} at {}, port {}, from {}.")
             callers = join_list([str(caller) for caller in local.callers])
@@ -130,19 +136,17 @@ class ConnectionsDialog(NetworkDialog):
             row = len(self._nodes) if is_longer else next(iter(self.table.selected_rows()), 0)
             self.table.clear()
             self._nodes = situation.peers
-            for remote in self._nodes:
-                self.table.add_row(
-                    remote.name, remote.kind.upper(), remote.address, self._formats(remote)
-                )
+            for node in self._nodes:
+                self.table.add_row(node.name, node.kind.upper(), node.address, self._formats(node))
             self.table.go_to(row)
         self._enable()
 
-    def _formats(self, remote: RemoteNode) -> str:
-        if not remote.takes_reports:
+    def _formats(self, node: RemoteNode) -> str:
+        if not node.takes_reports:
             return tr("Not sent")
-        if remote.kind is NodeKind.RIS:
+        if node.kind is NodeKind.RIS:
             return "HL7"
-        extras = {"PDF": remote.takes_pdf, tr("annotations"): remote.takes_annotations}
+        extras = {"PDF": node.takes_pdf, tr("annotations"): node.takes_annotations}
         return join_list(["SR", *(name for name, is_on in extras.items() if is_on)])
 
     def _selected(self) -> RemoteNode:
@@ -158,8 +162,8 @@ class ConnectionsDialog(NetworkDialog):
             each.setEnabled(bool(self.table.selected_rows()))
 
     def _add(self, kind: NodeKind) -> None:
-        remote = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
-        self._open(RemoteNodeDialog(*self._services, remote, self, is_new=True))
+        node = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
+        self._open(RemoteNodeDialog(*self._services, node, self, is_new=True))
 
     def _edit(self) -> None:
         if self.table.selected_rows():
@@ -172,19 +176,14 @@ class ConnectionsDialog(NetworkDialog):
         )
 
     def _open(self, dialog: QDialog) -> None:
-        dialog.accepted.connect(self._department.look)
+        dialog.accepted.connect(self._network.look)
         dialog.open()
-
-    def _test(self) -> None:
-        self.tell(tr("Testing…"))
-        call = partial(verify_remote_node, self._workspace, self._selected())
-        self.ask_remote_node(call, lambda answer: self.tell(answer, "success"))
 
     def _confirm_removal(self) -> None:
         name = self._selected().name
         question = tr("Remove {} for every station of this workspace?").format(name)
         remove = partial(remove_remote_node, self._workspace, name)
-        run = partial(self.ask_database, remove, lambda _: self._department.look())
+        run = partial(self.ask_database, remove, lambda _: self._network.look())
         self.confirm(question, tr("Remove"), run)
 
 
@@ -195,34 +194,33 @@ class RemoteNodeDialog(NetworkDialog):
         self,
         workspace: Workspace,
         database: TaskQueue,
-        department: NetworkJobs,
-        remote: RemoteNode,
+        network: NetworkJobs,
+        node: RemoteNode,
         parent: QWidget,
         *,
         is_new: bool,
     ) -> None:
-        super().__init__(database, department, remote.kind.upper(), parent)
-        self._workspace = workspace
+        super().__init__(workspace, database, network, node.kind.upper(), parent)
         self.setMinimumWidth(560)
-        self._kind, self._replacing = remote.kind, None if is_new else remote.name
-        self.name, self.host = QLineEdit(remote.name, maxLength=40), QLineEdit(remote.host)
-        self.port = _PortField(remote.port)
-        self.ae_title = QLineEdit(remote.ae_title, maxLength=16)
-        self.application, self.facility = QLineEdit(remote.application), QLineEdit(remote.facility)
+        self._kind, self._replacing = node.kind, None if is_new else node.name
+        self.name, self.host = QLineEdit(node.name, maxLength=40), QLineEdit(node.host)
+        self.port = _PortField(node.port)
+        self.ae_title = QLineEdit(node.ae_title, maxLength=16)
+        self.application, self.facility = QLineEdit(node.application), QLineEdit(node.facility)
         methods = {
             RetrieveMethod.GET.value: tr("C-GET (needs no receiver)"),
             RetrieveMethod.MOVE.value: tr("C-MOVE (to this station's receiver)"),
         }
-        self.retrieval = choice(methods, remote.retrieval)
+        self.retrieval = choice(methods, node.retrieval)
         character_sets = {each.value: each.upper() for each in CharacterSet}
-        self.characters = choice(character_sets, remote.query_characters)
-        self.message_characters = choice(character_sets, remote.message_characters)
-        self.tls = check_box(tr("Use T&LS"), remote.uses_tls)
-        self.reports = check_box(tr("Send signed &reports here"), remote.takes_reports)
-        self.pdf = check_box(tr("Also as a P&DF"), remote.takes_pdf)
-        self.annotations = check_box(tr("With their a&nnotations"), remote.takes_annotations)
+        self.characters = choice(character_sets, node.query_characters)
+        self.message_characters = choice(character_sets, node.message_characters)
+        self.tls = check_box(tr("Use T&LS"), node.uses_tls)
+        self.reports = check_box(tr("Send signed &reports here"), node.takes_reports)
+        self.pdf = check_box(tr("Also as a P&DF"), node.takes_pdf)
+        self.annotations = check_box(tr("With their a&nnotations"), node.takes_annotations)
         unchecked = tr("Send reports &even if this PACS cannot confirm the patient")
-        self.unchecked = check_box(unchecked, remote.sends_unchecked)
+        self.unchecked = check_box(unchecked, node.sends_unchecked)
         self.unchecked.setToolTip(
             tr(
                 "A report could then be filed under the wrong patient. "
@@ -230,9 +228,9 @@ class RemoteNodeDialog(NetworkDialog):
             )
         )
         for extra in (self.pdf, self.annotations):
-            extra.setEnabled(remote.takes_reports)
+            extra.setEnabled(node.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)
-        self.test_button = button(tr("&Test"), self._test)
+        self.test_button = button(tr("&Test"), lambda: self.test_node(self.node()))
         self.save_button = button(tr("Save"), self._save, is_default=True)
         self._lay_out()
 
@@ -282,11 +280,6 @@ class RemoteNodeDialog(NetworkDialog):
         cancel = button(tr("Cancel"), self.reject)
         self.add_buttons([self.test_button], [cancel, self.save_button])
 
-    def _test(self) -> None:
-        self.tell(tr("Testing…"))
-        call = partial(verify_remote_node, self._workspace, self.node())
-        self.ask_remote_node(call, lambda answer: self.tell(answer, "success"))
-
     def _save(self) -> None:
         save = partial(save_remote_node, self._workspace, self.node(), self._replacing)
         self.ask_database(save, lambda _: self.accept())
@@ -299,12 +292,11 @@ class LocalNodeDialog(NetworkDialog):
         self,
         workspace: Workspace,
         database: TaskQueue,
-        department: NetworkJobs,
+        network: NetworkJobs,
         local: LocalNode,
         parent: QWidget,
     ) -> None:
-        super().__init__(database, department, tr("This station"), parent)
-        self._workspace = workspace
+        super().__init__(workspace, database, network, tr("This station"), parent)
         self.setMinimumWidth(620)
         self.ae_title = QLineEdit(local.ae_title, maxLength=16)
         self.receives = check_box(tr("&Receive studies"), local.receives)

@@ -37,7 +37,7 @@ class PacsController(QObject):
         workspace: Workspace,
         database: TaskQueue,
         events: WorkspaceEvents,
-        department: NetworkJobs,
+        network: NetworkJobs,
         notifier: Notifier,
         session: ReadingSession,
         window: QWidget,
@@ -45,26 +45,26 @@ class PacsController(QObject):
         super().__init__(window)
         self._workspace = workspace
         self._database = database
-        self._department = department
+        self._network = network
         self._session = session
         self._notifier = notifier
         self._window = window
         summary = tr("Problems with studies from the network: {}.")
         self._problems = ProblemList(notifier, window, "arrivals", tr("Network problems"), summary)
-        self.retrievals = RetrievalController(workspace, events, department, notifier, self)
+        self.retrievals = RetrievalController(workspace, events, network, notifier, self)
         self.status_buttons = PacsStatusButtons()
         self.status_buttons.receiver.clicked.connect(self.show_connections)
         self.status_buttons.outbox.clicked.connect(self.show_outbox)
         self.status_buttons.retrieval.clicked.connect(self.retrievals.stop)
         self.retrievals.busy_changed.connect(self._show_retrieval)
         self.retrievals.failed.connect(self._add_problem)
-        self._department.turned_away.connect(self._add_problem)
-        self._department.changed.connect(self._show_situation)
+        self._network.turned_away.connect(self._add_problem)
+        self._network.changed.connect(self._show_situation)
         events.changed.connect(self._send_what_was_signed)
 
     def start(self) -> None:
         """Start the receiver and the outbox."""
-        self._department.start(write_pdf)
+        self._network.start(write_pdf)
 
     def commands(self) -> list[Command]:
         """Return the PACS and RIS commands for the menu."""
@@ -74,14 +74,14 @@ class PacsController(QObject):
                 tr("&Search the PACS…"),
                 self.show_search,
                 ("Ctrl+Shift+D",),
-                lambda: bool(self._department.situation.archives),
+                lambda: bool(self._network.situation.archives),
             ),
             Command(
                 "fetch_priors",
                 tr("Fetch &priors"),
                 self._retrieve_priors,
                 ("Ctrl+Shift+R",),
-                lambda: bool(self._session.case and self._department.situation.archives),
+                lambda: bool(self._session.case and self._network.situation.archives),
             ),
             Command("outbox", tr("&Outbox…"), self.show_outbox, starts_group=True),
             Command("send_report", tr("Send this &report"), self._send_report, (), self._may_send),
@@ -89,17 +89,17 @@ class PacsController(QObject):
         ]
 
     def show_connections(self) -> None:
-        ConnectionsDialog(self._workspace, self._database, self._department, self._window).open()
+        ConnectionsDialog(self._workspace, self._database, self._network, self._window).open()
 
     def show_search(self) -> None:
         dialog = SearchDialog(
-            self._workspace, self._database, self._department, self.retrievals, self._window
+            self._workspace, self._database, self._network, self.retrievals, self._window
         )
         dialog.study_chosen.connect(self.study_chosen)
         dialog.open()
 
     def show_outbox(self) -> None:
-        dialog = OutboxDialog(self._workspace, self._database, self._department, self._window)
+        dialog = OutboxDialog(self._workspace, self._database, self._network, self._window)
         dialog.study_chosen.connect(self.study_chosen)
         dialog.open()
 
@@ -110,13 +110,13 @@ class PacsController(QObject):
     def _may_send(self) -> bool:
         case = self._session.case
         is_signed_here = case and case.signature and case.signature.signer
-        return bool(is_signed_here) and self._department.situation.sends_reports
+        return bool(is_signed_here) and self._network.situation.sends_reports
 
     def _send_report(self) -> None:
         def on_queued(count: int) -> None:
             already = tr("This report has been sent, or is on its way.")
             self._notifier.show_status(tr("The report is in the outbox.") if count else already)
-            self._department.look()
+            self._network.look()
 
         if case := self._session.case:
             queue = partial(queue_signed_report, self._workspace, case.study.id)
@@ -125,8 +125,8 @@ class PacsController(QObject):
             )
 
     def _send_what_was_signed(self) -> None:
-        if self._department.situation.sends_reports:
-            self._department.look()
+        if self._network.situation.sends_reports:
+            self._network.look()
 
     def _show_retrieval(self) -> None:
         self.status_buttons.retrieval.setVisible(self.retrievals.is_busy)
@@ -136,7 +136,7 @@ class PacsController(QObject):
 
         They cannot be dismissed, since somebody is waiting for that report or study.
         """
-        situation, notices = self._department.situation, []
+        situation, notices = self._network.situation, []
         self.status_buttons.show_situation(situation)
         if situation.outbox.failing:
             text = tr("A signed report could not be delivered. Waiting in the outbox: {}.")
@@ -144,7 +144,7 @@ class PacsController(QObject):
             notices.append(Notice(Level.ERROR, text, tr("Open the outbox"), self.show_outbox))
         if failure := situation.receiver_failure:
             notices.append(Notice(Level.WARNING, failure, tr("Connections"), self.show_connections))
-        self._notifier.put("department", *notices)
+        self._notifier.put("network", *notices)
 
     def _add_problem(self, problem: str) -> None:
         """Add a problem to the list, only once however often its sender tries again."""
@@ -160,11 +160,7 @@ class PacsStatusButtons(QWidget):
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(0)
-        self.retrieval, self.receiver, self.outbox = (
-            self._add_button(),
-            self._add_button(),
-            self._add_button(),
-        )
+        self.retrieval, self.receiver, self.outbox = (self._add_button() for _ in range(3))
         self.retrieval.setText(tr("Stop retrieving"))
 
     def show_situation(self, situation: NetworkStatus) -> None:

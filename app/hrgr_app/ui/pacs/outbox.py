@@ -35,10 +35,9 @@ class OutboxDialog(NetworkDialog):
     """Emitted with the id of a study that the user wants opened."""
 
     def __init__(
-        self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
+        self, workspace: Workspace, database: TaskQueue, network: NetworkJobs, parent: QWidget
     ) -> None:
-        super().__init__(database, department, tr("Outbox"), parent)
-        self._workspace = workspace
+        super().__init__(workspace, database, network, tr("Outbox"), parent)
         self.resize(1060, 520)
         self.entries: list[OutboxEntry] = []
         self._words = StudyWords(self)
@@ -62,7 +61,7 @@ class OutboxDialog(NetworkDialog):
         actions = [self.retry_button, self.open_button, self.withdraw_button, self.release_button]
         self.add_buttons(actions, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
-        department.looked.connect(self._load)
+        network.looked.connect(self._load)
         self._on_selected()
         self._load()
 
@@ -131,7 +130,7 @@ class OutboxDialog(NetworkDialog):
     def _release(self) -> None:
         for entry in self._selected(DeliveryState.HELD):
             release = partial(release_held_entry, self._workspace, entry)
-            self.ask_database(release, lambda _: self._department.look())
+            self.ask_database(release, lambda _: self._network.look())
 
     def _withdraw(self) -> None:
         entries = self._selected(*UNSENT)
@@ -141,7 +140,7 @@ class OutboxDialog(NetworkDialog):
 
     def _change(self, action: Callable[..., object], entries: list[OutboxEntry]) -> None:
         change = partial(action, self._workspace, [entry.id for entry in entries])
-        self.ask_database(change, lambda _: self._department.look())
+        self.ask_database(change, lambda _: self._network.look())
 
     def _open_study(self) -> None:
         self.study_chosen.emit(self._selected()[0].study.id)

@@ -41,7 +41,7 @@ class RetrievalController(QObject):
         self,
         workspace: Workspace,
         events: WorkspaceEvents,
-        department: NetworkJobs,
+        network: NetworkJobs,
         notifier: Notifier,
         parent: QObject,
     ) -> None:
@@ -49,26 +49,23 @@ class RetrievalController(QObject):
         self._notifier = notifier
         self._workspace = workspace
         self._events = events
-        self._department = department
+        self._network = network
         self._running: list[Cancellation] = []
 
     @property
     def is_busy(self) -> bool:
         return bool(self._running)
 
-    def retrieve(self, remote: RemoteNode, uids: Sequence[str]) -> object:
+    def retrieve(self, node: RemoteNode, uids: Sequence[str]) -> object:
         """Start retrieving studies, and return a token by which to know their `finished`."""
 
         def announce(result: RetrieveResult) -> None:
             self._notifier.show_status(tr("Studies retrieved: {}.").format(len(result.studies)))
 
-        return self._start(partial(retrieve_studies, self._workspace, remote, uids), announce)
+        return self._start(partial(retrieve_studies, self._workspace, node, uids), announce)
 
     def retrieve_priors(self, study_id: int, patient: str) -> None:
-        """Start retrieving priors.
-
-        The outcome names the patient, as another may be open by then.
-        """
+        """Start retrieving priors. The outcome names the patient, who may no longer be open."""
         run = partial(retrieve_priors, self._workspace, study_id)
         self._start(run, partial(self._announce_priors, patient))
 
@@ -94,7 +91,7 @@ class RetrievalController(QObject):
             self.busy_changed.emit()
             self.finished.emit(request, result)
 
-        request = self._department.ask(
+        request = self._network.ask(
             run, finish, lambda failure: finish(RetrieveResult(problems=[failure])), is_long=True
         )
         self._running.append(request)
@@ -114,24 +111,20 @@ class SearchDialog(NetworkDialog):
     """Searches a PACS by C-FIND, and retrieves the studies that the user selects."""
 
     study_chosen = Signal(int)
-    """Emitted with a retrieved study's id.
-
-    That happens only while the dialog is open, so that no patient is swapped under a reader.
-    """
+    """Emitted with a retrieved study's id, but only while open, lest a reader's patient change."""
 
     def __init__(
         self,
         workspace: Workspace,
         database: TaskQueue,
-        department: NetworkJobs,
+        network: NetworkJobs,
         retrievals: RetrievalController,
         parent: QWidget,
     ) -> None:
-        super().__init__(database, department, tr("Search the PACS"), parent)
-        self._workspace = workspace
+        super().__init__(workspace, database, network, tr("Search the PACS"), parent)
         self.resize(1060, 580)
         self._retrievals = retrievals
-        self._archives = {remote.name: remote for remote in department.situation.archives}
+        self._archives = {node.name: node for node in network.situation.archives}
         self._found: list[tuple[RemoteNode, StudyMatch]] = []
         self._awaited: object = None
         self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))
@@ -202,14 +195,14 @@ class SearchDialog(NetworkDialog):
             since=today - timedelta(days=int(days)) if days else None,
             radiographs_only=self.radiographs_only.isChecked(),
         )
-        remote = self._archives[self.archive.currentData()]
+        node = self._archives[self.archive.currentData()]
         self.table.clear()
         self.tell(tr("Searching…"))
-        ask = partial(search_pacs, self._workspace, remote, query)
-        self.ask_remote_node(ask, partial(self._show, remote))
+        ask = partial(search_pacs, self._workspace, node, query)
+        self.ask_remote_node(ask, partial(self._show, node))
 
-    def _show(self, remote: RemoteNode, result: QueryResult) -> None:
-        self._found = [(remote, study) for study in result.studies]
+    def _show(self, node: RemoteNode, result: QueryResult) -> None:
+        self._found = [(node, study) for study in result.studies]
         for study in result.studies:
             self.table.add_row(
                 study.name,

@@ -27,7 +27,7 @@ from tests.support.servers import Ris, field
 @pytest.fixture
 def ris(workspace):
     with Ris() as running:
-        save_remote_node(workspace, running.peer())
+        save_remote_node(workspace, running.node())
         yield running
 
 
@@ -46,13 +46,13 @@ def test_a_report_that_has_gone_is_named_and_goes_again_only_when_told(workspace
     study = signed_study(workspace, tmp_path)
     send(workspace)
     said = move(workspace, study)
-    assert f"{ris.peer().name} has already received" in said
+    assert f"{ris.node().name} has already received" in said
     assert "copied" not in said
     assert (send(workspace), states(workspace)) == (0, ["held"])
     assert (send(workspace, vouching=True), patients(ris)) == (1, ["P001", "R900"])
     assert field(ris.messages[0], "MSH", 9) != field(ris.messages[1], "MSH", 9)
     assert audit_actions(workspace, study)[2:] == ["exported", "sent", "moved", "exported", "sent"]
-    assert list(audit_trail(workspace))[-1].facts["to"] == ris.peer().name
+    assert list(audit_trail(workspace))[-1].facts["to"] == ris.node().name
 
 
 def test_nothing_that_waited_or_is_added_goes_by_itself_after_a_move(workspace, ris, tmp_path):

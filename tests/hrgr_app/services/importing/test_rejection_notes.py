@@ -110,7 +110,7 @@ def test_a_report_that_was_signed_on_it_is_held_and_passed_on_nowhere(
     clinic, workspace, views, tmp_path
 ):
     with Ris() as ris:
-        save_remote_node(workspace, ris.peer())
+        save_remote_node(workspace, ris.node())
         clinic.sign(clinic.take_in(*views), "A nodule.")
         later = clinic.take_in(film(tmp_path, 2, StudyDate="20250101"))
         result = import_paths(workspace, [write_rejection_note(tmp_path / "note", FRONTAL)])

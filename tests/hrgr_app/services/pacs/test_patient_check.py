@@ -30,7 +30,7 @@ STRANGER = {"PatientName": "Roe^Richard", "PatientBirthDate": "19510203"}
 def test_a_report_that_would_land_on_someone_else_waits_for_a_person(
     workspace, orthanc, tmp_path, study, there, said
 ):
-    save_remote_node(workspace, orthanc.peer(takes_reports=True))
+    save_remote_node(workspace, orthanc.node(takes_reports=True))
     signed_study(workspace, tmp_path)
     orthanc.put(film(tmp_path, study, **there))
     assert (send_due(workspace, Cancellation()), orthanc.instances("SR")) == (0, [])
@@ -41,7 +41,7 @@ def test_a_report_that_would_land_on_someone_else_waits_for_a_person(
 
 
 def test_another_spelling_issuer_or_id_is_no_cause_to_wait(workspace, orthanc, tmp_path):
-    save_remote_node(workspace, orthanc.peer(takes_reports=True))
+    save_remote_node(workspace, orthanc.node(takes_reports=True))
     signed_study(workspace, tmp_path, 1)
     signed_study(workspace, tmp_path, 2, PatientID="P2", IssuerOfPatientID="NORTH")
     signed_study(workspace, tmp_path, 3, PatientID="P*")
@@ -55,15 +55,15 @@ def test_another_spelling_issuer_or_id_is_no_cause_to_wait(workspace, orthanc, t
 def test_a_pacs_that_allows_no_search_gets_reports_only_with_recorded_consent(workspace, tmp_path):
     station = {"AET": "HRGR", "Host": "127.0.0.1", "Port": 1, "AllowFind": False}
     with running_orthanc(tmp_path, DicomModalities={"station": station}) as orthanc:
-        save_remote_node(workspace, peer := orthanc.peer(takes_reports=True))
+        save_remote_node(workspace, node := orthanc.node(takes_reports=True))
         signed_study(workspace, tmp_path)
         assert (send_due(workspace, Cancellation()), orthanc.instances("SR")) == (0, [])
         assert "can allow unchecked sending" in outbox_entries(workspace)[0].failure
         for _ in range(2):
-            save_remote_node(workspace, replace(peer, sends_unchecked=True), replacing=peer.name)
+            save_remote_node(workspace, replace(node, sends_unchecked=True), replacing=node.name)
         assert (send_due(workspace, Cancellation()), len(orthanc.instances("SR"))) == (1, 1)
     consent, _, sent = list(audit_trail(workspace))[-3:]
-    assert (consent.act, consent.facts["to"]) == ("allowed_unchecked", peer.name)
+    assert (consent.act, consent.facts["to"]) == ("allowed_unchecked", node.name)
     assert ("unchecked" in sent.facts, audit_actions(workspace).count("allowed_unchecked")) == (
         True,
         1,
@@ -73,7 +73,7 @@ def test_a_pacs_that_allows_no_search_gets_reports_only_with_recorded_consent(wo
 @pytest.fixture
 def pacs(workspace):
     with scripted_pacs() as running:
-        save_remote_node(workspace, running.peer())
+        save_remote_node(workspace, running.node())
         yield running
 
 
@@ -86,7 +86,7 @@ def send(workspace, **release):
 def test_a_search_that_fails_lets_nothing_go_and_is_tried_again(
     workspace, pacs, ris, tmp_path, ending
 ):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     pacs.ending = ending
     assert (send(workspace), states(workspace)) == (0, ["waiting"] * 2)
@@ -101,8 +101,8 @@ def test_a_search_that_fails_lets_nothing_go_and_is_tried_again(
 def test_a_match_that_came_before_the_failure_holds_every_copy(
     workspace, pacs, ris, tmp_path, ending, consents
 ):
-    save_remote_node(workspace, pacs.peer(sends_unchecked=consents), replacing="PACS")
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, pacs.node(sends_unchecked=consents), replacing="PACS")
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     pacs.add(PatientID="P002")
     pacs.ending = ending
@@ -120,10 +120,10 @@ def test_the_same_id_is_not_enough(workspace, pacs, tmp_path, there):
 
 def test_a_pacs_that_offers_no_search_needs_consent_too(workspace, tmp_path):
     with scripted_pacs(offers_search=False) as pacs:
-        save_remote_node(workspace, pacs.peer())
+        save_remote_node(workspace, pacs.node())
         signed_study(workspace, tmp_path)
         assert (send(workspace, identity_checked=True), pacs.stored) == (0, [])
-        save_remote_node(workspace, pacs.peer(sends_unchecked=True), replacing="PACS")
+        save_remote_node(workspace, pacs.node(sends_unchecked=True), replacing="PACS")
         assert send_due(workspace, Cancellation()) == 1
 
 
@@ -132,7 +132,7 @@ def test_a_pacs_that_offers_no_search_needs_consent_too(workspace, tmp_path):
 def test_two_studies_with_one_accession_are_held_until_someone_confirms(
     workspace, ris, tmp_path, patient
 ):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path, 1, AccessionNumber="A1")
     signed_study(workspace, tmp_path, 2, AccessionNumber="A1", PatientID=patient)
     signed_study(workspace, tmp_path, 3, AccessionNumber="A3")
@@ -169,8 +169,8 @@ def test_a_moved_study_needs_one_release_although_the_pacs_has_the_former_patien
 def test_while_a_pacs_is_switched_off_the_ris_gets_reports_only_with_consent(
     workspace, ris, closed_port, tmp_path
 ):
-    save_remote_node(workspace, off := ScriptedPacs().peer(port=closed_port, takes_reports=False))
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, off := ScriptedPacs().node(port=closed_port, takes_reports=False))
+    save_remote_node(workspace, ris.node())
     for number in (1, 2):
         signed_study(workspace, tmp_path, number)
     assert (send(workspace), states(workspace), ris.messages) == (0, ["waiting"] * 2, [])
@@ -183,7 +183,7 @@ def test_while_a_pacs_is_switched_off_the_ris_gets_reports_only_with_consent(
 def test_a_doubt_that_came_while_a_report_was_held_is_shown_before_it_is_waived(
     workspace, ris, tmp_path
 ):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path, AccessionNumber="A1")
     import_paths(workspace, [film(tmp_path, 2, AccessionNumber="A1")])
     send(workspace)
@@ -196,8 +196,8 @@ def test_another_archives_use_of_the_id_is_no_doubt_where_one_has_the_study(
     workspace, pacs, ris, tmp_path
 ):
     with scripted_pacs() as elsewhere:
-        save_remote_node(workspace, elsewhere.peer(name="Elsewhere", takes_reports=False))
-        save_remote_node(workspace, ris.peer())
+        save_remote_node(workspace, elsewhere.node(name="Elsewhere", takes_reports=False))
+        save_remote_node(workspace, ris.node())
         signed_study(workspace, tmp_path)
         pacs.add()
         elsewhere.add("1.2.9", **STRANGER)

@@ -10,7 +10,7 @@ MENDED = {"PatientID": "R900", "PatientName": "Right^Rita", "PatientBirthDate": 
 
 
 def retrieve(workspace, orthanc, **changes):
-    return retrieve_studies(workspace, orthanc.peer(**changes), ["1.2.1"], Cancellation())
+    return retrieve_studies(workspace, orthanc.node(**changes), ["1.2.1"], Cancellation())
 
 
 def retrieve_one_of_two(workspace, orthanc, files):

@@ -66,7 +66,7 @@ def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     offered = []
     monkeypatch.setattr(sending, "c_store", c_store)
     save_remote_node(
-        workspace, orthanc.peer(takes_reports=True, takes_pdf=True, takes_annotations=True)
+        workspace, orthanc.node(takes_reports=True, takes_pdf=True, takes_annotations=True)
     )
     study_id = import_paths(workspace, [film(tmp_path)]).first_study
     image = reading.open_case(workspace, study_id).images[0]
@@ -88,14 +88,14 @@ def test_when_the_pacs_dies_in_a_report_it_gets_that_report_once_after_both_rest
     workspace, orthanc, tmp_path
 ):
     with Relay(orthanc.port, up=1000, then=orthanc.kill) as relay:
-        save_remote_node(workspace, orthanc.peer(takes_reports=True, port=relay.port))
+        save_remote_node(workspace, orthanc.node(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
         assert (send(workspace), states(workspace)) == (0, [WAITING])
     assert failure(workspace) == "Orthanc broke off, or stopped answering."
     orthanc.start()
     assert orthanc.instances("SR") == []
     with Workspace(workspace.folder) as restarted:
-        save_remote_node(restarted, orthanc.peer(takes_reports=True), replacing="Orthanc")
+        save_remote_node(restarted, orthanc.node(takes_reports=True), replacing="Orthanc")
         assert (send(restarted), states(restarted), failure(restarted)) == (1, [SENT], "")
     assert len(orthanc.instances("SR")) == 1
 
@@ -105,7 +105,7 @@ def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(
 ):
     monkeypatch.setattr(PatientCheck, "confirm", lambda *_: True)  # It would trip the relay.
     with Relay(orthanc.port, down=250, then=lambda: None) as relay:
-        save_remote_node(workspace, orthanc.peer(takes_reports=True, port=relay.port))
+        save_remote_node(workspace, orthanc.node(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
         assert (send(workspace), len(orthanc.instances("SR"))) == (0, 1)
         assert (send_again(workspace), len(orthanc.instances("SR"))) == (1, 1)
@@ -133,7 +133,7 @@ def test_only_the_ris_accepting_that_very_message_counts(
     workspace, ris, tmp_path, answer, state, said
 ):
     ris.answer = answer
-    save_remote_node(workspace, ris.peer(application="RADRIS", facility="NORTH"))
+    save_remote_node(workspace, ris.node(application="RADRIS", facility="NORTH"))
     signed_study(workspace, tmp_path)
     send(workspace)
     assert (states(workspace), said in failure(workspace)) == ([state], True)
@@ -149,7 +149,7 @@ def test_a_silent_ris_times_out_and_quitting_counts_as_no_failure(
     workspace, ris, tmp_path, monkeypatch
 ):
     ris.answer, cancellation = lambda own: None, Cancellation()
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     with ThreadPoolExecutor() as thread:
         running = thread.submit(send_due, workspace, cancellation)
@@ -165,7 +165,7 @@ def test_a_silent_ris_times_out_and_quitting_counts_as_no_failure(
 def test_a_ris_that_hangs_costs_one_wait_a_round_and_one_message_blocks_no_other(
     workspace, ris, tmp_path, monkeypatch
 ):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     for study in (1, 2, 3):
         signed_study(workspace, tmp_path, study)
     ris.answer = lambda own: None
@@ -181,7 +181,7 @@ def test_a_ris_over_tls_gets_nothing_unless_its_certificate_is_trusted(
     files, tls = authority.issue("ris"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(files["certificate"], files["private_key"])
     with Ris(tls) as ris:
-        save_remote_node(workspace, ris.peer(uses_tls=True))
+        save_remote_node(workspace, ris.node(uses_tls=True))
         signed_study(workspace, tmp_path)
         assert (send(workspace), ris.messages) == (0, [])
         assert "not trusted" in failure(workspace)
@@ -193,8 +193,8 @@ def test_a_ris_over_tls_gets_nothing_unless_its_certificate_is_trusted(
 def test_an_absent_node_is_tried_once_a_round_less_and_less_often_and_holds_up_no_other(
     workspace, ris, tmp_path, closed_port
 ):
-    save_remote_node(workspace, ris.peer(name="Away", port=closed_port))
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node(name="Away", port=closed_port))
+    save_remote_node(workspace, ris.node())
     for study in (1, 2):
         signed_study(workspace, tmp_path, study)
     assert (send(workspace), send(workspace)) == (2, 0)
@@ -215,7 +215,7 @@ def test_an_absent_node_is_tried_once_a_round_less_and_less_often_and_holds_up_n
 @pytest.mark.both_databases
 def test_an_addendum_never_overtakes_its_report(workspace, ris, tmp_path):
     ris.answer = partial(acknowledgement, code="AE")
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     add_addendum(workspace, signed_study(workspace, tmp_path), "A nodule was missed.")
     send(workspace)
     ris.answer = acknowledgement
@@ -227,7 +227,7 @@ def test_an_addendum_never_overtakes_its_report(workspace, ris, tmp_path):
 
 @pytest.mark.both_databases
 def test_stations_that_send_at_once_send_each_version_once_and_in_order(workspace, ris, tmp_path):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     for study in range(1, 6):
         add_addendum(
             workspace, signed_study(workspace, tmp_path, study, PatientID=f"P{study}"), "Later."
@@ -246,7 +246,7 @@ def test_stations_that_send_at_once_send_each_version_once_and_in_order(workspac
 
 @pytest.mark.both_databases
 def test_a_crashed_stations_claim_holds_and_then_lapses(workspace, ris, tmp_path, monkeypatch):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     with workspace.db.write() as tx:
         crashed = outbox.claim_next(tx, ())
@@ -264,7 +264,7 @@ def test_there_is_no_signature_without_its_entry(workspace, ris, tmp_path, monke
     def crash(tx, study_id):
         raise KeyboardInterrupt
 
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     monkeypatch.setattr(reading, "queue_report", crash)
     with pytest.raises(KeyboardInterrupt):
         signed_study(workspace, tmp_path)
@@ -273,32 +273,32 @@ def test_there_is_no_signature_without_its_entry(workspace, ris, tmp_path, monke
 
 def test_the_past_is_sent_only_on_request_and_switching_off_pauses(workspace, ris, tmp_path):
     earlier = signed_study(workspace, tmp_path)
-    save_remote_node(workspace, ris.peer(takes_reports=False))
+    save_remote_node(workspace, ris.node(takes_reports=False))
     signed_study(workspace, tmp_path, 2)
-    save_remote_node(workspace, ris.peer(), replacing="RIS")
+    save_remote_node(workspace, ris.node(), replacing="RIS")
     assert (send(workspace), states(workspace)) == (0, [])
     assert [queue_signed_report(workspace, earlier) for _ in range(2)] == [1, 0]
-    save_remote_node(workspace, ris.peer(takes_reports=False), replacing="RIS")
+    save_remote_node(workspace, ris.node(takes_reports=False), replacing="RIS")
     assert (send(workspace), states(workspace)) == (0, [WAITING])
-    save_remote_node(workspace, ris.peer(), replacing="RIS")
+    save_remote_node(workspace, ris.node(), replacing="RIS")
     assert (send(workspace), queue_signed_report(workspace, earlier)) == (1, 0)
 
 
 @pytest.mark.both_databases
 def test_an_addendum_signed_while_sending_is_off_still_follows_its_report(workspace, ris, tmp_path):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     sent = signed_study(workspace, tmp_path)
     assert send(workspace) == 1
-    save_remote_node(workspace, ris.peer(takes_reports=False), replacing="RIS")
+    save_remote_node(workspace, ris.node(takes_reports=False), replacing="RIS")
     for study_id in (sent, signed_study(workspace, tmp_path, 2)):
         add_addendum(workspace, study_id, "A nodule was missed.")
     assert (send(workspace), states(workspace)) == (0, [SENT, WAITING])
-    save_remote_node(workspace, ris.peer(), replacing="RIS")
+    save_remote_node(workspace, ris.node(), replacing="RIS")
     assert (send(workspace), "A nodule was missed." in ris.messages[1]) == (1, True)
 
 
 def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     imported = import_paths(workspace, [film(tmp_path)]).first_study
     with workspace.db.write() as tx:
         old = Report(findings=SourcedText.typed("Written elsewhere."))
@@ -314,7 +314,7 @@ def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path
 
 
 def test_a_report_whose_patient_is_in_doubt_waits_for_a_person(workspace, ris, tmp_path):
-    save_remote_node(workspace, ris.peer())
+    save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     import_paths(workspace, [film(tmp_path, 2, PatientName="Roe^Richard")])
     signed_study(workspace, tmp_path, 3, PatientID=None)
@@ -326,14 +326,14 @@ def test_a_report_whose_patient_is_in_doubt_waits_for_a_person(workspace, ris, t
 def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
     ris.encoding = "gb18030"
     ris.answer = lambda own: acknowledgement(own, "AE", "无此申请").decode().encode("gb18030")
-    save_remote_node(workspace, ris.peer(message_characters=CharacterSet.GB18030))
+    save_remote_node(workspace, ris.node(message_characters=CharacterSet.GB18030))
     signed_study(workspace, tmp_path, SpecificCharacterSet="ISO_IR 192", PatientName="王^芳")
     send(workspace)
     assert ("王^芳" in ris.messages[0], "无此申请" in failure(workspace)) == (
         True,
         True,
     )
-    save_remote_node(workspace, ris.peer(message_characters=CharacterSet.LATIN1), replacing="RIS")
+    save_remote_node(workspace, ris.node(message_characters=CharacterSet.LATIN1), replacing="RIS")
     retry_entries(workspace, [1])
     assert (send(workspace), states(workspace), len(ris.messages)) == (
         0,
@@ -346,7 +346,7 @@ def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
 def test_each_reader_sees_a_failure_in_their_own_language(
     workspace, ris, tmp_path, closed_port, monkeypatch, senders_language
 ):
-    save_remote_node(workspace, ris.peer(name="A {0} RIS", port=closed_port))
+    save_remote_node(workspace, ris.node(name="A {0} RIS", port=closed_port))
     signed_study(workspace, tmp_path)
     monkeypatch.setenv(LANGUAGE_VARIABLE, senders_language)
     assert send(workspace) == 0
@@ -364,7 +364,7 @@ def test_a_failure_is_listed_as_plain_text_however_it_was_stored(
             main(["outbox", "list", "--json", "--workspace", str(workspace.folder)])
         return json.loads(capsys.readouterr().out)["failure"]
 
-    save_remote_node(workspace, ris.peer(port=closed_port))
+    save_remote_node(workspace, ris.node(port=closed_port))
     signed_study(workspace, tmp_path)
     send(workspace)
     assert listed() == f"RIS is not listening at 127.0.0.1, port {closed_port}."
