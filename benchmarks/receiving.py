@@ -26,8 +26,8 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.io.atomic import atomic_write
-from tests.support.department import switch_receiver_on
 from tests.support.loopback import await_port, loopback_environment
+from tests.support.pacs import switch_receiver_on
 from tests.support.ports import free_port
 
 MOST_RATIO = 2.0

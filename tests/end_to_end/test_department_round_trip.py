@@ -10,8 +10,8 @@ from hrgr_app.ui.pacs.search import SearchDialog
 from hrgr_core.imaging.sample import sample_study
 from hrgr_db.records import DeliveryState
 from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems
-from tests.support.department import cells, opened, report_text, states, storescu
 from tests.support.orthanc import running_orthanc
+from tests.support.pacs import cells, opened, report_text, states, storescu
 from tests.support.window import Desk
 
 CORRECTION = " A calcified granuloma of ≥ 4 mm lies in the right upper lobe."

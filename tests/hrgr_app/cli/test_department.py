@@ -8,8 +8,8 @@ import pytest
 
 from hrgr_app.services.worklist import all_studies
 from tests.support.corrections import CHILD, move
-from tests.support.department import film, signed_study, storescu
 from tests.support.orthanc import running_orthanc
+from tests.support.pacs import film, signed_study, storescu
 from tests.support.ports import free_port
 from tests.support.servers import Ris, acknowledgement
 

@@ -2,8 +2,8 @@ import json
 
 from PIL import Image
 
-from tests.support.department import film
 from tests.support.images import phantom
+from tests.support.pacs import film
 
 
 def view_counts(hrgr):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hrgr_app.services.doctor.workspace import check_workspace
-from tests.support.department import film, signed_study
+from tests.support.pacs import film, signed_study
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from hrgr_app.jobs import backups as backup_job
 from hrgr_app.ui.backups import BackupDialog
 from hrgr_db import backups, sqlite_files
 from hrgr_db.backup_catalogue import BackupKind, list_backups
-from tests.support.department import opened
 from tests.support.integrity import signed_texts
+from tests.support.pacs import opened
 from tests.support.window import PATIENCE_MS
 
 

@@ -16,7 +16,7 @@ from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
 from tests.support.corrections import CHILD, audit_actions, move, remove
-from tests.support.department import cells, opened, sign, states
+from tests.support.pacs import cells, opened, sign, states
 from tests.support.servers import Ris
 
 

@@ -13,8 +13,8 @@ from hrgr_app.ui.pacs.connections import RemoteNodeDialog
 from hrgr_app.ui.pacs.outbox import OutboxDialog
 from tests.support.corrections import remove
 from tests.support.deliveries import write_rejection_note
-from tests.support.department import cells, film, opened, sign, signed_study, states
 from tests.support.images import phantom
+from tests.support.pacs import cells, film, opened, sign, signed_study, states
 from tests.support.scripted_pacs import scripted_pacs
 from tests.support.servers import Ris
 

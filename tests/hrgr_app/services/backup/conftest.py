@@ -4,7 +4,7 @@ import pytest
 
 from hrgr_app.services.worklist import update_search_index
 from hrgr_app.services.workspace import Workspace
-from tests.support.department import signed_study
+from tests.support.pacs import signed_study
 
 
 @pytest.fixture(scope="session")

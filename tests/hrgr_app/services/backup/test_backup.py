@@ -16,8 +16,8 @@ from hrgr_core.errors import FileError
 from hrgr_core.reports.report import Report
 from hrgr_db import backup_inspection, backups
 from hrgr_db.backup_catalogue import BackupKind, backup_at, list_backups, prune_backups
-from tests.support.department import add_addendum, film, signed_study
 from tests.support.integrity import contents, corrupt_table, run_sql, signed_texts
+from tests.support.pacs import add_addendum, film, signed_study
 
 NOON = datetime(2031, 6, 18, 12).astimezone()  # A Wednesday.
 

@@ -15,9 +15,9 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from tests.support.corrections import CHILD, RIGHT, audit_actions, move, remove
 from tests.support.deliveries import write_rejection_note
-from tests.support.department import film, signed_study
 from tests.support.exporting import Clinic
 from tests.support.integrity import integrity_problems
+from tests.support.pacs import film, signed_study
 
 LOSSES = {
     "nothing": lambda folder: None,

@@ -12,8 +12,8 @@ from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from tests.support.corrections import move, remove
-from tests.support.department import add_addendum, film, signed_study
 from tests.support.integrity import contents, integrity_problems, run_sql
+from tests.support.pacs import add_addendum, film, signed_study
 
 UNGUARD = "DROP TRIGGER signed_reports_guard_update"
 

@@ -18,7 +18,6 @@ from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_db import audit, sqlite_files
 from hrgr_db.audit import AuditAction
 from tests.support.corrections import move
-from tests.support.department import add_addendum, film, signed_study, states
 from tests.support.integrity import (
     contents,
     corrupt_table,
@@ -26,6 +25,7 @@ from tests.support.integrity import (
     run_sql,
     signed_texts,
 )
+from tests.support.pacs import add_addendum, film, signed_study, states
 from tests.support.ports import free_port
 
 

@@ -8,8 +8,8 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_db.studies import ConflictKind
 from tests.support.corrections import move, remove
 from tests.support.deliveries import write_disc
-from tests.support.department import film
 from tests.support.exporting import Clinic
+from tests.support.pacs import film
 
 
 def views(workspace, study):

@@ -28,9 +28,9 @@ from hrgr_db.records import Identity, Status
 from hrgr_db.studies import ConflictKind
 from hrgr_db.worklist import WorklistQuery
 from tests.support.corrections import CHILD, RIGHT, audit_actions, move, trail_problems
-from tests.support.department import film
 from tests.support.drafts import a_draft
 from tests.support.exporting import Clinic
+from tests.support.pacs import film
 
 WRONG = {
     "SpecificCharacterSet": "ISO_IR 192",

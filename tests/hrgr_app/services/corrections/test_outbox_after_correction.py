@@ -20,7 +20,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db import outbox
 from tests.support.corrections import CHILD, RIGHT, audit_actions, move, remove
-from tests.support.department import add_addendum, signed_study, states
+from tests.support.pacs import add_addendum, signed_study, states
 from tests.support.servers import Ris, field
 
 

@@ -15,9 +15,9 @@ from hrgr_db import training_examples
 from hrgr_db.records import Status
 from hrgr_db.worklist import WorklistQuery
 from tests.support.corrections import audit_actions, move, remove, trail_problems
-from tests.support.department import film
 from tests.support.exporting import Clinic
 from tests.support.images import phantom
+from tests.support.pacs import film
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
 from tests.support.corrections import move, remove
-from tests.support.department import film
 from tests.support.images import phantom
+from tests.support.pacs import film
 
 
 @pytest.fixture

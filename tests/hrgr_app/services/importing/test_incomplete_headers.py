@@ -13,9 +13,9 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_core.translation import LANGUAGE_VARIABLE, Message
 from hrgr_db import studies
 from hrgr_db.records import Identity
-from tests.support.department import film
 from tests.support.images import phantom, write_dicom
 from tests.support.integrity import integrity_problems
+from tests.support.pacs import film
 
 WHOLE = {"IssuerOfPatientID": "NORTH", "AccessionNumber": "A1"}
 JANE = Identity("P001", "NORTH", "Doe, Jane", date(1970, 3, 15), "F")

@@ -19,11 +19,11 @@ from hrgr_db.errors import StaleImagesError
 from hrgr_db.records import Rejection
 from tests.support.corrections import audit_actions
 from tests.support.deliveries import write_outside_report, write_rejection_note
-from tests.support.department import film, states
 from tests.support.drafts import a_draft
 from tests.support.exporting import Clinic
 from tests.support.images import cut_short
 from tests.support.integrity import integrity_problems
+from tests.support.pacs import film, states
 from tests.support.servers import Ris
 
 FRONTAL, LATERAL = "1.2.1.1.1", "1.2.1.2.1"

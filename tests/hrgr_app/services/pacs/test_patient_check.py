@@ -14,9 +14,9 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db.records import DeliveryState
 from tests.support.corrections import audit_actions, move
-from tests.support.department import film, signed_study, states
 from tests.support.exporting import Clinic
 from tests.support.orthanc import running_orthanc
+from tests.support.pacs import film, signed_study, states
 from tests.support.scripted_pacs import ABORT, ScriptedPacs, scripted_pacs
 
 STRANGER = {"PatientName": "Roe^Richard", "PatientBirthDate": "19510203"}

@@ -25,8 +25,8 @@ from hrgr_core.interop.network.nodes import LocalNode
 from hrgr_db import database
 from tests.support.corrections import remove
 from tests.support.deliveries import write_outside_report, write_rejection_note
-from tests.support.department import film, storescu, switch_receiver_on
 from tests.support.images import write_structured_report
+from tests.support.pacs import film, storescu, switch_receiver_on
 from tests.support.servers import Relay
 
 STORED = "Received Store Response (Success)"

@@ -33,10 +33,10 @@ from hrgr_core.interop.network.transport import Cancellation, RemoteNodeError
 from hrgr_db.records import Identity, Status
 from hrgr_db.worklist import WorklistQuery
 from tests.support.deliveries import write_rejection_note
-from tests.support.department import film, sign, states, switch_receiver_on
 from tests.support.exporting import Clinic
 from tests.support.images import write_structured_report
 from tests.support.orthanc import running_orthanc
+from tests.support.pacs import film, sign, states, switch_receiver_on
 from tests.support.scripted_pacs import scripted_pacs
 from tests.support.servers import Relay
 

@@ -3,7 +3,7 @@ from hrgr_app.services.pacs.retrieval import retrieve_studies
 from hrgr_app.services.reading import open_case
 from hrgr_core.interop.network.transport import Cancellation
 from tests.support.corrections import move, remove
-from tests.support.department import film
+from tests.support.pacs import film
 from tests.support.servers import Relay
 
 MENDED = {"PatientID": "R900", "PatientName": "Right^Rita", "PatientBirthDate": "19800506"}

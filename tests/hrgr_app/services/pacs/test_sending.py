@@ -37,7 +37,7 @@ from hrgr_core.reports.report import Report
 from hrgr_core.translation import LANGUAGE_VARIABLE, Message
 from hrgr_db import outbox, reports, studies
 from hrgr_db.records import DeliveryState
-from tests.support.department import add_addendum, film, report_text, sign, signed_study, states
+from tests.support.pacs import add_addendum, film, report_text, sign, signed_study, states
 from tests.support.servers import Relay, Ris, acknowledgement, field
 
 SENT, WAITING = DeliveryState.SENT, DeliveryState.WAITING

@@ -15,8 +15,8 @@ from hrgr_app.ui.pacs.connections import ConnectionsDialog, LocalNodeDialog, Rem
 from hrgr_app.ui.pacs.outbox import OutboxDialog
 from hrgr_app.ui.pacs.search import SearchDialog
 from hrgr_db.records import DeliveryState
-from tests.support.department import cells, film, opened, signed_study, states, storescu
 from tests.support.orthanc import running_orthanc
+from tests.support.pacs import cells, film, opened, signed_study, states, storescu
 from tests.support.ports import free_port
 from tests.support.servers import Relay, Ris, acknowledgement
 
