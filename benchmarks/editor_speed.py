@@ -52,11 +52,11 @@ def redraft_ms(reading: ReadingView) -> Iterator[float]:
     rows = [row for row, e in enumerate(checklist.entries) if e and not e.is_template]
     for row in sorted(rows * 2):
         checklist.setCurrentRow(row)
-        redrafts, started = len(form.redrafts), time.perf_counter()
+        redrafts, started = len(form.document.redrafts), time.perf_counter()
         QTest.keyClick(checklist, Qt.Key.Key_Space)
-        wait_until(lambda: not reading.ticking.is_waiting)
+        wait_until(lambda: not reading.checklist.is_waiting)
         yield 1000 * (time.perf_counter() - started)
-        if len(form.redrafts) == redrafts:
+        if len(form.document.redrafts) == redrafts:
             raise RuntimeError("A tick was answered without the model.")
 
 
@@ -70,7 +70,7 @@ def completion_ms(reading: ReadingView) -> Iterator[float]:
             started = time.perf_counter()
             QTest.keyClicks(editor, letter)
             QApplication.processEvents()
-            if reading.aids.completing[editor].choices.texts():
+            if reading.writing.completions[editor].choices.texts():
                 yield 1000 * (time.perf_counter() - started)
         for _ in range(len(words) + 1):
             QTest.keyClick(editor, Qt.Key.Key_Backspace)

@@ -52,7 +52,7 @@ def has_images(window: "MainWindow") -> bool:
 
 
 def has_draft(window: "MainWindow") -> bool:
-    return has_images(window) and window.reading.panel.form.draft is not None
+    return has_images(window) and window.reading.document.draft is not None
 
 
 def time_until_painted(act: Callable[[], object], condition: Callable[[], object]) -> Timing:

@@ -320,7 +320,7 @@ def _follow_the_report(window: MainWindow, probe: Probe) -> None:
             probe.acknowledged(_on_screen(window))
 
     panel = window.reading.panel
-    panel.form.edited.connect(lambda: probe.requested(_on_screen(window)))
+    window.reading.session.edited.connect(lambda: probe.requested(_on_screen(window)))
     window.reading.session.autosave.state_changed.connect(on_state_changed)
 
 

@@ -1,1 +1,1 @@
-"""Help with writing a report: its impression, its routine sections, and checks before signing."""
+"""The radiology report: its document, the edits to it, its impression and its checks."""

@@ -1,7 +1,7 @@
-"""Significant findings that the impression leaves out."""
+"""The checks of a report's text before signing, for its sections or for one whole text."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hrgr_core.names import finding_label, findings_in_words, join_list
@@ -12,133 +12,22 @@ from hrgr_core.nlp.languages import language_of, other_languages_in, sentences_b
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.sections import split_report
 from hrgr_core.nlp.statements import Assertion
-from hrgr_core.reports.contradictions import contradictions, opposites
+from hrgr_core.reports.contradictions import contradictions
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
-from hrgr_core.reports.problems import (
-    COMPARISON_SECTION,
-    FINDINGS_SECTION,
-    IMPRESSION_SECTION,
-    CheckedSentence,
-    Problem,
-    ProblemKind,
-    parse_sections,
-)
+from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind, parse_sections
+from hrgr_core.reports.report import Section
 from hrgr_core.reports.rules import CRITICAL, OLD, SIGNIFICANT, critical_in
 from hrgr_core.reports.sides import side_errors
 from hrgr_core.translation import mark, tr
 
-
-# MERGED omissions: Significant findings that the impression leaves out.
-def omissions(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
-    """Yield a problem at the first sentence of the findings that states each one.
-
-    A report without an impression omits nothing, and neither does one that points to its findings.
-    """
-    summary = [each for each in sentences if each.place.section == IMPRESSION_SECTION]
-    if not summary or any(s.language.phrasebook.search("see_findings", s.text) for s in summary):
-        return
-    covered = _covered_by(summary)
-    for sentence in sentences:
-        if sentence.place.section != FINDINGS_SECTION:
-            continue
-        for name in _significant_in(sentence):
-            if name not in covered:
-                covered.add(name)
-                yield _problem(sentence, name)
-
-
-def _covered_by(summary: Sequence[CheckedSentence]) -> set[str]:
-    """Return the findings, and the names of critical findings, that an impression deals with."""
-    stated = [concepts for sentence in summary for concepts in _stated(sentence)]
-    covered = {
-        mention.finding
-        for sentence in summary
-        for mention in sentence.reading.mentions
-        # What it denies outright is a contradiction, which has its own check.
-        if mention.status != Assertion.ABSENT
-        or not (mention.implied or mention.partial or mention.sides)
-    }
-    words = covered.union(*stated)
-    covered |= {name for name, each in SIGNIFICANT.items() if each.named_by & words}
-    covered |= {each.critical for name, each in SIGNIFICANT.items() if name in covered}
-    return covered | {
-        name
-        for name, rules in CRITICAL.items()
-        if any(rule.fits(concepts) for rule in rules for concepts in stated)
-    }
-
-
-def _stated(sentence: CheckedSentence) -> list[frozenset[str]]:
-    return [
-        each.concepts for each in sentence.reading.statements if each.status != Assertion.ABSENT
-    ]
-
-
-def _significant_in(sentence: CheckedSentence) -> list[str]:
-    """Return its significant findings, then the critical ones that those do not account for."""
-    said = _stated(sentence)
-    words = frozenset().union(*said)
-    is_old = any(concepts & OLD and not findings_named(concepts) for concepts in said)
-    mentions = sentence.reading.mentions
-    names = [each.finding for each in mentions if _is_significant(each, words, is_old=is_old)]
-    accounted = {SIGNIFICANT[name].critical for name in names}
-    return names + [name for name in critical_in(sentence.reading) if name not in accounted]
-
-
-def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) -> bool:
-    """`words` are its sentence's. `is_old` says that a clause without a finding calls it old."""
-    significant = SIGNIFICANT.get(mention.finding)
-    if significant is None or mention.status == Assertion.ABSENT:
-        return False
-    if words & significant.explained_by:
-        return False
-    if significant.critical:
-        return True
-    if (is_old or mention.concepts & OLD) and not mention.concepts & {"new", "worsened", "acute"}:
-        return False
-    is_sure = mention.status == Assertion.PRESENT
-    rules = significant.rules if is_sure else significant.rules_if_uncertain
-    return any(rule.fits(mention.concepts) for rule in rules)
-
-
-def _problem(sentence: CheckedSentence, name: str) -> Problem:
-    finding = name if name in FINDINGS else None
-    message = tr("The impression leaves out this finding: {}.")
-    message = message.format(findings_in_words([name]) if finding else tr(name))
-    return sentence.problem(ProblemKind.OMISSION, message, finding)
-
-
-# MERGED other_language: Text in another language than the report's.
 _CHANGE_OF_SCRIPT = re.compile(r"(?<=[A-Za-z])(?=[^\x00-\u024f])|(?<=[^\x00-\u024f])(?=[A-Za-z])")
-
-
-def other_language(sentences: Sequence[CheckedSentence], language: Language) -> Iterator[Problem]:
-    """The first foreign sentence, and each that names a finding in a foreign word."""
-    if foreign := next((s for s in sentences if s.language.code != language.code), None):
-        message = tr("This sentence is in {0}, but the report's language is {1}.")
-        names = tr(foreign.language.name), tr(language.name)
-        yield foreign.problem(ProblemKind.OTHER_LANGUAGE, message.format(*names))
-    for sentence in sentences:
-        if unread := _unread_findings(sentence):
-            message = tr("This sentence mixes languages, so the checks could not read: {}.")
-            message = message.format(findings_in_words(unread))
-            yield sentence.problem(ProblemKind.OTHER_LANGUAGE, message, unread[0])
-
-
-def _unread_findings(sentence: CheckedSentence) -> list[str]:
-    spaced = _CHANGE_OF_SCRIPT.sub(" ", sentence.text)
-    others = other_languages_in(sentence.text, sentence.language)
-    named = {mention.finding for other in others for mention in other.parse(spaced).mentions}
-    named -= {mention.finding for mention in sentence.reading.mentions}
-    return sorted(named, key=FINDINGS.index)
-
-
-# MERGED checks: The checks before signing.
 _WORDS_OF_OTHER_SEX = {
     "M": ("female_only", mark("“{}” does not fit a patient who is recorded as male.")),
     "F": ("male_only", mark("“{}” does not fit a patient who is recorded as female.")),
 }
+_WHOLE_TEXT = "text"
+_NOTES = "notes"
 
 
 def check_report(
@@ -149,7 +38,7 @@ def check_report(
     sex: str = "",
     likely: Collection[str] = (),
 ) -> list[Problem]:
-    """The report's problems, the gravest first.
+    """Return the problems in a report's text, the gravest first.
 
     `sections` holds the text of "findings" and "impression". Any others, such as "comparison",
     are searched for unfilled fields and for a record of who was told. `sex` is "F", "M" or
@@ -159,39 +48,81 @@ def check_report(
     sentences = parse_sections(sections, language)
     problems = [
         *unfilled_fields(sections),
-        *_contradictions(sentences),
+        *contradictions(sentences),
         *side_errors(sentences),
         *_impossible_places(sentences),
-        *omissions(sentences),
+        *_omissions(sentences),
         *_likely_denied(sentences, likely),
         *_other_sex(sentences, sex),
-        *other_language(sentences, language),
+        *_other_language(sentences, language),
     ]
-    if not _records_telling(sections, language):
+    if not _records_communication(sections, language):
         problems += _critical(sentences)
-    if not (has_prior or _names_a_prior(sections.get(COMPARISON_SECTION, ""), language)):
+    if not (has_prior or _names_a_prior(sections.get(Section.COMPARISON, ""), language)):
         problems += _comparisons(sentences)
     return sorted(problems, key=lambda problem: list(ProblemKind).index(problem.kind))
 
 
 def contradictions_in(sections: Mapping[str, str], language: Language) -> list[Problem]:
-    """That check alone, which is quick enough to run after every key."""
-    return list(_contradictions(parse_sections(sections, language)))
+    """Return only the contradictions, which is quick enough to do after every key."""
+    return contradictions(parse_sections(sections, language))
 
 
 def unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
+    """Yield a problem for each field that is not filled in."""
     for section, text in sections.items():
         for field in fields_in(text):
             message = tr("The field {} is not filled in.").format(text[field.start : field.end])
             yield Problem(ProblemKind.UNFILLED_FIELD, section, field.start, field.end, message)
 
 
-def _contradictions(sentences: Sequence[CheckedSentence]) -> Iterable[Problem]:
-    """One for each sentence and finding, in the order of the report."""
-    found: dict[tuple[str, int, str | None], Problem] = {}
-    for problem in (*contradictions(sentences), *opposites(sentences)):
-        found.setdefault((problem.section, problem.start, problem.finding), problem)
-    return sorted(found.values(), key=lambda problem: (problem.section, problem.start))
+@dataclass(frozen=True)
+class Proofreading:
+    """The result of checking a report that came as one text."""
+
+    problems: list[tuple[Problem, str]]
+    """Each problem with the words that it points at, the gravest first."""
+    impression: str
+    """The impression that the findings suggest."""
+
+
+def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
+    """Check a report, with or without headings.
+
+    An earlier study is taken to exist, unless a comparison section says that there is none.
+    """
+    sections = _split_sections(text, language)
+    has_prior = not sections.get(Section.COMPARISON)
+    checked = check_report(sections, language, has_prior=has_prior, sex=sex)
+    problems = [
+        *unfilled_fields({_WHOLE_TEXT: text}),
+        *(problem for problem in checked if problem.kind is not ProblemKind.UNFILLED_FIELD),
+    ]
+    sections[_WHOLE_TEXT] = text
+    return Proofreading(
+        [(each, sections[each.section][each.start : each.end]) for each in problems],
+        suggest_impression(sections[Section.FINDINGS], language),
+    )
+
+
+def _split_sections(text: str, language: Language) -> dict[str, str]:
+    """Split a text by its headings. Text under an unknown one is checked as findings."""
+    report = split_report(text, language)
+    findings, notes = [report.sections.get(Section.FINDINGS, "")], []
+    for heading, part in zip(report.unknown_headings, report.set_aside, strict=True):
+        kind = language.phrasebook.headings.get(" ".join(heading.lower().split()))
+        if kind == "administrative" or (kind and not _states_anything(part, language)):
+            notes.append(part)
+        else:
+            findings.append(part)
+    # A blank line ends whatever the part before it left open.
+    joined = {Section.FINDINGS: "\n\n".join(filter(None, findings)), _NOTES: "\n\n".join(notes)}
+    return report.sections | joined
+
+
+def _states_anything(text: str, language: Language) -> bool:
+    parses = (passage.parsed for passage in passages(text, language))
+    return any(parsed.stated or critical_in(parsed) for parsed in parses)
 
 
 def _impossible_places(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
@@ -203,11 +134,11 @@ def _impossible_places(sentences: Sequence[CheckedSentence]) -> Iterator[Problem
 def _likely_denied(
     sentences: Sequence[CheckedSentence], likely: Collection[str]
 ) -> Iterator[Problem]:
-    stated = {finding for sentence in sentences for finding in sentence.reading.stated}
+    stated = {finding for sentence in sentences for finding in sentence.parsed.stated}
     for finding in dict.fromkeys(likely):
-        vouching = [s for s in sentences if finding in s.reading.assumed_absent]
+        vouching = [s for s in sentences if finding in s.parsed.assumed_absent]
         if vouching and finding not in stated:
-            sentence = max(vouching, key=lambda s: finding in s.reading.denied)
+            sentence = max(vouching, key=lambda s: finding in s.parsed.denied)
             message = tr("{} is likely by the model's reading, but this sentence denies it.")
             message = message.format(finding_label(finding))
             yield sentence.problem(ProblemKind.LIKELY_DENIED, message, finding)
@@ -225,7 +156,7 @@ def _other_sex(sentences: Sequence[CheckedSentence], sex: str) -> Iterator[Probl
             yield sentence.problem(ProblemKind.SEX, tr(message).format(match[0]))
 
 
-def _records_telling(sections: Mapping[str, str], language: Language) -> bool:
+def _records_communication(sections: Mapping[str, str], language: Language) -> bool:
     return any(
         own.phrasebook.search("told", text[start:end])
         and not own.phrasebook.search("not_told", text[start:end])
@@ -235,19 +166,19 @@ def _records_telling(sections: Mapping[str, str], language: Language) -> bool:
 
 
 def _critical(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
-    """One problem for each critical finding, at its first sentence."""
+    """Yield one problem for each critical finding, at its first sentence."""
     raised: set[str] = set()
     for sentence in sentences:
-        if new := [name for name in critical_in(sentence.reading) if name not in raised]:
+        if new := [name for name in critical_in(sentence.parsed) if name not in raised]:
             raised.update(new)
             message = tr("Critical finding ({}): the report does not say who was told.")
             message = message.format(join_list(map(tr, new)))
-            finding = next((f for f in FINDINGS if f in sentence.reading.stated), None)
+            finding = next((f for f in FINDINGS if f in sentence.parsed.stated), None)
             yield sentence.problem(ProblemKind.CRITICAL_NOT_COMMUNICATED, message, finding)
 
 
 def _names_a_prior(comparison: str, language: Language) -> bool:
-    """The radiologist may have compared with a study that the workspace does not hold."""
+    """Return whether the comparison names a prior, which the workspace need not hold."""
     phrasebook = language_of(comparison, language).phrasebook
     return any(map(str.isalnum, comparison)) and not phrasebook.search("no_prior", comparison)
 
@@ -261,53 +192,102 @@ def _comparisons(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
             yield sentence.problem(ProblemKind.NO_PRIOR, message)
 
 
-# MERGED proofreading: The checks before signing, and the impression, for a report that comes as one text.
-_WHOLE_TEXT = "text"
-_NOTES = "notes"
+def _omissions(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
+    """Yield a problem at the first sentence of the findings that states each one.
 
-
-@dataclass(frozen=True)
-class Proofreading:
-    problems: list[tuple[Problem, str]]
-    """The gravest first, each with the words that it points at."""
-    impression: str
-    """Suggested from the findings."""
-
-
-def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
-    """Check a report, with or without headings.
-
-    An earlier study is taken to exist, unless a comparison section says that there is none.
+    A report without an impression omits nothing, and neither does one that points to its findings.
     """
-    sections = _sections(text, language)
-    has_prior = not sections.get(COMPARISON_SECTION)
-    checked = check_report(sections, language, has_prior=has_prior, sex=sex)
-    problems = [
-        *unfilled_fields({_WHOLE_TEXT: text}),
-        *(problem for problem in checked if problem.kind is not ProblemKind.UNFILLED_FIELD),
-    ]
-    sections[_WHOLE_TEXT] = text
-    return Proofreading(
-        [(each, sections[each.section][each.start : each.end]) for each in problems],
-        suggest_impression(sections[FINDINGS_SECTION], language),
-    )
+    summary = [each for each in sentences if each.place.section == Section.IMPRESSION]
+    if not summary or any(s.language.phrasebook.search("see_findings", s.text) for s in summary):
+        return
+    covered = _covered_by(summary)
+    for sentence in sentences:
+        if sentence.place.section != Section.FINDINGS:
+            continue
+        for name in _significant_in(sentence):
+            if name not in covered:
+                covered.add(name)
+                yield _omission(sentence, name)
 
 
-def _sections(text: str, language: Language) -> dict[str, str]:
-    """Text under a heading that is not known counts as findings, so that none goes unchecked."""
-    report = split_report(text, language)
-    findings, notes = [report.sections.get(FINDINGS_SECTION, "")], []
-    for heading, part in zip(report.unknown_headings, report.set_aside, strict=True):
-        kind = language.phrasebook.headings.get(" ".join(heading.lower().split()))
-        if kind == "administrative" or (kind and not _states_anything(part, language)):
-            notes.append(part)
-        else:
-            findings.append(part)
-    # A blank line ends whatever the part before it left open.
-    joined = {FINDINGS_SECTION: "\n\n".join(filter(None, findings)), _NOTES: "\n\n".join(notes)}
-    return report.sections | joined
+def _covered_by(summary: Sequence[CheckedSentence]) -> set[str]:
+    """Return the findings, and the names of critical findings, that an impression deals with."""
+    stated = [concepts for sentence in summary for concepts in _stated(sentence)]
+    covered = {
+        mention.finding
+        for sentence in summary
+        for mention in sentence.parsed.mentions
+        # What it denies outright is a contradiction, which has its own check.
+        if mention.status != Assertion.ABSENT
+        or not (mention.implied or mention.partial or mention.sides)
+    }
+    words = covered.union(*stated)
+    covered |= {name for name, each in SIGNIFICANT.items() if each.named_by & words}
+    covered |= {each.critical for name, each in SIGNIFICANT.items() if name in covered}
+    return covered | {
+        name
+        for name, rules in CRITICAL.items()
+        if any(rule.fits(concepts) for rule in rules for concepts in stated)
+    }
 
 
-def _states_anything(text: str, language: Language) -> bool:
-    readings = (passage.parsed for passage in passages(text, language))
-    return any(reading.stated or critical_in(reading) for reading in readings)
+def _stated(sentence: CheckedSentence) -> list[frozenset[str]]:
+    return [each.concepts for each in sentence.parsed.statements if each.status != Assertion.ABSENT]
+
+
+def _significant_in(sentence: CheckedSentence) -> list[str]:
+    """Return its significant findings, then the critical ones that those do not account for."""
+    said = _stated(sentence)
+    words = frozenset().union(*said)
+    is_old = any(concepts & OLD and not findings_named(concepts) for concepts in said)
+    mentions = sentence.parsed.mentions
+    names = [each.finding for each in mentions if _is_significant(each, words, is_old=is_old)]
+    accounted = {SIGNIFICANT[name].critical for name in names}
+    return names + [name for name in critical_in(sentence.parsed) if name not in accounted]
+
+
+def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) -> bool:
+    """Return whether the impression must name this mention's finding.
+
+    `words` are its sentence's. `is_old` says that a clause without a finding calls it old.
+    """
+    significant = SIGNIFICANT.get(mention.finding)
+    if significant is None or mention.status == Assertion.ABSENT:
+        return False
+    if words & significant.explained_by:
+        return False
+    if significant.critical:
+        return True
+    if (is_old or mention.concepts & OLD) and not mention.concepts & {"new", "worsened", "acute"}:
+        return False
+    is_sure = mention.status == Assertion.PRESENT
+    rules = significant.rules if is_sure else significant.rules_if_uncertain
+    return any(rule.fits(mention.concepts) for rule in rules)
+
+
+def _omission(sentence: CheckedSentence, name: str) -> Problem:
+    finding = name if name in FINDINGS else None
+    message = tr("The impression leaves out this finding: {}.")
+    message = message.format(findings_in_words([name]) if finding else tr(name))
+    return sentence.problem(ProblemKind.OMISSION, message, finding)
+
+
+def _other_language(sentences: Sequence[CheckedSentence], language: Language) -> Iterator[Problem]:
+    """Yield the first foreign sentence, and each that names a finding in a foreign word."""
+    if foreign := next((s for s in sentences if s.language.code != language.code), None):
+        message = tr("This sentence is in {0}, but the report's language is {1}.")
+        names = tr(foreign.language.name), tr(language.name)
+        yield foreign.problem(ProblemKind.OTHER_LANGUAGE, message.format(*names))
+    for sentence in sentences:
+        if unread := _unread_findings(sentence):
+            message = tr("This sentence mixes languages, so the checks could not read: {}.")
+            message = message.format(findings_in_words(unread))
+            yield sentence.problem(ProblemKind.OTHER_LANGUAGE, message, unread[0])
+
+
+def _unread_findings(sentence: CheckedSentence) -> list[str]:
+    spaced = _CHANGE_OF_SCRIPT.sub(" ", sentence.text)
+    others = other_languages_in(sentence.text, sentence.language)
+    named = {mention.finding for other in others for mention in other.parse(spaced).mentions}
+    named -= {mention.finding for mention in sentence.parsed.mentions}
+    return sorted(named, key=FINDINGS.index)

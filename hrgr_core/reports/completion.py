@@ -1,4 +1,4 @@
-"""Templates that fit what is being typed."""
+"""Templates to offer while writing: completions of typed words, and replacements for a sentence."""
 
 import heapq
 import re
@@ -14,24 +14,28 @@ from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.provenance import Drafts, Origin, offered_sentence, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary
 
-# MERGED completion: Templates that fit what is being typed.
 _WORD = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
 _UNSPACED = re.compile(f"[{HAN}]")
-_SHOWN = 6
-_WEIGHED = 40
+_MAX_COMPLETIONS = 6
+_MAX_CANDIDATES = 40
 _SHORTEST_STEM = 3
+_MAX_REPLACEMENTS = 5
 
 
 @dataclass(frozen=True)
 class Completion:
+    """A template that fits what is being typed."""
+
     template: Template
     wording: str
-    """With the fields filled that the typed words chose."""
+    """The template's wording, with the fields filled that the typed words chose."""
     opposes: bool
-    """It denies what the typed words state, or states what they deny."""
+    """Whether it denies what the typed words state, or states what they deny."""
 
 
 class Completer:
+    """An index of a library's templates, by their words and shortcuts."""
+
     def __init__(self, library: TemplateLibrary) -> None:
         self._library = library
         commonest_first = sorted(library.in_use, key=lambda template: -template.frequency)
@@ -39,40 +43,65 @@ class Completer:
         self._shortcuts = {t.shortcut.casefold(): t for t in library.in_use if t.shortcut}
 
     def expansion(self, word: str) -> Template | None:
+        """Return the template whose shortcut this word is, if any."""
         return self._shortcuts.get(word.casefold())
 
-    def complete(self, typed: str, chances: Mapping[str, float]) -> list[Completion]:
-        """Templates with a word for each typed one, the policy's likeliest first, opposing last."""
+    def complete(self, typed: str, probabilities: Mapping[str, float]) -> list[Completion]:
+        """Return the templates that have each typed word: likeliest first, opposing ones last."""
         words = _WORD.findall(typed.casefold())
         found = self._index
         for position, word in enumerate(words, 1):
             if _UNSPACED.match(word):
-                found = [entry for entry in found if _holds_run(entry, word)]
+                found = [entry for entry in found if _contains_run(entry, word)]
                 continue
             # A short word that is finished is whole: "no" is not the start of "nodule".
             is_open = position == len(words) and typed[-1].isalnum()
             stem = f" {word}" if is_open or len(word) >= _SHORTEST_STEM else f" {word} "
             found = [entry for entry in found if stem in entry[0]]
-        ranked = sorted((t for _, t in found if t.id in chances), key=lambda t: -chances[t.id])
-        best = islice(chain(ranked, (t for _, t in found if t.id not in chances)), _WEIGHED)
+        ranked = sorted(
+            (t for _, t in found if t.id in probabilities), key=lambda t: -probabilities[t.id]
+        )
+        best = islice(
+            chain(ranked, (t for _, t in found if t.id not in probabilities)), _MAX_CANDIDATES
+        )
         said = self._library.language.parse(typed)
 
         def opposes(template: Template) -> bool:
-            reading = self._library.parse(template)
-            return bool(said.stated & reading.denied or said.denied & reading.stated)
+            parsed = self._library.parse(template)
+            return bool(said.stated & parsed.denied or said.denied & parsed.stated)
 
         return [
             Completion(t, _prefilled(t.wording, typed, self._library.language), opposes(t))
-            for t in sorted(best, key=opposes)[:_SHOWN]
+            for t in sorted(best, key=opposes)[:_MAX_COMPLETIONS]
         ]
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """A sentence that can be put in place of another."""
+
+    wording: str
+    origin: Origin
+    probability: float | None = None
+    is_as_drafted: bool = False
+
+
+def replacements_for(
+    sentence: Sentence, drafts: Drafts, library: TemplateLibrary, probabilities: Mapping[str, float]
+) -> list[Replacement]:
+    """Return the model's alternatives to a drafted sentence, or else templates on its subject."""
+    found = [] if sentence.origin.sentence is None else list(_offered(sentence, drafts, library))
+    if all(swap.is_as_drafted for swap in found):
+        found += _on_same_subject(sentence, library, probabilities)
+    return [swap for swap in found if swap.wording != sentence.text]
 
 
 def _spaced(wording: str) -> str:
     return f" {' '.join(_WORD.findall(wording.casefold()))} "
 
 
-def _holds_run(entry: tuple[str, Template], run: str) -> bool:
-    """Without spaces, a character counts if it has a neighbour with it, or chooses in a field."""
+def _contains_run(entry: tuple[str, Template], run: str) -> bool:
+    """Return whether each Chinese character is in the wording with a neighbour, or in a choice."""
     spaced, template = entry
     if not all(character in spaced for character in run):
         return False
@@ -90,7 +119,7 @@ def _is_chosen(choice: str, typed: str, language: Language) -> bool:
 
 
 def _prefilled(wording: str, typed: str, language: Language) -> str:
-    """Only by a whole word that fits one field, as "le" may be the start of anything."""
+    """Fill each field that a whole typed word fits alone. "le" may be the start of anything."""
     fields = fields_in(wording)
     offered = [choice.casefold() for field in fields for choice in field.choices]
     for field in reversed(fields):
@@ -98,28 +127,6 @@ def _prefilled(wording: str, typed: str, language: Language) -> str:
         if len(chosen) == 1 and offered.count(chosen[0].casefold()) == 1:
             wording = wording[: field.start] + chosen[0] + wording[field.end :]
     return wording
-
-
-# MERGED swaps: What a sentence can be swapped for.
-_MAX_REPLACEMENTS = 5
-
-
-@dataclass(frozen=True)
-class Replacement:
-    wording: str
-    origin: Origin
-    chance: float | None = None
-    is_as_drafted: bool = False
-
-
-def replacements_for(
-    sentence: Sentence, drafts: Drafts, library: TemplateLibrary, chances: Mapping[str, float]
-) -> list[Replacement]:
-    """The policy's next-best for a draft's sentence; for any other, templates on its subject."""
-    found = [] if sentence.origin.sentence is None else list(_offered(sentence, drafts, library))
-    if all(swap.is_as_drafted for swap in found):
-        found += _on_same_subject(sentence, library, chances)
-    return [swap for swap in found if swap.wording != sentence.text]
 
 
 def _offered(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> Iterator[Replacement]:
@@ -136,18 +143,20 @@ def _offered(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> It
 
 
 def _on_same_subject(
-    sentence: Sentence, library: TemplateLibrary, chances: Mapping[str, float]
+    sentence: Sentence, library: TemplateLibrary, probabilities: Mapping[str, float]
 ) -> list[Replacement]:
-    said = sentence.reading
+    said = sentence.parsed
     named = said.stated | said.denied
     fitting = (
         template
         for template in library.in_use
-        for reading in [library.parse(template)]
+        for parsed in [library.parse(template)]
         if template.id != sentence.origin.template
-        and (reading.topics & said.topics or (reading.stated | reading.denied) & named)
+        and (parsed.topics & said.topics or (parsed.stated | parsed.denied) & named)
     )
     best = heapq.nlargest(
-        _MAX_REPLACEMENTS, fitting, key=lambda t: (chances.get(t.id, 0), t.frequency)
+        _MAX_REPLACEMENTS, fitting, key=lambda t: (probabilities.get(t.id, 0), t.frequency)
     )
-    return [Replacement(t.wording, Origin(Source.USER, t.id), chances.get(t.id)) for t in best]
+    return [
+        Replacement(t.wording, Origin(Source.USER, t.id), probabilities.get(t.id)) for t in best
+    ]

@@ -1,4 +1,4 @@
-"""What a report asserts, filed so that a denial need not be held against all of it."""
+"""Sentences that contradict each other: a finding both stated and denied, or two opposites."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -16,7 +16,6 @@ from hrgr_core.nlp.findings import (
     findings_named,
     reassured_by_normal,
 )
-from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion, Statement
 from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind
@@ -24,42 +23,11 @@ from hrgr_core.reports.rules import OLD, OPPOSITES, UNLISTED, Opposites
 from hrgr_core.reports.sides import is_other_side, sided_mentions
 from hrgr_core.translation import tr
 
-# MERGED claims: What a report asserts, filed so that a denial need not be held against all of it.
 _Claim = TypeVar("_Claim")
 _Finding = TypeVar("_Finding", bound=str | None)
-
-
-class _ClaimIndex(Generic[_Claim]):
-    def __init__(self, claims: Iterable[tuple[_Claim, Set[str]]]) -> None:
-        """Each with its concepts, in the report's order."""
-        self._all: list[_Claim] = []
-        self._by_concept: dict[str, list[_Claim]] = defaultdict(list)
-        for claim, concepts in claims:
-            self._all.append(claim)
-            for concept in concepts:
-                self._by_concept[concept].append(claim)
-
-    def holding(self, concepts: Set[str]) -> Sequence[_Claim]:
-        """All that hold every one of the concepts, and perhaps others."""
-        return min((self._by_concept[concept] for concept in concepts), key=len, default=self._all)
-
-
-def _first_sources(
-    clashes: Iterable[tuple[_Finding, CheckedSentence]],
-) -> dict[_Finding, list[CheckedSentence]]:
-    """The first two sentences for each finding, since one of them may be the denial's own."""
-    sources: dict[_Finding, list[CheckedSentence]] = {}
-    for finding, source in clashes:
-        known = sources.setdefault(finding, [])
-        if len(known) < 2 and not (known and known[0] is source):
-            known.append(source)
-    return sources
-
-
-# MERGED contradictions: Findings that a report both states and denies.
 # A denial with one of these words is no narrower than without it.
-_IDLE = SIDES | {"focal", "lung", "airspace", "chest", "device"}
-_IDLE |= {"definite", "significant", "probable"}
+_IGNORED_IN_DENIALS = SIDES | {"focal", "lung", "airspace", "chest", "device"}
+_IGNORED_IN_DENIALS |= {"definite", "significant", "probable"}
 _SLIGHT = frozenset({"minimal", "mild", "small", "borderline"})
 # Findings for which one word is as good as another: "enlarged heart" and "cardiomegaly".
 _ONE_THING = frozenset({"cardiomegaly", "atelectasis", "granuloma", "low_volumes"})
@@ -69,24 +37,57 @@ _WORDS_FOR_ONE_THING = frozenset(
 _AIRSPACE = frozenset({"consolidation", "airspace_disease", "infiltrate", "pneumonia"})
 _IN_THE_LUNG = denied_by_normal("lung") | reassured_by_normal("lung")
 _LIKE_AIRSPACE = _AIRSPACE | {"airspace", "patchy", "confluent", "whiteout"}
-_DISPENSABLE = _IDLE | COMPARISONS | _WORDS_FOR_ONE_THING | _AIRSPACE | {"opacity"}
+_DISPENSABLE = _IGNORED_IN_DENIALS | COMPARISONS | _WORDS_FOR_ONE_THING | _AIRSPACE | {"opacity"}
 _BESIDE_A_NORMAL_OUTLINE = frozenset({"borderline", "calcified", "atherosclerosis"})
+_IGNORED_IN_OPPOSITES = SIDES | {"definite", "significant", "radiograph"}
 
 
-def contradictions(
-    sentences: Sequence[CheckedSentence], language: Language | None = None
-) -> Iterator[Problem]:
-    """Each points at the denial, which is more often the sentence left over from a draft.
+def contradictions(sentences: Sequence[CheckedSentence]) -> list[Problem]:
+    """Return one problem for each contradicted sentence and finding, in the report's order."""
+    found: dict[tuple[str, int, str | None], Problem] = {}
+    for problem in (*_denied_findings(sentences), *_opposites(sentences)):
+        found.setdefault((problem.section, problem.start, problem.finding), problem)
+    return sorted(found.values(), key=lambda problem: (problem.section, problem.start))
 
-    `language` has no effect: each sentence carries its own.
-    """
+
+class _ClaimIndex(Generic[_Claim]):
+    """What a report asserts, by concept, so that a denial need not be compared with all of it."""
+
+    def __init__(self, claims: Iterable[tuple[_Claim, Set[str]]]) -> None:
+        """Index the claims, each given with its concepts, in the report's order."""
+        self._all: list[_Claim] = []
+        self._by_concept: dict[str, list[_Claim]] = defaultdict(list)
+        for claim, concepts in claims:
+            self._all.append(claim)
+            for concept in concepts:
+                self._by_concept[concept].append(claim)
+
+    def containing(self, concepts: Set[str]) -> Sequence[_Claim]:
+        """Return all the claims that have every one of the concepts, and perhaps some others."""
+        return min((self._by_concept[concept] for concept in concepts), key=len, default=self._all)
+
+
+def _first_sources(
+    clashes: Iterable[tuple[_Finding, CheckedSentence]],
+) -> dict[_Finding, list[CheckedSentence]]:
+    """Return the first two sentences for each finding, since one may be the denial's own."""
+    sources: dict[_Finding, list[CheckedSentence]] = {}
+    for finding, source in clashes:
+        known = sources.setdefault(finding, [])
+        if len(known) < 2 and not (known and known[0] is source):
+            known.append(source)
+    return sources
+
+
+def _denied_findings(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
+    """Yield a problem at each denial of a stated finding, as denials are left over from drafts."""
     claims = _claims(sentences)
 
     @cache
     def clashes_with(denial: Mention, excepts: bool) -> dict[str, list[CheckedSentence]]:
         return _first_sources(
             (claim.finding, source)
-            for source, claim, sides in claims.holding(_needed_by(denial))
+            for source, claim, sides in claims.containing(_needed_by(denial))
             if _rules_out(denial, claim, sides)
             and not (excepts and claim.finding in _IN_THE_LUNG)  # "No other infiltrates or masses"
         )
@@ -94,10 +95,10 @@ def contradictions(
     for sentence in sentences:
         clashes: dict[str, CheckedSentence] = {}
         for denial in _denials(sentence):
-            for finding, sources in clashes_with(denial, sentence.reading.excepts).items():
+            for finding, sources in clashes_with(denial, sentence.parsed.excepts).items():
                 if source := next((each for each in sources if each is not sentence), None):
                     clashes.setdefault(finding, source)
-        clashes |= dict.fromkeys(_denied_in_one_breath(sentence), sentence)
+        clashes |= dict.fromkeys(_denied_in_same_sentence(sentence), sentence)
         for finding, source in clashes.items():
             message = tr("{0} is denied here, but the report also says “{1}”")
             if source is sentence:
@@ -109,7 +110,7 @@ def contradictions(
 def _claims(
     sentences: Sequence[CheckedSentence],
 ) -> _ClaimIndex[tuple[CheckedSentence, Mention, frozenset[str]]]:
-    """Each with its sentence and its sides."""
+    """Index what the sentences state, each claim with its sentence and its sides."""
     return _ClaimIndex(
         ((sentence, claim, sides), claim.concepts | {claim.finding})
         for sentence in sentences
@@ -119,24 +120,27 @@ def _claims(
 
 
 def _denials(sentence: CheckedSentence) -> list[Mention]:
-    return [mention for mention in sentence.reading.mentions if mention.status == Assertion.ABSENT]
+    return [mention for mention in sentence.parsed.mentions if mention.status == Assertion.ABSENT]
 
 
-def _denied_in_one_breath(sentence: CheckedSentence) -> list[str]:
-    """Only by name: "clear lungs with a basal opacity" makes an exception, as people do."""
-    stated = [each for each in sentence.reading.mentions if each.status == Assertion.PRESENT]
+def _denied_in_same_sentence(sentence: CheckedSentence) -> list[str]:
+    """Return the findings that it states and also denies by name.
+
+    An implied denial does not count: "clear lungs with a basal opacity" makes an exception.
+    """
+    stated = [each for each in sentence.parsed.mentions if each.status == Assertion.PRESENT]
     claims = _ClaimIndex((claim, claim.concepts | {claim.finding}) for claim in stated)
     return [
         claim.finding
         for denial in _denials(sentence)
         if not (denial.implied or "otherwise" in denial.concepts)
-        for claim in claims.holding(_needed_by(denial))
+        for claim in claims.containing(_needed_by(denial))
         if _rules_out(denial, claim, claim.sides)
     ]
 
 
 def _needed_by(denial: Mention) -> frozenset[str]:
-    """What every claim holds that `_rules_out` finds against the denial."""
+    """Return the concepts that a claim must have for `_rules_out` to hold against it."""
     return (frozenset() if denial.implied else denial.concepts - _DISPENSABLE) | {denial.finding}
 
 
@@ -156,7 +160,7 @@ def _rules_out(denial: Mention, claim: Mention, claim_sides: frozenset[str]) -> 
             return False  # Most opacities are not acute; the opposites hold those that are.
         needed = denial.concepts & (PLACES - SIDES) | denial.concepts & {"mediastinum"}
         return needed <= claim.concepts and claim.concepts.isdisjoint(_BESIDE_A_NORMAL_OUTLINE)
-    denied = denial.concepts - _IDLE
+    denied = denial.concepts - _IGNORED_IN_DENIALS
     if denied & {"gone", "residual"}:
         denied -= COMPARISONS
     if denial.finding in _ONE_THING:
@@ -170,16 +174,12 @@ def _rules_out(denial: Mention, claim: Mention, claim_sides: frozenset[str]) -> 
     return denied <= claim.concepts
 
 
-# MERGED opposites: Sentences that cannot stand together, though neither denies a listed finding of the other.
-_IGNORED_IN_OPPOSITES = SIDES | {"definite", "significant", "radiograph"}
-
-
-def opposites(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
-    """Each points at the reassurance, such as "the bones are intact" beside a fracture."""
+def _opposites(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
+    """Yield a problem at each reassurance, such as "the bones are intact" beside a fracture."""
     clashes_with = cache(_Assertions(sentences).clashes_with)
     for sentence in sentences:
-        said = sentence.reading.statements
-        if sentence.reading.excepts:
+        said = sentence.parsed.statements
+        if sentence.parsed.excepts:
             continue
         if len(said) > 1:  # A bare "normal" is about the whole study only if it stands alone.
             said = tuple(each for each in said if each.concepts != {"normal"})
@@ -194,7 +194,7 @@ class _Assertion(NamedTuple):
     source: CheckedSentence
     concepts: frozenset[str]
     is_old: bool
-    """By any word of its sentence."""
+    """Whether any word of its sentence calls it old."""
 
 
 class _Assertions:
@@ -202,16 +202,16 @@ class _Assertions:
         claims = []
         self._stated: dict[str, set[str]] = defaultdict(set)
         self._stated_as_old: dict[str, set[str]] = defaultdict(set)
-        """Both by section."""
+        """Both map a section to its findings."""
         for source in sentences:
-            reading, section = source.reading, source.place.section
-            is_old = any(statement.concepts & OLD for statement in reading.statements)
-            self._stated[section] |= reading.stated
+            parsed, section = source.parsed, source.place.section
+            is_old = any(statement.concepts & OLD for statement in parsed.statements)
+            self._stated[section] |= parsed.stated
             if is_old:
-                self._stated_as_old[section] |= reading.stated
+                self._stated_as_old[section] |= parsed.stated
             claims += [
                 _Assertion(source, each.concepts, is_old)
-                for each in reading.statements
+                for each in parsed.statements
                 if each.status == Assertion.PRESENT
                 and each.concepts.isdisjoint({"history", "unseen"})
             ]
@@ -231,11 +231,13 @@ class _Assertions:
     def _against(self, bare: Statement, section: str) -> list[_Assertion]:
         if bare.status == Assertion.ABSENT and bare.concepts & UNLISTED:
             rule = Rule(bare.concepts, frozenset({"hypothetical"}))
-            return [each for each in self._claims.holding(rule.needed) if rule.fits(each.concepts)]
+            return [
+                each for each in self._claims.containing(rule.needed) if rule.fits(each.concepts)
+            ]
         pairs = [pair for pair in OPPOSITES if bare in pair.says]
         return [
             claim
-            for claim in (self._claims.holding(frozenset()) if pairs else ())
+            for claim in (self._claims.containing(frozenset()) if pairs else ())
             if any(self._contradicts(claim, pair, section) for pair in pairs)
         ]
 

@@ -1,6 +1,7 @@
-"""A report's sentences, and the edits that remove, add and move one without spoiling the rest."""
+"""A report's sentences, and the edits that remove, add, move and fill in one cleanly."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -11,13 +12,18 @@ from hrgr_core.reports.fields import Field
 from hrgr_core.reports.provenance import Origin, SourcedText
 from hrgr_core.templates.wordings import without_fields
 
-# MERGED sentences: A report's sentences, and the edits that remove, add and move one without spoiling the rest.
 _CHAINING_COMMA = "，"  # What follows it is a clause of its own.
+# A capital only where a sentence starts: "hepatitis A" has no article.
+_ARTICLE_LAST = re.compile(r"(?:(?<!\S)(an?)|(?:^|[.!?] +)(An?)) \Z", re.MULTILINE)
+_VOWEL_SOUND = re.compile(r"[aeio]|u(?!ni)|8|1[18](?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Of several, each counts its code points in the text that the one before it left."""
+    """The replacement of a range of text.
+
+    In a list of edits, each counts its code points in the text that the one before it left.
+    """
 
     start: int
     end: int
@@ -28,12 +34,21 @@ class Edit:
         return SourcedText.from_pieces(piece for part in parts for piece in part.pieces())
 
 
+def edited(text: SourcedText, edits: Iterable[Edit]) -> SourcedText:
+    """Return the text with the edits applied in order."""
+    for edit in edits:
+        text = edit.applied_to(text)
+    return text
+
+
 @dataclass(frozen=True)
 class Sentence:
+    """A sentence of a report, with its place, its origins and its meaning."""
+
     start: int
     end: int
     content: SourcedText
-    reading: ParsedSentence
+    parsed: ParsedSentence
 
     @property
     def text(self) -> str:
@@ -41,7 +56,7 @@ class Sentence:
 
     @property
     def origin(self) -> Origin:
-        """Of its first part that is from a draft or a template, if any is."""
+        """Return the origin of its first part from a draft or a template, or else its first."""
         origins = [span.origin for span in self.content.spans]
         return next((o for o in origins if o.sentence is not None or o.template), origins[0])
 
@@ -58,29 +73,19 @@ def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...
     return (*found, *_sentences_between(position, len(report.text), report, language))
 
 
-def _sentences_between(
-    first: int, last: int, report: SourcedText, language: Language
-) -> list[Sentence]:
-    spans = ((first + a, first + b) for a, b in language.sentence_spans(report.text[first:last]))
-    return [
-        Sentence(
-            start, end, report.part(start, end), parse_wording(report.text[start:end], language)
-        )
-        for start, end in spans
-    ]
-
-
 def parse_wording(wording: str, language: Language) -> ParsedSentence:
+    """Parse a sentence without its fields, in the language that it is written in."""
     text = without_fields(wording)[0]
     return language_of(text, language).parse(text)
 
 
 def stated_in(report: SourcedText, language: Language) -> frozenset[str]:
-    return frozenset().union(*(each.reading.stated for each in sentences_of(report, language)))
+    """Return the findings that the text states."""
+    return frozenset().union(*(each.parsed.stated for each in sentences_of(report, language)))
 
 
 def removal(report: SourcedText, start: int, end: int) -> Edit:
-    """With the space beside it, and its line if it has one to itself."""
+    """Return the edit that removes a range, the space beside it, and any line that it empties."""
     text = report.text
     end = len(text) - len(text[end:].lstrip(" "))
     if text[end : end + 1] in ("", "\n"):
@@ -93,7 +98,7 @@ def removal(report: SourcedText, start: int, end: int) -> Edit:
 
 
 def insertion(report: SourcedText, position: int, new: SourcedText, language: Language) -> Edit:
-    """With the gaps that keep it a sentence of its own."""
+    """Return the edit that inserts a sentence, with the gaps that keep it a sentence of its own."""
     before, after, gap = report.text[:position], report.text[position:], language.join(["", ""])
     lead = gap if before[-1:].strip() else ""
     count = len(language.sentence_spans(before + lead + "X"))
@@ -107,7 +112,7 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
 
 
 def swap_edits(first: Sentence, second: Sentence, language: Language) -> list[Edit]:
-    """`second` is the later. If it has no full stop it gets one, lest the two become one."""
+    """Return the edits that swap two sentences. The second gets a full stop if it needs one."""
     moved = second.content
     runs_on = len(language.sentence_spans(second.text + language.join(["", ""]) + first.text)) == 1
     if runs_on and not second.origin.question:
@@ -117,8 +122,8 @@ def swap_edits(first: Sentence, second: Sentence, language: Language) -> list[Ed
 
 
 def field_edit(report: SourcedText, field: Field, value: str) -> Edit:
-    """The value stays part of its sentence. An empty one leaves the field out."""
-    origin = report.part(field.start, field.end).spans[0].origin
+    """Return the edit that fills in a field, as part of its sentence. An empty value removes it."""
+    origin = report.origin_at(field.start)
     edit = Edit(field.start, field.end, SourcedText.from_pieces([(value, origin)]))
     if value:
         return edit
@@ -137,14 +142,8 @@ def field_edit(report: SourcedText, field: Field, value: str) -> Edit:
     return replace(edit, start=len(before.rstrip(" ")))
 
 
-# MERGED articles: Keeping "a" and "an" right in front of a field that has just been filled.
-# A capital only where a sentence starts: "hepatitis A" has no article.
-_ARTICLE_LAST = re.compile(r"(?:(?<!\S)(an?)|(?:^|[.!?] +)(An?)) \Z", re.MULTILINE)
-_VOWEL_SOUND = re.compile(r"[aeio]|u(?!ni)|8|1[18](?!\d)", re.IGNORECASE)
-
-
 def article_edits(report: SourcedText, position: int) -> list[Edit]:
-    """What makes the article before `position` fit the word that starts there, if anything."""
+    """Return the edit, if any, that makes "a" or "an" fit the word that starts at `position`."""
     match = _ARTICLE_LAST.search(report.text, 0, position)
     if match is None or not report.text[position : position + 1].isalnum():
         return []
@@ -153,10 +152,22 @@ def article_edits(report: SourcedText, position: int) -> list[Edit]:
     if fitting == article:
         return []
     start, end = position - 1 - len(article), position - 1
-    origin = report.part(start, end).spans[0].origin
+    origin = report.origin_at(start)
     return [Edit(start, end, SourcedText.from_pieces([(fitting, origin)]))]
 
 
 def with_article(report: SourcedText, edit: Edit) -> list[Edit]:
-    """The edit, and then whatever it calls for in front of it."""
+    """Return the edit, followed by any that makes the article before it fit."""
     return [edit, *article_edits(edit.applied_to(report), edit.start)]
+
+
+def _sentences_between(
+    first: int, last: int, report: SourcedText, language: Language
+) -> list[Sentence]:
+    spans = ((first + a, first + b) for a, b in language.sentence_spans(report.text[first:last]))
+    return [
+        Sentence(
+            start, end, report.part(start, end), parse_wording(report.text[start:end], language)
+        )
+        for start, end in spans
+    ]

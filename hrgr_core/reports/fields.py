@@ -37,12 +37,14 @@ _SIDES, *_OTHER_SCALES = (
 
 @dataclass(frozen=True)
 class Field:
+    """A place in a report that is still to be filled in."""
+
     start: int
     end: int
-    """Code points."""
+    """Offsets in code points."""
     choices: tuple[str, ...]
     unit: str
-    """Of a measurement, which has no choices."""
+    """The unit of a measurement, which has no choices."""
 
 
 def fields_in(text: str) -> list[Field]:
@@ -65,10 +67,6 @@ def fields_in(text: str) -> list[Field]:
     return sorted(found, key=lambda field: field.start)
 
 
-def _has_words(text: str) -> bool:
-    return any(map(str.isalnum, text))
-
-
 def numbered_choices(field: Field) -> dict[int, str]:
     """Return the choices by the key that chooses each, in the order of the keys.
 
@@ -85,14 +83,8 @@ def numbered_choices(field: Field) -> dict[int, str]:
     return dict(enumerate(field.choices, 1))
 
 
-def _step_on(scale: list[re.Pattern[str]], choice: str) -> int:
-    """Return the number of the one step that the choice names, or else 0."""
-    steps = [number for number, step in enumerate(scale, 1) if step.search(choice)]
-    return steps[0] if len(steps) == 1 else 0
-
-
 def with_fields(sentence: DraftSentence) -> str:
-    """Each guess becomes a field, with the guessed word as its first choice."""
+    """Return a drafted sentence with a field for each guess, the guessed word as first choice."""
     text = sentence.text
     gap = language_of(text).join(["", ""])
     for guess in reversed(sentence.guesses):
@@ -105,7 +97,7 @@ def with_fields(sentence: DraftSentence) -> str:
 
 
 def is_filled_from(wording: str, text: str) -> bool:
-    """Whether `text` is the wording with each field open, filled as it offers, or left out."""
+    """Return whether `text` is the wording with each field open, filled as offered, or left out."""
     pattern, position = "", 0
     for field in fields_in(wording):
         values = [
@@ -122,6 +114,16 @@ def is_filled_from(wording: str, text: str) -> bool:
     return bool(re.fullmatch(pattern + re.escape(_squeezed(wording[position:])), _squeezed(text)))
 
 
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _step_on(scale: list[re.Pattern[str]], choice: str) -> int:
+    """Return the number of the one step that the choice names, or else 0."""
+    steps = [number for number, step in enumerate(scale, 1) if step.search(choice)]
+    return steps[0] if len(steps) == 1 else 0
+
+
 def _field(guess: Guess, guessed: str) -> str:
     if not guess.choices:
         return f"[# {guess.unit}]" if guess.unit else "[#]"
@@ -132,5 +134,5 @@ def _field(guess: Guess, guessed: str) -> str:
 
 
 def _squeezed(text: str) -> str:
-    """Filling a field can turn the "a" before it into "an"."""
+    """Return the text without case, spaces or the "n" of "an", which filling a field can change."""
     return "".join("a" if word == "an" else word for word in text.lower().split())

@@ -1,4 +1,4 @@
-"""What in a sentence belongs in an impression, and how high."""
+"""Suggesting an impression. It is made of the findings' own words, so it can state nothing new."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,6 @@ from hrgr_core.nlp.mentions import ParsedSentence, is_normal
 from hrgr_core.nlp.statements import Assertion, Statement
 from hrgr_core.reports.rules import CRITICAL, UNLISTED, critical_in
 
-# MERGED importance: What in a sentence belongs in an impression, and how high.
 _NEUTRAL = ANATOMY | PLACES | {"redacted", "otherwise"}
 _UNCHANGED = frozenset({"compared", "stable"})
 _BESIDE_NORMAL = _NEUTRAL | QUALITIES | QUALIFIERS | {"interstitial", "engorged"}
@@ -37,97 +36,18 @@ _HARMLESS = _NEUTRAL | _UNCHANGED | _LONG_STANDING | concepts_naming(_INCIDENTAL
 _HARMLESS |= {"minimal", "mild", "moderate", "small"}
 # What the lexicon does not know may be grave, so it goes before the everyday findings.
 _RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
-
-
-def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
-    """All that is not plainly normal, whether or not the lexicon knows it."""
-    reading = language.parse(sentence)
-    named = {mention.concepts for mention in reading.mentions if mention.status != Assertion.ABSENT}
-    if not reading.meaning:  # "There is a change."
-        return frozenset({Statement(Assertion.PRESENT, frozenset(language.words(sentence)))})
-    denies_harm = any(_denies_harm(statement) for statement in reading.meaning)
-    return frozenset(
-        Statement(s.status, s.concepts - {"otherwise"})
-        for s in reading.meaning
-        if s.concepts in named or not _is_plainly_normal(s, language, denies_harm=denies_harm)
-    )
-
-
-def _denies_harm(statement: Statement) -> bool:
-    words = statement.concepts
-    is_harm = findings_named(words) or words & ABNORMALITIES or words == {"acute"}
-    return statement.status == Assertion.ABSENT and bool(is_harm)
-
-
-def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm: bool) -> bool:
-    """A denial is good news only if it is of something harmful: "no gastric bubble" is not."""
-    words = statement.concepts
-    if statement.status == Assertion.ABSENT:
-        if not is_normal(statement) or words & {"gone", "mimic"}:
-            return False
-        if _denies_harm(statement):
-            known = words & (language.lexicon.vocabulary | language.phrasebook.ordinary_words)
-            return all(map(language.is_modifier, words - known))
-        # The "cardiac" of "no cardiac or pulmonary disease"
-        return denies_harm and words - language.phrasebook.ordinary_words <= _BEFORE_A_NOUN
-    if is_normal(statement):  # Any other word beside "normal" may be an abnormality.
-        if "heart" in words:  # A cardiothoracic ratio
-            words = frozenset(word for word in words if not word[0].isdigit())
-        return words - language.phrasebook.ordinary_words <= _BESIDE_NORMAL
-    return statement.status == Assertion.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
-
-
-def is_incidental(sentence: str, language: Language) -> bool:
-    """Every word of it is known to leave room for "no acute abnormality"."""
-    return all(_is_incidental(statement, language) for statement in abnormal(sentence, language))
-
-
-def _is_incidental(statement: Statement, language: Language) -> bool:
-    words = statement.concepts
-    if statement.status != Assertion.PRESENT:
-        return statement.status == Assertion.ABSENT and "gone" in words
-    if findings := findings_named(words):
-        return findings <= _INCIDENTAL and words - language.phrasebook.ordinary_words <= _HARMLESS
-    return bool(words & _BORDERLINE) and words <= _BORDERLINE | _NEUTRAL | _UNCHANGED
-
-
-def rank(sentence: str, language: Language) -> float:
-    """The lower, the more important."""
-    reading = language.parse(sentence)
-    if names := critical_in(reading):
-        first = min(map(list(CRITICAL).index, names))
-        return first / len(CRITICAL) - 1
-    ranks: list[float] = [
-        max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
-        for m in reading.mentions
-        if m.status != Assertion.ABSENT
-    ]
-    words = frozenset().union(*(statement.concepts for statement in abnormal(sentence, language)))
-    if words & UNLISTED and words.isdisjoint({"gone", "hypothetical"}):
-        ranks.append(_RANK_OF_UNKNOWN)
-    if ranks:
-        return min(ranks)
-    if any(language.phrasebook.search(kind, sentence) for kind in ("advice", "told", "limitation")):
-        return len(FINDINGS) + 1
-    if words <= _BORDERLINE | _NEUTRAL | COMPARISONS:
-        return len(FINDINGS)
-    is_minor = words & (_LONG_STANDING | ROUTINELY_DESCRIBED | {"gone"})
-    return _RANK_OF_LONG_STANDING if is_minor else _RANK_OF_UNKNOWN
-
-
-# MERGED impression: An impression made of the findings' own words, so that it can state nothing new.
 _MOST_BREAKS = 8
 
 
 def suggest_impression(findings_text: str, language: Language) -> str:
-    """The abnormal sentences, shortened and most important first. Empty for empty findings."""
+    """Return the abnormal sentences, shortened and most important first, or "" for no text."""
     passages = _passages(findings_text, language)
     sentences = [sentence for passage in passages for sentence in passage]
     lines = []
-    if all(is_incidental(sentence, language) for sentence in sentences):
+    if all(_is_incidental_sentence(sentence, language) for sentence in sentences):
         lines += _all_clear(list(map(language.parse, sentences)), language)
     notable = [passage for passage in passages if _is_notable(passage, language)]
-    notable.sort(key=lambda passage: min(rank(sentence, language) for sentence in passage))
+    notable.sort(key=lambda passage: min(_rank(sentence, language) for sentence in passage))
     said: set[frozenset[Statement]] = set()
     for first, *following in notable:
         content = abnormal(first, language)
@@ -138,8 +58,22 @@ def suggest_impression(findings_text: str, language: Language) -> str:
     return language.join(lines or map(language.normalise, sentences))
 
 
+def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
+    """Return the statements that are not plainly normal, whether or not the lexicon knows them."""
+    parsed = language.parse(sentence)
+    named = {mention.concepts for mention in parsed.mentions if mention.status != Assertion.ABSENT}
+    if not parsed.meaning:  # "There is a change."
+        return frozenset({Statement(Assertion.PRESENT, frozenset(language.words(sentence)))})
+    denies_harm = any(_denies_harm(statement) for statement in parsed.meaning)
+    return frozenset(
+        Statement(s.status, s.concepts - {"otherwise"})
+        for s in parsed.meaning
+        if s.concepts in named or not _is_plainly_normal(s, language, denies_harm=denies_harm)
+    )
+
+
 def _passages(text: str, language: Language) -> list[list[str]]:
-    """Each sentence, with those that go on about it: "It measures 8 mm."."""
+    """Group each sentence with those that go on about it, such as "It measures 8 mm."."""
     search = language.phrasebook.search
     passages: list[list[str]] = []
     last_notable: list[str] = []
@@ -158,7 +92,7 @@ def _passages(text: str, language: Language) -> list[list[str]]:
 
 
 def _is_subheading(sentence: str, language: Language) -> bool:
-    """Such as "Lungs:" on a line of its own. One with a side or a finding says something."""
+    """Return whether it only names anatomy, as "Lungs:" does, without a side or a finding."""
     said = language.parse(sentence).meaning
     return sentence.endswith(":") and all(each.concepts <= ANATOMY for each in said)
 
@@ -167,34 +101,96 @@ def _is_notable(passage: Sequence[str], language: Language) -> bool:
     return any(abnormal(sentence, language) for sentence in passage)
 
 
-def _all_clear(readings: Sequence[ParsedSentence], language: Language) -> list[str]:
-    """Only for the organs that the findings speak of, and only if they clear both lungs."""
+def _all_clear(parses: Sequence[ParsedSentence], language: Language) -> list[str]:
+    """Return the normal impression for the organs described, if the findings clear both lungs."""
     cleared: set[str] = set()
-    for reading in readings:
-        words = frozenset().union(*(statement.concepts for statement in reading.meaning))
-        if "opacity" in reading.assumed_absent and words.isdisjoint(PLACES - SIDES | {"gone"}):
+    for parsed in parses:
+        words = frozenset().union(*(statement.concepts for statement in parsed.meaning))
+        if "opacity" in parsed.assumed_absent and words.isdisjoint(PLACES - SIDES | {"gone"}):
             cleared |= words & {"left", "right"} or {"left", "right"}
     if len(cleared) < 2:
         return []
-    with_heart = any(s.concepts & {"heart", "chest"} for r in readings for s in r.meaning)
+    with_heart = any(s.concepts & {"heart", "chest"} for r in parses for s in r.meaning)
     return [language.phrasebook.wordings["normal_impression" if with_heart else "normal_lungs"]]
 
 
 def _shortened(sentence: str, language: Language) -> str:
-    """The shortest run of clauses that is read as saying the same of what is abnormal."""
+    """Return the shortest run of clauses that says the same about what is abnormal."""
     sentence = " ".join(sentence.split())
-    reading, content = language.parse(sentence), abnormal(sentence, language)
+    parsed, content = language.parse(sentence), abnormal(sentence, language)
     breaks = language.phrasebook.spans("clause_break", sentence)[:_MOST_BREAKS]
     starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), None]
     cuts = [sentence[start:end] for index, start in enumerate(starts) for end in ends[index:]]
 
     def is_faithful(cut: str) -> bool:
-        return abnormal(cut, language) == content and language.parse(cut).denied <= reading.denied
+        return abnormal(cut, language) == content and language.parse(cut).denied <= parsed.denied
 
     # Only what is normal is cut away, since a clause of mere filler words may still be needed;
     # and only around a known finding: "the azygos vein and heart are normal" must keep its verb.
-    if not reading.stated or len(content) == len(reading.meaning):
+    if not parsed.stated or len(content) == len(parsed.meaning):
         cuts = [sentence]
     shortest = min(filter(is_faithful, cuts), key=len)
     bare = language.phrasebook.remove("padding", shortest)
     return language.normalise(bare if is_faithful(bare) else shortest)
+
+
+def _denies_harm(statement: Statement) -> bool:
+    words = statement.concepts
+    is_harm = findings_named(words) or words & ABNORMALITIES or words == {"acute"}
+    return statement.status == Assertion.ABSENT and bool(is_harm)
+
+
+def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm: bool) -> bool:
+    """Return whether it is good news. A denial is only if of harm, unlike "no gastric bubble"."""
+    words = statement.concepts
+    if statement.status == Assertion.ABSENT:
+        if not is_normal(statement) or words & {"gone", "mimic"}:
+            return False
+        if _denies_harm(statement):
+            known = words & (language.lexicon.vocabulary | language.phrasebook.ordinary_words)
+            return all(map(language.is_modifier, words - known))
+        # The "cardiac" of "no cardiac or pulmonary disease"
+        return denies_harm and words - language.phrasebook.ordinary_words <= _BEFORE_A_NOUN
+    if is_normal(statement):  # Any other word beside "normal" may be an abnormality.
+        if "heart" in words:  # A cardiothoracic ratio
+            words = frozenset(word for word in words if not word[0].isdigit())
+        return words - language.phrasebook.ordinary_words <= _BESIDE_NORMAL
+    return statement.status == Assertion.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
+
+
+def _is_incidental_sentence(sentence: str, language: Language) -> bool:
+    """Return whether every word of it is known to leave room for "no acute abnormality"."""
+    return all(_is_incidental(statement, language) for statement in abnormal(sentence, language))
+
+
+def _is_incidental(statement: Statement, language: Language) -> bool:
+    words = statement.concepts
+    if statement.status != Assertion.PRESENT:
+        return statement.status == Assertion.ABSENT and "gone" in words
+    if findings := findings_named(words):
+        return findings <= _INCIDENTAL and words - language.phrasebook.ordinary_words <= _HARMLESS
+    return bool(words & _BORDERLINE) and words <= _BORDERLINE | _NEUTRAL | _UNCHANGED
+
+
+def _rank(sentence: str, language: Language) -> float:
+    """Return a sentence's place in the impression. The lower, the more important."""
+    parsed = language.parse(sentence)
+    if names := critical_in(parsed):
+        first = min(map(list(CRITICAL).index, names))
+        return first / len(CRITICAL) - 1
+    ranks: list[float] = [
+        max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
+        for m in parsed.mentions
+        if m.status != Assertion.ABSENT
+    ]
+    words = frozenset().union(*(statement.concepts for statement in abnormal(sentence, language)))
+    if words & UNLISTED and words.isdisjoint({"gone", "hypothetical"}):
+        ranks.append(_RANK_OF_UNKNOWN)
+    if ranks:
+        return min(ranks)
+    if any(language.phrasebook.search(kind, sentence) for kind in ("advice", "told", "limitation")):
+        return len(FINDINGS) + 1
+    if words <= _BORDERLINE | _NEUTRAL | COMPARISONS:
+        return len(FINDINGS)
+    is_minor = words & (_LONG_STANDING | ROUTINELY_DESCRIBED | {"gone"})
+    return _RANK_OF_LONG_STANDING if is_minor else _RANK_OF_UNKNOWN

@@ -1,4 +1,4 @@
-"""What the checks before signing find, and the sentences that they look at."""
+"""The problems that the checks before signing find, and the sentences that they check."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,14 +8,11 @@ from hrgr_core.nlp import languages
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
-
-FINDINGS_SECTION = "findings"
-IMPRESSION_SECTION = "impression"
-COMPARISON_SECTION = "comparison"
+from hrgr_core.reports.report import Section
 
 
 class ProblemKind(StrEnum):
-    """In the order in which problems are listed."""
+    """The kinds of problem, in the order in which problems are listed."""
 
     DRAFT_WITHOUT_VIEW = "draft_without_view"
     VIEW_NOT_SHOWN = "view_not_shown"
@@ -32,19 +29,23 @@ class ProblemKind(StrEnum):
 
 @dataclass(frozen=True)
 class Place:
+    """A range of one section's text."""
+
     section: str
     start: int
     end: int
-    """Code points into the section's text."""
+    """Offsets in code points into the section's text."""
 
 
 @dataclass(frozen=True)
 class Problem:
+    """Something that the radiologist must fix or acknowledge before signing."""
+
     kind: ProblemKind
     section: str
     start: int
     end: int
-    """Code points into the section's text: the sentence, or the field that is unfilled."""
+    """Offsets in code points of the sentence, or of the unfilled field."""
     message: str
     """Plain text, which may quote the report."""
     finding: str | None = None
@@ -57,15 +58,17 @@ class Problem:
 
     @property
     def blocks(self) -> bool:
-        """The report cannot be signed. Any other problem is for the radiologist to weigh."""
+        """Return whether it prevents signing. Any other problem can be acknowledged."""
         return self.kind in (ProblemKind.DRAFT_WITHOUT_VIEW, ProblemKind.UNFILLED_FIELD)
 
 
 @dataclass(frozen=True)
 class CheckedSentence:
+    """A parsed sentence of the findings or the impression."""
+
     place: Place
     text: str
-    reading: ParsedSentence
+    parsed: ParsedSentence
     language: Language = field(default_factory=lambda: languages.language("en"))
 
     def problem(
@@ -75,6 +78,7 @@ class CheckedSentence:
         finding: str | None = None,
         other: "CheckedSentence | None" = None,
     ) -> Problem:
+        """Return a problem that points at this sentence."""
         at = self.place
         return Problem(
             kind, at.section, at.start, at.end, message, finding, other.place if other else None
@@ -82,9 +86,9 @@ class CheckedSentence:
 
 
 def parse_sections(sections: Mapping[str, str], language: Language) -> list[CheckedSentence]:
-    """The passages of the findings, then of the impression, each read in the language it is in."""
+    """Return the sentences of the findings and the impression, each parsed in its own language."""
     found = []
-    for section in (FINDINGS_SECTION, IMPRESSION_SECTION):
+    for section in (Section.FINDINGS, Section.IMPRESSION):
         text = sections.get(section, "")
         for each in passages(text, language):
             place = Place(section, each.start, each.end)

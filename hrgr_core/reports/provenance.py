@@ -1,4 +1,4 @@
-"""Text that knows where each of its characters came from."""
+"""Text that knows where each of its characters came from, and how it differs from its draft."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -13,13 +13,17 @@ from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.fields import Field, is_filled_from, with_fields
 
-# MERGED provenance: Text that knows where each of its characters came from.
 Drafts = Mapping[int | None, Draft]
 """The drafts that a text refers to, by `Origin.redraft`."""
+_LINE_BREAK = re.compile("(\r\n|[\n\r\u2028\u2029])")
+# Ideographs are written without spaces, so each is compared by itself. A field is one word.
+_TOKEN = re.compile(r"\s*(?:\[[^\[\]\n]*\]|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\S)")
 
 
 @dataclass(frozen=True)
 class Origin:
+    """Where a span of text came from."""
+
     source: Source = Source.USER
     template: str | None = None
     sentence: int | None = None
@@ -40,21 +44,24 @@ TYPED = Origin()
 
 @dataclass(frozen=True)
 class Span:
+    """A range of a text whose characters have one origin."""
+
     start: int
     end: int
-    """Code points."""
+    """Offsets in code points."""
     origin: Origin
 
 
 @dataclass(frozen=True)
 class SourcedText:
-    """The spans cover the text in order, and neighbours differ in origin."""
+    """A text with its origins. The spans cover it in order, and neighbours differ in origin."""
 
     text: str = ""
     spans: tuple[Span, ...] = ()
 
     @classmethod
     def from_pieces(cls, pieces: Iterable[tuple[str, Origin]]) -> "SourcedText":
+        """Concatenate strings, each with its origin."""
         text = ""
         spans: list[Span] = []
         for piece, origin in pieces:
@@ -67,6 +74,7 @@ class SourcedText:
 
     @classmethod
     def typed(cls, text: str) -> "SourcedText":
+        """Return the text as the radiologist's own."""
         return cls.from_pieces([(text, TYPED)])
 
     @classmethod
@@ -77,13 +85,14 @@ class SourcedText:
 
     @classmethod
     def from_sentence(cls, draft: Draft, index: int, redraft: int | None = None) -> "SourcedText":
-        """What the model guessed in it is a field."""
+        """Return one sentence of a draft, with a field for each word that the model guessed."""
         sentence = _sentence_at(draft, index)
         origin = Origin(sentence.source, sentence.template, index, redraft)
         return cls.from_pieces([(with_fields(sentence), origin)])
 
     @classmethod
     def joined(cls, sentences: Iterable["SourcedText"], language: Language) -> "SourcedText":
+        """Join sentences with the gap that the language puts between them."""
         pieces: list[tuple[str, Origin]] = []
         for sentence in sentences:
             if pieces:
@@ -99,25 +108,28 @@ class SourcedText:
             for span in self.spans[first:last]
         )
 
+    def origin_at(self, position: int) -> Origin:
+        """Return the origin of the character at a position."""
+        return self.spans[bisect_right(self.spans, position, key=lambda span: span.end)].origin
+
+    def with_plain_line_breaks(self) -> "SourcedText":
+        """Return the text with each line break as a typed "\\n", since it is in no sentence."""
+        return self.from_pieces(
+            ("\n", TYPED) if index % 2 else (part, origin)
+            for text, origin in self.pieces()
+            for index, part in enumerate(_LINE_BREAK.split(text))
+        )
+
     def pieces(self) -> Iterator[tuple[str, Origin]]:
         return ((self.text[span.start : span.end], span.origin) for span in self.spans)
 
 
 class Fate(StrEnum):
-    """What the radiologist did with a sentence of the draft."""
+    """What the radiologist did with a drafted sentence. Filling in its fields keeps it."""
 
     KEPT = "kept"
     EDITED = "edited"
     DELETED = "deleted"
-
-
-def sentence_fates(draft: Draft, report: SourcedText, redraft: int | None = None) -> list[Fate]:
-    """One for each of the draft's sentences. To fill a field as it offers is to keep it."""
-    fates = _fates({redraft: draft}, report)
-    return [
-        fates.get(Origin(sentence.source, sentence.template, index, redraft), Fate.DELETED)
-        for index, sentence in enumerate(draft.sentences)
-    ]
 
 
 @dataclass(frozen=True)
@@ -130,6 +142,7 @@ class RetainedSentence:
 
 
 def retained_sentences(drafts: Drafts, report: SourcedText) -> dict[Origin, RetainedSentence]:
+    """Return the drafted sentences that have not been deleted, by their origins."""
     return {
         origin: RetainedSentence(fate, _not_assessed(drafts[origin.redraft], origin, fate, report))
         for origin, fate in _fates(drafts, report).items()
@@ -138,7 +151,7 @@ def retained_sentences(drafts: Drafts, report: SourcedText) -> dict[Origin, Reta
 
 
 def offered_wording(drafts: Drafts, origin: Origin) -> str:
-    """The sentence that text of this origin began as, with its fields."""
+    """Return the sentence that text of this origin began as, with its fields."""
     sentence = offered_sentence(drafts[origin.redraft], origin)
     if origin.alternative is None:
         return with_fields(sentence)
@@ -146,9 +159,41 @@ def offered_wording(drafts: Drafts, origin: Origin) -> str:
 
 
 def offered_sentence(draft: Draft, origin: Origin) -> DraftSentence:
+    """Return the draft's sentence that an origin refers to."""
     if origin.sentence is None:
         raise ValueError("This text is from no draft.")
     return _sentence_at(draft, origin.sentence)
+
+
+def is_guessed(drafts: Drafts, report: SourcedText, field: Field) -> bool:
+    """Return whether the field's first choice is a word that the model wrote there."""
+    origin = report.origin_at(field.start)
+    if origin.sentence is None or origin.alternative is not None or origin.redraft not in drafts:
+        return False
+    sentence = offered_sentence(drafts[origin.redraft], origin)
+    return any((sentence.text[g.start : g.end],) == field.choices[:1] for g in sentence.guesses)
+
+
+class DiffKind(Enum):
+    """How a run of words differs between two texts."""
+
+    SAME = auto()
+    REMOVED = auto()
+    ADDED = auto()
+
+
+def word_diff(offered: str, written: str) -> list[tuple[DiffKind, str]]:
+    """Compare a report with its draft word by word, and return the runs of words in order."""
+    old, new = _TOKEN.findall(offered), _TOKEN.findall(written)
+    matcher = SequenceMatcher(None, [t.strip() for t in old], [t.strip() for t in new], False)
+    runs = []
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            runs.append((DiffKind.REMOVED, "".join(old[old_start:old_end])))
+        runs.append(
+            (DiffKind.SAME if kind == "equal" else DiffKind.ADDED, "".join(new[new_start:new_end]))
+        )
+    return [run for run in runs if run[1]]
 
 
 def _sentence_at(draft: Draft, index: int) -> DraftSentence:
@@ -157,15 +202,6 @@ def _sentence_at(draft: Draft, index: int) -> DraftSentence:
     number, is_absent = divmod(index - len(draft.sentences), 2)
     question = draft.questions[number]
     return question.if_absent if is_absent else question.if_present
-
-
-def is_guessed(drafts: Drafts, report: SourcedText, field: Field) -> bool:
-    """Whether the field's first choice is a word that the model wrote there."""
-    origin = report.part(field.start, field.end).spans[0].origin
-    if origin.sentence is None or origin.alternative is not None or origin.redraft not in drafts:
-        return False
-    sentence = offered_sentence(drafts[origin.redraft], origin)
-    return any((sentence.text[g.start : g.end],) == field.choices[:1] for g in sentence.guesses)
 
 
 def _not_assessed(draft: Draft, origin: Origin, fate: Fate, report: SourcedText) -> tuple[str, ...]:
@@ -179,8 +215,8 @@ def _not_assessed(draft: Draft, origin: Origin, fate: Fate, report: SourcedText)
     # Deleting its "no" turns a denial into the radiologist's own finding.
     start = next(span.start for span in report.spans if span.origin == origin)
     now = next((report.text[a:b] for a, b in language.sentence_spans(report.text) if b > start), "")
-    reading = language.parse(now)
-    return tuple(f for f in denied if f in reading.assumed_absent or f not in reading.stated)
+    parsed = language.parse(now)
+    return tuple(f for f in denied if f in parsed.assumed_absent or f not in parsed.stated)
 
 
 def _fates(drafts: Drafts, report: SourcedText) -> dict[Origin, Fate]:
@@ -219,27 +255,3 @@ def _has_typed_words(report: SourcedText, start: int, end: int) -> bool:
 
 def _has_words(text: str) -> bool:
     return any(character.isalnum() for character in text)
-
-
-# MERGED changes: A report against the draft that it was begun from, word by word.
-# Ideographs are written without spaces, so each is compared by itself. A field is one word.
-_TOKEN = re.compile(r"\s*(?:\[[^\[\]\n]*\]|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\S)")
-
-
-class DiffKind(Enum):
-    SAME = auto()
-    REMOVED = auto()
-    ADDED = auto()
-
-
-def word_diff(offered: str, written: str) -> list[tuple[DiffKind, str]]:
-    old, new = _TOKEN.findall(offered), _TOKEN.findall(written)
-    matcher = SequenceMatcher(None, [t.strip() for t in old], [t.strip() for t in new], False)
-    runs = []
-    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if kind != "equal":
-            runs.append((DiffKind.REMOVED, "".join(old[old_start:old_end])))
-        runs.append(
-            (DiffKind.SAME if kind == "equal" else DiffKind.ADDED, "".join(new[new_start:new_end]))
-        )
-    return [run for run in runs if run[1]]

@@ -56,12 +56,6 @@ def draft_with_questions(draft: Draft) -> SourcedText:
     return SourcedText.joined(parts, language)
 
 
-def _question_field(finding: str, language: Language) -> SourcedText:
-    name = language.finding_name(finding)
-    text = f"[{name}?]" if name.isascii() else f"[{name}？]"
-    return SourcedText.from_pieces([(text, Origin(Source.DEFAULT, question=finding))])
-
-
 def questions_of(drafts: Drafts) -> dict[str, AskedQuestion]:
     """Return the drafts' questions by finding. Of two on one finding, the later draft's counts."""
     return {
@@ -88,17 +82,57 @@ def open_questions(
     others = [
         each
         for finding, each in asked.items()
-        if finding not in in_text and ticks.get(finding, True) and not is_answered(each, sentences)
+        if finding not in in_text and ticks.get(finding, True) and not _is_answered(each, sentences)
     ]
     return [*(asked[finding] for finding in in_text if finding in asked), *others]
 
 
-def is_answered(asked: AskedQuestion, sentences: Iterable[Sentence]) -> bool:
+def answered_question_edits(
+    asked: Mapping[str, AskedQuestion], report: SourcedText, language: Language, *, is_typing: bool
+) -> list[Edit]:
+    """Return the edits that remove answered questions, and what is left of half-deleted ones.
+
+    While the reader `is_typing`, a sentence counts only once it is finished: "mass" may be the
+    start of "massive".
+    """
+    sentences = sentences_of(report, language)
+    said = [each for each in sentences if not is_typing or _is_finished(each, report.text)]
+    edits = []
+    for sentence in reversed(sentences):
+        if (finding := sentence.origin.question) is None:
+            continue
+        if not (sentence.text.startswith("[") and sentence.text.endswith(("?]", "？]"))):
+            edits.append(Edit(sentence.start, sentence.end, SourcedText()))
+        elif finding in asked and _is_answered(asked[finding], said):
+            edits.append(removal(report, sentence.start, sentence.end))
+        else:
+            continue
+        report = edits[-1].applied_to(report)
+    return edits
+
+
+def questions_in(report: SourcedText) -> Sequence[str]:
+    """Return the findings whose questions stand in the text, whole or in part."""
+    return list(dict.fromkeys(s.origin.question for s in report.spans if s.origin.question))
+
+
+def without_questions(report: SourcedText) -> str:
+    """Return the text with spaces in place of its questions, so that no check reads one."""
+    return "".join(" " * len(text) if origin.question else text for text, origin in report.pieces())
+
+
+def _question_field(finding: str, language: Language) -> SourcedText:
+    name = language.finding_name(finding)
+    text = f"[{name}?]" if name.isascii() else f"[{name}？]"
+    return SourcedText.from_pieces([(text, Origin(Source.DEFAULT, question=finding))])
+
+
+def _is_answered(asked: AskedQuestion, sentences: Iterable[Sentence]) -> bool:
     """Return whether a sentence states the finding, or the reader has denied it."""
     for sentence in sentences:
-        if asked.finding in sentence.reading.stated:
+        if asked.finding in sentence.parsed.stated:
             return True
-        denials = (each for each in sentence.reading.mentions if each.finding == asked.finding)
+        denials = (each for each in sentence.parsed.mentions if each.finding == asked.finding)
         if _is_the_readers(sentence, asked) and any(_rules_out(each, asked) for each in denials):
             return True
     return False
@@ -120,39 +154,5 @@ def _rules_out(denial: Mention, asked: AskedQuestion) -> bool:
     return not (denial.implied and denial.partial)
 
 
-def answered_question_edits(
-    asked: Mapping[str, AskedQuestion], report: SourcedText, language: Language, *, is_typing: bool
-) -> list[Edit]:
-    """Return the edits that remove answered questions, and what is left of half-deleted ones.
-
-    While the reader `is_typing`, a sentence counts only once it is finished: "mass" may be the
-    start of "massive".
-    """
-    sentences = sentences_of(report, language)
-    said = [each for each in sentences if not is_typing or _is_finished(each, report.text)]
-    edits = []
-    for sentence in reversed(sentences):
-        if (finding := sentence.origin.question) is None:
-            continue
-        if not (sentence.text.startswith("[") and sentence.text.endswith(("?]", "？]"))):
-            edits.append(Edit(sentence.start, sentence.end, SourcedText()))
-        elif finding in asked and is_answered(asked[finding], said):
-            edits.append(removal(report, sentence.start, sentence.end))
-        else:
-            continue
-        report = edits[-1].applied_to(report)
-    return edits
-
-
 def _is_finished(sentence: Sentence, text: str) -> bool:
     return sentence.text.endswith(_CLOSING_MARKS) or text.startswith("\n", sentence.end)
-
-
-def questions_in(report: SourcedText) -> Sequence[str]:
-    """Return the findings whose questions stand in the text, whole or in part."""
-    return list(dict.fromkeys(s.origin.question for s in report.spans if s.origin.question))
-
-
-def without_questions(report: SourcedText) -> str:
-    """Return the text with spaces in place of its questions, so that no check reads one."""
-    return "".join(" " * len(text) if origin.question else text for text, origin in report.pieces())

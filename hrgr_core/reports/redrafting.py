@@ -1,4 +1,4 @@
-"""Ticking and clearing findings, and answering open questions.
+"""Merging new sentences into findings: for a tick, an answer, a draft or a normal report.
 
 A redraft does not replace the report. Only the sentences that the tick concerns change, so what
 has been read need not be read again, and what was deleted does not come back. A tick never makes
@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hrgr_core.drafts import Draft, Source
+from hrgr_core.names import finding_label
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.reports.editing import (
@@ -22,27 +23,23 @@ from hrgr_core.reports.editing import (
 from hrgr_core.reports.fields import is_filled_from
 from hrgr_core.reports.provenance import Drafts, Origin, SourcedText, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
+from hrgr_core.translation import tr
 
 
-# MERGED redrafting: Ticking and clearing findings, and answering open questions.
-# MERGED
-# MERGED A redraft does not replace the report. Only the sentences that the tick concerns change, so what
-# MERGED has been read need not be read again, and what was deleted does not come back. A tick never makes
-# MERGED the report call anything normal that it did not call normal before.
 @dataclass(frozen=True)
 class Ticks:
-    """True for each that was ticked, False for each that was cleared."""
+    """Choices in the checklist: True for each item that was ticked, False for each cleared."""
 
     findings: Mapping[str, bool] = field(default_factory=dict)
     templates: Mapping[str, bool] = field(default_factory=dict)
-    """By id: those that the checklist offers because the model has not learned them."""
+    """By id, the site's own templates, which the checklist offers beside the findings."""
 
     def __or__(self, later: "Ticks") -> "Ticks":
         return Ticks({**self.findings, **later.findings}, {**self.templates, **later.templates})
 
 
 class TickEditor:
-    """What some ticks take out of a report, and what it is then to describe."""
+    """Works out which sentences some ticks take out of a report, and which they put in."""
 
     def __init__(
         self, report: SourcedText, drafts: Drafts, library: TemplateLibrary, ticks: Ticks
@@ -51,7 +48,7 @@ class TickEditor:
         self._library = library
         self._sentences = sentences_of(report, library.language)
         self._untouched = {
-            i for i, s in enumerate(self._sentences) if is_as_drafted(s, drafts, library)
+            i for i, s in enumerate(self._sentences) if _is_as_drafted(s, drafts, library)
         }
         self._dropped = {
             i for i, s in enumerate(self._sentences) if s.origin.question in ticks.findings
@@ -65,19 +62,19 @@ class TickEditor:
         self.wanted = frozenset((self._stated() - self._cleared) | self._ticked)
         """The findings to ask a redraft for."""
         self._dropped |= {
-            i for i in self._untouched if self._is_outdated(self._sentences[i].reading)
+            i for i in self._untouched if self._is_outdated(self._sentences[i].parsed)
         }
 
     def answer(self, finding: str, sentence: SourcedText) -> None:
         """Add the sentence that answers a ticked or cleared finding's question, in its place."""
-        said = (each for sentence in self._standing() for each in sentence.reading.mentions)
+        said = (each for sentence in self._standing() for each in sentence.parsed.mentions)
         is_denied = any(m.finding == finding and not (m.sides or m.partial) for m in said)
         if not (is_denied if finding in self._cleared else finding in self._stated()):
             self._added.append(self._sentence(sentence))
             self._answered[self._added[-1]] = finding
 
     def edits(self, redraft: Draft | None = None, redraft_id: int | None = None) -> list[Edit]:
-        """Without a redraft, the library's templates describe the findings."""
+        """Return the edits. Without a redraft, the library's templates describe the findings."""
         offered = (
             [
                 self._sentence(SourcedText.from_sentence(redraft, index, redraft_id))
@@ -87,15 +84,15 @@ class TickEditor:
             else []
         )
         for new in offered:
-            if new.reading.stated and new.reading.stated <= self.wanted - self._stated():
+            if new.parsed.stated and new.parsed.stated <= self.wanted - self._stated():
                 self._added.append(new)
         for finding in sorted(self.wanted - self._stated() - set(self._answered.values())):
             if template := self._library.template_for(finding):
                 self._added.append(self._from_template(template))
-        normal = [new for new in offered if new.reading.is_normal]
-        while fitting := next((new for new in normal if self._fills_a_gap(new.reading)), None):
+        normal = [new for new in offered if new.parsed.is_normal]
+        while fitting := next((new for new in normal if self._fills_a_gap(new.parsed)), None):
             normal.remove(fitting)
-            self._dropped |= self._sharing_a_topic(fitting.reading)
+            self._dropped |= self._sharing_a_topic(fitting.parsed)
             self._added.append(fitting)
         return self._as_edits()
 
@@ -103,47 +100,47 @@ class TickEditor:
         for template_id, is_on in ticks.items():
             if (template := self._library.resolve(template_id)) is None:
                 continue
-            reading = self._library.parse(template)
+            parsed = self._library.parse(template)
             using = {i for i, s in enumerate(self._sentences) if s.origin.template == template_id}
             if not is_on:
                 self._dropped |= using & self._untouched
-                self._cleared |= reading.stated - self._stated()
+                self._cleared |= parsed.stated - self._stated()
             elif not using:
                 self._added.append(self._from_template(template))
-                self._ticked |= reading.stated
-                self._dropped |= self._sharing_a_topic(reading) & self._normal_untouched()
+                self._ticked |= parsed.stated
+                self._dropped |= self._sharing_a_topic(parsed) & self._normal_untouched()
 
-    def _is_outdated(self, reading: ParsedSentence) -> bool:
-        if reading.stated & self._cleared:
+    def _is_outdated(self, parsed: ParsedSentence) -> bool:
+        if parsed.stated & self._cleared:
             return True
-        if reading.excepts:  # "Otherwise clear" needs a finding to make room for.
+        if parsed.excepts:  # "Otherwise clear" needs a finding to make room for.
             return (
-                bool(reading.assumed_absent & self._cleared)
-                and not reading.assumed_absent & self.wanted
+                bool(parsed.assumed_absent & self._cleared)
+                and not parsed.assumed_absent & self.wanted
             )
-        return bool(reading.assumed_absent & self._ticked)
+        return bool(parsed.assumed_absent & self._ticked)
 
-    def _fills_a_gap(self, reading: ParsedSentence) -> bool:
-        """It says something normal that went with a dropped sentence, and contradicts nothing."""
-        standing = [each.reading for each in self._standing()]
-        if not reading.excepts and reading.assumed_absent & self._stated():
+    def _fills_a_gap(self, parsed: ParsedSentence) -> bool:
+        """Return whether it restores a dropped normal statement, and contradicts nothing."""
+        standing = [each.parsed for each in self._standing()]
+        if not parsed.excepts and parsed.assumed_absent & self._stated():
             return False
-        if any(reading.topics & new.reading.topics for new in self._added):
+        if any(parsed.topics & new.parsed.topics for new in self._added):
             return False
-        if not self._sharing_a_topic(reading) <= self._normal_untouched():
+        if not self._sharing_a_topic(parsed) <= self._normal_untouched():
             return False
         # An abnormality that is no known finding may lie in the very part that it calls normal.
         has_unknown = any(r.topics and not (r.is_normal or r.stated) for r in standing)
-        if has_unknown and any(topic.startswith("part:") for topic in reading.topics):
+        if has_unknown and any(topic.startswith("part:") for topic in parsed.topics):
             return False
-        called_normal = frozenset().union(*(_reassures(s.reading) for s in self._sentences))
-        if not _reassures(reading) <= called_normal:
+        called_normal = frozenset().union(*(_reassures(s.parsed) for s in self._sentences))
+        if not _reassures(parsed) <= called_normal:
             return False
-        lost = frozenset().union(*(_reassures(self._sentences[i].reading) for i in self._dropped))
-        return bool(_covers(reading) & lost.difference(*map(_covers, standing)))
+        lost = frozenset().union(*(_reassures(self._sentences[i].parsed) for i in self._dropped))
+        return bool(_covers(parsed) & lost.difference(*map(_covers, standing)))
 
     def _as_edits(self) -> list[Edit]:
-        """From the end backwards, so that the sentences still to come keep their positions."""
+        """Return the edits from the end backwards, so that earlier positions stay valid."""
         language, report, edits = self._library.language, self._report, []
         places = [self._place(new) for new in self._added]
         for index in range(len(self._sentences), -1, -1):
@@ -166,12 +163,12 @@ class TickEditor:
         return edits
 
     def _place(self, new: Sentence) -> int:
-        """Where the sentence that it replaces was, or else after the others on its anatomy."""
+        """Return the index of the sentence that it replaces, or else one after its anatomy."""
         for index, old in enumerate(self._sentences):
             if old.origin.question and old.origin.question == self._answered.get(new):
                 return index
         for index in sorted(self._dropped):
-            if _covers(new.reading) & _covers(self._sentences[index].reading):
+            if _covers(new.parsed) & _covers(self._sentences[index].parsed):
                 return index
         rank, ranks = self._rank(new), list(map(self._rank, self._sentences))
         known = [(index, other) for index, other in enumerate(ranks) if other is not None]
@@ -183,8 +180,8 @@ class TickEditor:
 
     def _rank(self, sentence: Sentence) -> int | None:
         template = self._library.get(sentence.origin.template or "")
-        if template is None and sentence.reading.stated:
-            template = self._library.template_for(min(sentence.reading.stated))
+        if template is None and sentence.parsed.stated:
+            template = self._library.template_for(min(sentence.parsed.stated))
         order = anatomy_in_order(self._library)
         return order.index(template.anatomy) if template and template.anatomy in order else None
 
@@ -192,15 +189,15 @@ class TickEditor:
         return [s for i, s in enumerate(self._sentences) if i not in self._dropped] + self._added
 
     def _stated(self) -> set[str]:
-        return {finding for each in self._standing() for finding in each.reading.stated}
+        return {finding for each in self._standing() for finding in each.parsed.stated}
 
-    def _sharing_a_topic(self, reading: ParsedSentence) -> set[int]:
+    def _sharing_a_topic(self, parsed: ParsedSentence) -> set[int]:
         return {
-            i for i, s in enumerate(self._sentences) if s.reading.topics & reading.topics
+            i for i, s in enumerate(self._sentences) if s.parsed.topics & parsed.topics
         } - self._dropped
 
     def _normal_untouched(self) -> set[int]:
-        return {index for index in self._untouched if self._sentences[index].reading.is_normal}
+        return {index for index in self._untouched if self._sentences[index].parsed.is_normal}
 
     def _from_template(self, template: Template) -> Sentence:
         origin = Origin(Source.TEMPLATE, template.id)
@@ -212,17 +209,88 @@ class TickEditor:
         )
 
 
-def _covers(reading: ParsedSentence) -> frozenset[str]:
-    return reading.topics | reading.stated | reading.assumed_absent
+def unmet_ticks(ticks: Ticks, sentences: Sequence[Sentence]) -> list[str]:
+    """Return a remark for each ticked or cleared finding that the sentences do not agree with."""
+    remarks = []
+    for finding, is_on in ticks.findings.items():
+        name = finding_label(finding)
+        stating = [s for s in sentences if finding in s.parsed.stated]
+        against = [s for s in sentences if finding in s.parsed.denied] if is_on else stating
+        if is_on and not stating:
+            text = tr("{}: no template describes it. Write it in your own words.")
+            remarks.append(text.format(name))
+        elif against:
+            text = tr("{}: your own sentence says otherwise, and was left: “{}”")
+            remarks.append(text.format(name, against[0].text))
+    return remarks
 
 
-def _reassures(reading: ParsedSentence) -> frozenset[str]:
+def normal_report_edits(
+    findings: SourcedText,
+    normal: str,
+    drafts: Drafts,
+    library: TemplateLibrary,
+    ticks: Mapping[str, bool],
+) -> tuple[list[Edit], list[Sentence]]:
+    """Return the edits that put `normal` in place of the model's sentences, and those that stay.
+
+    A sentence on a ticked finding stays, because that finding is the radiologist's, whoever
+    worded it.
+    """
+    language, edits, kept = library.language, [], []
+    for sentence in reversed(sentences_of(findings, language)):
+        is_ticked = any(ticks.get(finding) for finding in sentence.parsed.stated)
+        if is_ticked or not _is_as_drafted(sentence, drafts, library):
+            kept.append(sentence)
+        else:
+            edits.append(removal(findings, sentence.start, sentence.end))
+            findings = edits[-1].applied_to(findings)
+    new = SourcedText.typed(normal)
+    if kept:
+        clauses = SourcedText.typed(_split_chained_clauses(normal, language))
+        rest = sentences_to_add(kept, sentences_of(clauses, language))
+        new = SourcedText.joined((each.content for each in rest), language)
+    if new.text:
+        edits.append(insertion(findings, len(findings.text), new, language))
+    return edits, kept
+
+
+def sentences_to_add(
+    written: Sequence[Sentence], offered: Iterable[Sentence], still_open: Collection[str] = ()
+) -> list[Sentence]:
+    """Return the offered sentences that neither repeat the written ones nor deny their findings.
+
+    A finding that the written ones deny is kept: that is a second opinion, not a stale normal. Of
+    the offered questions, those on the findings in `still_open` are kept.
+    """
+    stated = frozenset().union(*(each.parsed.stated for each in written))
+    topics = frozenset().union(*(each.parsed.topics for each in written))
+
+    def adds(new: Sentence) -> bool:
+        parsed = new.parsed
+        if new.origin.question:
+            return new.origin.question in still_open
+        if parsed.assumed_absent & stated and not parsed.excepts:
+            return False
+        if parsed.stated:
+            return not parsed.stated <= stated
+        is_repeat = any(new.text == each.text for each in written)
+        return not (is_repeat or (parsed.topics and parsed.topics <= topics))
+
+    return list(filter(adds, offered))
+
+
+def _covers(parsed: ParsedSentence) -> frozenset[str]:
+    return parsed.topics | parsed.stated | parsed.assumed_absent
+
+
+def _reassures(parsed: ParsedSentence) -> frozenset[str]:
     """Return the findings that a sentence vouches for, and the parts that it calls normal."""
-    return reading.assumed_absent | {topic for topic in reading.topics if topic.startswith("part:")}
+    return parsed.assumed_absent | {topic for topic in parsed.topics if topic.startswith("part:")}
 
 
-def is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
-    """All of it came from a draft or a tick, and at most its fields have been chosen since."""
+def _is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
+    """Return whether a draft or a tick wrote all of it, and at most its fields were filled."""
     origin = sentence.origin
     if len(sentence.content.spans) > 1 or origin.source is Source.USER:
         return False
@@ -232,34 +300,8 @@ def is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) 
     return template is not None and is_filled_from(template.wording, sentence.text)
 
 
-# MERGED merging: Completing the radiologist's own findings from a whole report that was written without them.
-def split_chained_clauses(text: str, language: Language) -> str:
-    """Each unit as a sentence, so that one finding does not rule out a whole chain of clauses."""
+def _split_chained_clauses(text: str, language: Language) -> str:
+    """Make a sentence of each clause, so that one finding does not rule out a whole chain."""
     units = language.units(text)
     is_chained = len(units) > len(language.sentences(text))
     return language.join(map(language.normalise, units)) if is_chained else text
-
-
-def sentences_to_add(
-    written: Sequence[Sentence], offered: Iterable[Sentence], still_open: Collection[str] = ()
-) -> list[Sentence]:
-    """The offered sentences that neither repeat the written ones nor deny what they state.
-
-    A finding that the written ones deny is kept: that is a second opinion, not a stale normal.
-    Of the offered questions, those on the findings in `still_open` are kept.
-    """
-    stated = frozenset().union(*(each.reading.stated for each in written))
-    topics = frozenset().union(*(each.reading.topics for each in written))
-
-    def adds(new: Sentence) -> bool:
-        reading = new.reading
-        if new.origin.question:
-            return new.origin.question in still_open
-        if reading.assumed_absent & stated and not reading.excepts:
-            return False
-        if reading.stated:
-            return not reading.stated <= stated
-        is_repeat = any(new.text == each.text for each in written)
-        return not (is_repeat or (reading.topics and reading.topics <= topics))
-
-    return list(filter(adds, offered))

@@ -1,4 +1,4 @@
-"""The rules of the checks before signing. The same in every language."""
+"""The rules of the checks before signing, which are the same in every language."""
 
 import tomllib
 from dataclasses import dataclass
@@ -9,12 +9,34 @@ from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Assertion, Statement
 from hrgr_core.translation import mark
 
-# MERGED rules: The rules of the checks before signing. The same in every language.
 _DATA = tomllib.loads((LEXICONS / "checks.toml").read_text(encoding="utf-8"))
+OLD: frozenset[str] = frozenset(_DATA["old"])
+UNLISTED: frozenset[str] = frozenset(_DATA["unlisted"])
+CRITICAL = {name: tuple(map(Rule.parse, rules)) for name, rules in _DATA["critical"].items()}
+CRITICAL_NAMES = (
+    mark("pneumothorax"),
+    mark("free abdominal air"),
+    mark("pneumomediastinum"),
+    mark("acute aortic disease"),
+    mark("misplaced tube or line"),
+    mark("possible cancer"),
+    mark("active tuberculosis"),
+    mark("pulmonary embolism"),
+    mark("cardiac tamponade"),
+    mark("ruptured organ"),
+)
+"""The names of the `CRITICAL` rules, listed here so that they are translated."""
+_ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known", "low"})
+# What has failed to resolve, or is still in the wrong place, is no less urgent.
+_ALARMING = frozenset(
+    {"new", "worsened", "increased", "tension", "unresolved", "malpositioned", "reposition"}
+)
 
 
 @dataclass(frozen=True)
 class Opposites:
+    """Reassuring statements, and the rules for the findings that contradict them."""
+
     says: frozenset[Statement]
     against: tuple[Rule, ...]
     even_if_old: bool
@@ -37,19 +59,6 @@ def _statement(text: str) -> Statement:
     return Statement(Assertion.ABSENT if "no" in words else Assertion.PRESENT, words - {"no"})
 
 
-OLD: frozenset[str] = frozenset(_DATA["old"])
-UNLISTED: frozenset[str] = frozenset(_DATA["unlisted"])
-CRITICAL = {name: tuple(map(Rule.parse, rules)) for name, rules in _DATA["critical"].items()}
-SIGNIFICANT = {
-    finding: Significant(
-        tuple(map(Rule.parse, each.get("when", [""]))),
-        tuple(map(Rule.parse, each.get("when_uncertain", ()))),
-        frozenset(each.get("named_by", ())),
-        frozenset(each.get("explained_by", ())),
-        each.get("critical", ""),
-    )
-    for finding, each in _DATA["significant"].items()
-}
 OPPOSITES = tuple(
     Opposites(
         frozenset(map(_statement, each["says"])),
@@ -61,30 +70,24 @@ OPPOSITES = tuple(
 )
 
 
-# MERGED critical: Findings that someone must be told about without waiting for the report.
-CRITICAL_NAMES = (
-    mark("pneumothorax"),
-    mark("free abdominal air"),
-    mark("pneumomediastinum"),
-    mark("acute aortic disease"),
-    mark("misplaced tube or line"),
-    mark("possible cancer"),
-    mark("active tuberculosis"),
-    mark("pulmonary embolism"),
-    mark("cardiac tamponade"),
-    mark("ruptured organ"),
-)
-"""Those of the rules, entered in the catalogue of translations."""
-_ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known", "low"})
-# What has failed to resolve, or is still in the wrong place, is no less urgent.
-_ALARMING = frozenset(
-    {"new", "worsened", "increased", "tension", "unresolved", "malpositioned", "reposition"}
-)
+SIGNIFICANT = {
+    finding: Significant(
+        tuple(map(Rule.parse, each.get("when", [""]))),
+        tuple(map(Rule.parse, each.get("when_uncertain", ()))),
+        frozenset(each.get("named_by", ())),
+        frozenset(each.get("explained_by", ())),
+        each.get("critical", ""),
+    )
+    for finding, each in _DATA["significant"].items()
+}
 
 
-def critical_in(reading: ParsedSentence) -> list[str]:
-    """The names of those that a sentence states or suspects, unless it says they are known."""
-    said = [s.concepts for s in reading.statements if s.status != Assertion.ABSENT]
+def critical_in(parsed: ParsedSentence) -> list[str]:
+    """Return the critical findings that a sentence states or suspects, unless as already known.
+
+    These are the findings that someone must be told about without waiting for the report.
+    """
+    said = [s.concepts for s in parsed.statements if s.status != Assertion.ABSENT]
     # In "known pneumothorax, now under tension" the bad news has no subject of its own.
     if not any(c & _ALARMING and not findings_named(c) and c.isdisjoint(ANATOMY) for c in said):
         said = [c for c in said if c & _ALARMING or c.isdisjoint(_ALREADY_KNOWN)]

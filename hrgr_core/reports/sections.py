@@ -23,7 +23,7 @@ class Exposure(Protocol):
 
 
 def technique(headers: Iterable[Exposure], language: Language | None = None) -> str:
-    """As in "PA and lateral views of the chest." Empty without images."""
+    """Return a technique such as "PA and lateral views of the chest.", or "" without images."""
     language = language or languages.language("en")
     wordings = language.phrasebook.wordings
     images = sorted(headers, key=lambda image: image.view != View.FRONTAL)
@@ -38,7 +38,7 @@ def technique(headers: Iterable[Exposure], language: Language | None = None) -> 
 
 
 def comparison(prior_dates: Iterable[date | None], language: Language | None = None) -> str:
-    """Names the latest priors. Dates are year first, which no country reads wrongly."""
+    """Return a comparison that names the latest priors, year first so that nobody misreads it."""
     phrasebook = (language or languages.language("en")).phrasebook
     priors = set(prior_dates)
     dates = sorted(filter(None, priors), reverse=True)[:_MAX_PRIORS_NAMED]

@@ -10,13 +10,8 @@ from operator import or_
 from hrgr_core.nlp.findings import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion
-from hrgr_core.reports.problems import (
-    FINDINGS_SECTION,
-    IMPRESSION_SECTION,
-    CheckedSentence,
-    Problem,
-    ProblemKind,
-)
+from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind
+from hrgr_core.reports.report import Section
 from hrgr_core.reports.rules import UNLISTED
 from hrgr_core.translation import tr
 
@@ -35,28 +30,6 @@ _KIN = {
 }
 
 
-def sides_in(concepts: Set[str]) -> frozenset[str]:
-    """The sides among some concepts, as "left" and "right"."""
-    return _BOTH if "bilateral" in concepts else _BOTH & concepts
-
-
-def is_other_side(denial: Set[str], claim: Set[str]) -> bool:
-    """A denial on one side says nothing of the other, nor of a claim that names no side."""
-    denied = sides_in(denial)
-    return len(denied) == 1 and denied.isdisjoint(sides_in(claim))
-
-
-def sides_of(claim: Mention, sentence: CheckedSentence) -> frozenset[str]:
-    """In "left basal opacity, likely atelectasis" the atelectasis is on the left too."""
-    return sides_in(claim.sides) or sides_in(_asserted(sentence))
-
-
-def sided_mentions(sentence: CheckedSentence) -> list[tuple[Mention, frozenset[str]]]:
-    """Each with its `sides_of`, in one pass over the sentence."""
-    of_sentence = sides_in(_asserted(sentence))
-    return [(each, sides_in(each.sides) or of_sentence) for each in sentence.reading.mentions]
-
-
 @dataclass(frozen=True)
 class _Sided:
     """One statement that has a side, whether or not the lexicon knows what it describes."""
@@ -70,12 +43,12 @@ class _Sided:
 
 
 def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
-    """Each points at the impression's sentence."""
+    """Yield a problem at each sentence of the impression whose side differs from the findings."""
     described = _Described(
-        [each for s in sentences if s.place.section == FINDINGS_SECTION for each in _sided(s)]
+        [each for s in sentences if s.place.section == Section.FINDINGS for each in _sided(s)]
     )
     for sentence in sentences:
-        if sentence.place.section != IMPRESSION_SECTION:
+        if sentence.place.section != Section.IMPRESSION:
             continue
         if rival := next(filter(None, map(described.rival, _sided(sentence))), None):
             message = tr("The side differs from the findings, which say “{}”")
@@ -84,8 +57,28 @@ def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
             yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
 
 
+def is_other_side(denial: Set[str], claim: Set[str]) -> bool:
+    """Return whether a denial names one side, and the claim the other side or none."""
+    denied = _sides_in(denial)
+    return len(denied) == 1 and denied.isdisjoint(_sides_in(claim))
+
+
+def sided_mentions(sentence: CheckedSentence) -> list[tuple[Mention, frozenset[str]]]:
+    """Return each mention with its sides, which are the sentence's if it names none itself.
+
+    In "left basal opacity, likely atelectasis" the atelectasis is on the left too.
+    """
+    of_sentence = _sides_in(_asserted(sentence))
+    return [(each, _sides_in(each.sides) or of_sentence) for each in sentence.parsed.mentions]
+
+
+def _sides_in(concepts: Set[str]) -> frozenset[str]:
+    """Return the sides among some concepts, as "left" and "right"."""
+    return _BOTH if "bilateral" in concepts else _BOTH & concepts
+
+
 class _Described:
-    """The findings' statements. A set of them is an integer's bits, so all are weighed at once."""
+    """The findings' statements. A set of them is an integer's bits, so all are compared at once."""
 
     def __init__(self, statements: Sequence[_Sided]) -> None:
         self._statements = statements
@@ -94,7 +87,7 @@ class _Described:
         self._on = _bits_by_word(each.sides for each in statements)
 
     def rival(self, summary: _Sided) -> _Sided | None:
-        """The statement that the summary repeats, if it is on another side."""
+        """Return the statement that the summary repeats, if it is on another side."""
         naming = [self._naming[finding] for finding in summary.findings]
         # A shared finding counts twice as much as a shared word.
         sharing = _by_count([*naming, *naming, *(self._holding[w] for w in summary.words)])
@@ -126,7 +119,7 @@ def _bits_by_word(statements: Iterable[Set[str]]) -> dict[str, int]:
 
 
 def _by_count(sets: Iterable[int]) -> list[int]:
-    """What is in at least one of the sets, what in at least two, and so on while anything is."""
+    """Return what is in at least one of the sets, what is in at least two, and so on."""
     levels: list[int] = []
     for bits in sets:
         raised = (level | (below & bits) for below, level in pairwise([bits, *levels, 0]))
@@ -136,12 +129,12 @@ def _by_count(sets: Iterable[int]) -> list[int]:
 
 def _sided(sentence: CheckedSentence) -> Iterator[_Sided]:
     said = _assertions(sentence)
-    sided = [index for index, concepts in enumerate(said) if sides_in(concepts)]
+    sided = [index for index, concepts in enumerate(said) if _sides_in(concepts)]
     if not sided:
         return
     greater = _asserted(sentence) & _GREATER
     for index, end in pairwise([*sided, len(said)]):
-        concepts, sides = said[index], sides_in(said[index])
+        concepts, sides = said[index], _sides_in(said[index])
         # What has no side goes with the last that had one: "left opacity, likely atelectasis".
         findings, words = _findings_and_words(said[0 if index == sided[0] else index : end])
         if not findings_named(concepts) and concepts.isdisjoint(_SUBJECTS):
@@ -158,8 +151,8 @@ def _findings_and_words(parts: Sequence[frozenset[str]]) -> tuple[frozenset[str]
 
 
 def _assertions(sentence: CheckedSentence) -> list[frozenset[str]]:
-    """The statements that neither deny anything nor call it normal."""
-    said = (s.concepts for s in sentence.reading.statements if s.status != Assertion.ABSENT)
+    """Return the statements that neither deny anything nor call it normal."""
+    said = (s.concepts for s in sentence.parsed.statements if s.status != Assertion.ABSENT)
     # A right-sided line may have its tip on the left.
     said = (each for each in said if "tip" not in each or findings_named(each))
     return [each for each in said if not each & {"clear", "normal"}]

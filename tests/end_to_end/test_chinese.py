@@ -55,11 +55,11 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
     assert language_of(desk.findings) is ENGLISH
     switch(desk, "zh")
     desk.wait(lambda: language_of(desk.form.comparison.toPlainText()) is CHINESE)
-    assert (desk.form.language, english_words(desk.findings)) == (CHINESE, [])
+    assert (desk.document.language, english_words(desk.findings)) == (CHINESE, [])
     assert any(CHINESE.finding_name("effusion") in line for line in checklist_lines(desk))
 
     tick(desk, "effusion")
-    assert desk.form.redrafts
+    assert desk.document.redrafts
     assert english_words(desk.findings) == []
     editor = desk.form.findings
     editor.setFocus()
@@ -69,7 +69,7 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
     enter("胸廓对称，", "xiong'kuo'dui'chen")
     press("Ctrl+I")
     assert "右侧胸腔积液" in desk.form.impression.toPlainText()
-    on_screen = desk.form.report()
+    on_screen = desk.document.report()
     desk.sign()
     go_to(desk, FIRST)
     signed = desk.session.case
@@ -95,7 +95,7 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
     assert english_words(re.sub("[0-9a-f]{12}", "", desk.show_verdict().standing.text())) == []
     desk.button("activate_model").click()
     desk.wait(lambda: desk.findings == as_drafted(BIG_HEART))
-    assert desk.form.draft.draft.sentences[0].template == mined
+    assert desk.document.draft.draft.sentences[0].template == mined
 
 
 def test_a_report_that_was_begun_stays_in_its_language(desk):
@@ -104,22 +104,22 @@ def test_a_report_that_was_begun_stays_in_its_language(desk):
     desk.type(" This remark is mine.")
     begun = desk.findings
     switch(desk, "zh")
-    assert (desk.findings, desk.form.language) == (begun, ENGLISH)
+    assert (desk.findings, desk.document.language) == (begun, ENGLISH)
 
     go_to(desk, SECOND)
     assert english_words(desk.findings) == []
     go_to(desk, FIRST)
     assert (desk.findings, desk.reading.drafting.answer.language) == (begun, "en")
     tick(desk, "cardiomegaly")
-    assert desk.form.redrafts
+    assert desk.document.redrafts
     assert ticked(desk) == {"cardiomegaly"}
     desk.form.findings.setFocus()
     press("Ctrl+I")
-    assert "".join(desk.form.report().sections.values()).isascii()
+    assert "".join(desk.document.report().sections.values()).isascii()
     desk.type(" The heart is normal in size.")
     assert "contradiction" in ask_to_sign(desk)
 
     go_to(desk, 1)
     switch(desk, "en")
-    assert desk.form.language is CHINESE
+    assert desk.document.language is CHINESE
     assert "opacity" in ticked(desk)

@@ -27,19 +27,21 @@ def desk(qtbot, qapp, tmp_path):
 
 
 def retrieved(desk):
-    sentences = desk.form.draft.draft.sentences
+    sentences = desk.document.draft.draft.sentences
     return {s.template: s.text for s in sentences if s.source is Source.TEMPLATE}
 
 
 def wait_for_next_draft(driver, before):
     driver.settle()
     driver.press("Ctrl+0")
-    driver.desk.wait(lambda: driver.desk.form.draft and driver.desk.form.draft.id != before.id)
+    driver.desk.wait(
+        lambda: driver.desk.document.draft and driver.desk.document.draft.id != before.id
+    )
     driver.desk.wait_for_draft()
 
 
 def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
-    driver, first = TemplatesDriver(desk), desk.form.draft
+    driver, first = TemplatesDriver(desk), desk.document.draft
     fixed = (driver.library.get(id_) for id_ in retrieved(desk))
     template = next(each for each in fixed if each.text == each.wording)
 
@@ -53,7 +55,7 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
 
     # Into a group that the model has never seen, which can only be chosen through the merge.
     driver.enter()
-    before = desk.form.draft
+    before = desk.document.draft
     driver.press("Ctrl+N")
     dialog = driver.dialog()
     dialog.wording.setText(heirs_wording := f"Specifically, {template.wording.lower()}")
@@ -62,7 +64,7 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
         driver.press("Return")
     wait_for_next_draft(driver, before)
     driver.enter()
-    heir, before = driver.templates.table.selected[0].template, desk.form.draft
+    heir, before = driver.templates.table.selected[0].template, desk.document.draft
     assert heir.id not in retrieved(desk)
     driver.select(template.id)
     driver.press("Ctrl+G")
@@ -75,7 +77,7 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
     assert template.id not in retrieved(desk)
 
     driver.enter()
-    before = desk.form.draft
+    before = desk.document.draft
     driver.select(heir.id)
     driver.press("Ctrl+Del")
     driver.accept_any_warning()
@@ -83,15 +85,15 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
     assert template.wording.lower() not in desk.findings.lower()
 
     driver.enter()
-    before = desk.form.draft
+    before = desk.document.draft
     driver.press("Ctrl+Z")
     wait_for_next_draft(driver, before)
     assert heirs_wording in desk.findings
 
     driver.enter()
-    before, order = desk.form.draft, ANATOMY_ORDER[::-1]
+    before, order = desk.document.draft, ANATOMY_ORDER[::-1]
     driver.page.edits.apply(partial(editing.order_anatomy, order=order))
     wait_for_next_draft(driver, before)
     places = [order.index(driver.library.get(id_).anatomy) for id_ in retrieved(desk)]
     assert places == sorted(places)
-    assert desk.form.draft.draft.model == first.draft.model
+    assert desk.document.draft.draft.model == first.draft.model

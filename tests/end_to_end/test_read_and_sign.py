@@ -14,9 +14,10 @@ from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.reports.checks import check_report
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.problems import ProblemKind
-from hrgr_core.reports.provenance import TYPED, Fate, sentence_fates
+from hrgr_core.reports.provenance import TYPED, Fate
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_db.records import Status
+from tests.support.drafts import fates_of
 from tests.support.report_desk import (
     acknowledge_all,
     answer_every_question,
@@ -65,7 +66,7 @@ def sign_in_spite_of_problems(desk):
 def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     desk = launch(sample_study())
     desk.wait_for_draft()
-    offered = desk.form.draft.draft
+    offered = desk.document.draft.draft
     assert offered.model == desk.window.background.model.version
     index, template = next(
         (index, sentence)
@@ -80,7 +81,7 @@ def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     desk.form.findings.setTextCursor(cursor)
     qtbot.keyClicks(desk.form.findings, " on this film")
     desk.type("No acute disease.", desk.form.impression)
-    on_screen = desk.form.report()
+    on_screen = desk.document.report()
     sign_in_spite_of_problems(desk)
     desk.close()
 
@@ -90,11 +91,11 @@ def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     desk.wait_for_draft()
     case, findings = desk.session.case, desk.form.findings.sourced_text()
     assert (case.study.status, case.signature.signer) == (Status.SIGNED, "Reader One")
-    assert (desk.form.report(), case.draft.draft) == (on_screen, offered)
+    assert (desk.document.report(), case.draft.draft) == (on_screen, offered)
     assert [text for text, origin in findings.pieces() if origin == TYPED] == [" on this film"]
     remains = [(text, o.template) for text, o in findings.pieces() if o.sentence == index]
     assert remains == [(template.text[:-1], template.template), (".", template.template)]
-    fates = sentence_fates(offered, findings)
+    fates = fates_of(offered, findings)
     assert (fates.pop(index), set(fates) - {Fate.KEPT}) == (Fate.EDITED, set())
     assert desk.form.findings.isReadOnly()
 
@@ -114,7 +115,7 @@ def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes
     desk.type("Typed meanwhile.", desk.form.impression)
     desk.wait_for_draft()
     assert model.process_id not in (0, *killed)
-    assert desk.findings == draft_with_questions(desk.form.draft.draft).text != ""
+    assert desk.findings == draft_with_questions(desk.document.draft.draft).text != ""
     assert desk.form.impression.toPlainText() == "Typed meanwhile."
 
 
@@ -128,14 +129,14 @@ def test_with_the_real_model_each_tick_is_described_and_the_keyboard_alone_signs
             tick(desk, finding)
             assert ticked(desk) == expected
             assert "This remark is mine." in desk.findings
-            problems = check_report(desk.form.report().sections, desk.form.language)
+            problems = check_report(desk.document.report().sections, desk.document.language)
             assert ProblemKind.CONTRADICTION not in [problem.kind for problem in problems]
-    assert desk.form.redrafts
+    assert desk.document.redrafts
 
     wanted = not ticked(desk) & {"effusion"}
     press("Escape", "Ctrl+L")
     write("effusion ")
-    desk.wait(lambda: not desk.reading.ticking.is_waiting)
+    desk.wait(lambda: not desk.reading.checklist.is_waiting)
     press("Escape")
     fill_fields(desk)
     press("Ctrl+I")

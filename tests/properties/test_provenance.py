@@ -10,8 +10,8 @@ from hrgr_core.reports.provenance import (
     Fate,
     SourcedText,
     retained_sentences,
-    sentence_fates,
 )
+from tests.support.drafts import fates_of
 
 DRAFT = Draft(
     "m",
@@ -44,7 +44,7 @@ def test_origins_and_fates_follow_any_edits(edits):
     assert characters(text) == expected
     assert all(a.end == b.start and a.origin != b.origin for a, b in pairwise(text.spans))
 
-    fates = sentence_fates(DRAFT, text)
+    fates = fates_of(DRAFT, text)
     for index, (sentence, fate) in enumerate(zip(DRAFT.sentences, fates, strict=True)):
         places = [at for at, (_, origin) in enumerate(expected) if origin.sentence == index]
         assert (fate is Fate.DELETED) == (not any(text.text[at].isalnum() for at in places))

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 from hrgr_core.drafts import Alternative, Draft, DraftSentence, Guess, Question, Region, Source
 from hrgr_core.nlp.languages import language
+from hrgr_core.reports.document import ReportDocument
+from hrgr_core.reports.provenance import Fate, retained_sentences
+from hrgr_core.reports.report import Report
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import without_fields
 
@@ -94,3 +97,17 @@ def guessing_draft():
         probabilities={"cardiomegaly": 0.004, "effusion": 0.72, "pneumothorax": 0.02},
         likely=("effusion",),
     )
+
+
+def a_document(library_in=lambda _: a_library()):
+    """An empty report that can be edited."""
+    document = ReportDocument(library_in)
+    document.load(Report())
+    return document
+
+
+def fates_of(draft, findings):
+    """What became of each of the draft's sentences."""
+    retained = retained_sentences({None: draft}, findings)
+    by_index = {origin.sentence: each.fate for origin, each in retained.items()}
+    return [by_index.get(index, Fate.DELETED) for index in range(len(draft.sentences))]

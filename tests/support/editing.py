@@ -4,6 +4,8 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
+from hrgr_core.reports.report import Report
+
 
 def enter_with_input_method(editor, text):
     event = QInputMethodEvent()
@@ -17,3 +19,8 @@ def paste(editor, text, html=""):
     if html:
         data.setHtml(html)
     editor.insertFromMimeData(data)
+
+
+def load_findings(editor, text):
+    """Load another report, with these findings, into the editor's document."""
+    editor.report.load(Report(findings=text), editor.report.draft)

@@ -37,7 +37,7 @@ def click_finding(desk, key):
 
 def tick(desk, key):
     click_finding(desk, key)
-    desk.wait(lambda: not desk.reading.ticking.is_waiting)
+    desk.wait(lambda: not desk.reading.checklist.is_waiting)
 
 
 def ticked(desk):

@@ -19,6 +19,7 @@ class Desk:
         self.window.background.settings.set(PREPARE_DRAFTS, prepares)
         self.reading = self.window.reading
         self.session = self.reading.session
+        self.document = self.reading.document
         self.panel = self.reading.panel
         self.form = self.panel.form
         self.window.resize(1366, 768)

@@ -39,11 +39,6 @@ class Background(QObject):
         self.model = self.active_model.process
         for queue in (self.database, self.lister, self.tuning.queue):
             self.events.outage.watch(queue)
-        # FORWARDING, until ui/reading takes its collaborators.
-        events = self.events
-        self.workspace_changed, self.recovered = events.changed, events.recovered
-        self.about_to_close, self.closing = events.about_to_close, events.closing
-        self.outage, self.look_for_changes = events.outage, events.look_for_changes
 
     def close(self) -> None:
         """Stop the child processes, and wait for queued tasks. The database's queue ends last."""

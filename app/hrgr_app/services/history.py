@@ -29,6 +29,8 @@ _PROBLEMS = {
 
 
 class HistoryEventKind(Enum):
+    """What happened to a report."""
+
     DRAFTED = auto()
     REDRAFTED = auto()
     PARKED = auto()
@@ -43,10 +45,12 @@ class HistoryEventKind(Enum):
 
 @dataclass(frozen=True)
 class HistoryEvent:
+    """One step in a report's history."""
+
     kind: HistoryEventKind
     at: datetime
     who: str
-    """A person's name, or a model's version."""
+    """A person's name. It is empty for a draft, and for a report that was imported."""
     parts: dict[str, str]
     """The text as it then was, by section."""
 
@@ -54,7 +58,7 @@ class HistoryEvent:
 def report_history(
     workspace: Workspace, study_id: int, *, with_drafts: bool = True
 ) -> list[HistoryEvent]:
-    """Oldest first."""
+    """Return a study's drafts, versions, signature and addenda, oldest first."""
     with workspace.db.read() as tx:
         events = [_drafted(each) for each in reports.drafts_of(tx, study_id) if with_drafts]
         for version in reports.versions_of(tx, study_id):
@@ -114,9 +118,10 @@ def _drafted(offered: OfferedDraft) -> HistoryEvent:
         "asked": _named(offered.ticked or ()),
         "declined": " ".join(w.message for w in draft.warnings if draft.declined),
         "findings": draft_with_questions(draft).text,
+        "model": draft.model,
     }
     kind = HistoryEventKind.DRAFTED if offered.ticked is None else HistoryEventKind.REDRAFTED
-    return HistoryEvent(kind, offered.offered_at, draft.model, parts)
+    return HistoryEvent(kind, offered.offered_at, "", parts)
 
 
 def _parts(report: Report) -> dict[str, str]:

@@ -1,7 +1,7 @@
-"""Reading a study: open it, keep its draft, save its report, sign it."""
+"""Reading a study: opening it, recording its drafts, and saving and signing its report."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from hrgr_app.services.corrections import draft_for_corrected_age
@@ -10,12 +10,10 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
-from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.languages import language
-from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.problems import Problem
-from hrgr_core.reports.questions import open_questions, questions_in, questions_of
-from hrgr_core.reports.report import Report, StoredDraft
+from hrgr_core.reports.report import Report, Section, StoredDraft
+from hrgr_core.reports.signing import require_complete, require_filled
 from hrgr_core.translation import tr
 from hrgr_db import audit, corrections, leases, models, reports, studies, templates
 from hrgr_db.audit import AuditAction, AuditEvent
@@ -26,12 +24,12 @@ from hrgr_db.records import Identity, Image, Status, Study, User
 from hrgr_db.reports import Addendum, ReportVersion, Signature
 from hrgr_db.studies import Conflict
 
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
 class Case:
-    """Everything that the window shows of one study, read at one moment."""
+    """Everything that the window shows of one study, loaded in one transaction."""
 
     study: Study
     images: tuple[Image, ...]
@@ -50,22 +48,23 @@ class Case:
     working_addenda: dict[int, str]
     """By the author's id, the text of an addendum that is not yet signed."""
     lease: Lease | None = None
-    """Whoever has the study open, be it this window."""
+    """The lease of whichever window has the study open, which may be this one."""
     displaced: tuple[ReportVersion, ...] = ()
-    """Texts that are in the history because someone else went on with the report."""
+    """The texts that are in the history because someone else took the report over."""
     corrections: tuple[Correction, ...] = ()
     signed_under: Identity | None = None
     """The other patient whose study this was when it was signed."""
-    former_days: frozenset[str] = frozenset()
+    former_prior_dates: frozenset[str] = frozenset()
     """The dates in an unsigned report that are those of studies which have left this patient."""
 
     @property
     def is_closed(self) -> bool:
-        """Its report and its annotations cannot change."""
+        """Return whether its report and annotations can no longer change."""
         return self.signature is not None or self.study.status is Status.REMOVED
 
     @property
     def is_begun_for_another(self) -> bool:
+        """Return whether its unsigned report was begun while it was another patient's study."""
         has_moved_text = any(
             each.act is AuditAction.MOVED and each.report for each in self.corrections
         )
@@ -73,16 +72,15 @@ class Case:
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:
+    """Load a study with its images, report, drafts, addenda and lease."""
     with workspace.db.read() as tx:
         study = studies.get_study(tx, study_id)
-        report, signature = reports.signed_report(tx, study_id) or (
-            reports.working_report(tx, study_id),
-            None,
-        )
+        signed = reports.signed_report(tx, study_id)
+        report, signature = signed or (reports.working_report(tx, study_id), None)
         report = report or Report(indication=study.exam.indication)
         every_image = studies.images_of(tx, study_id)
         corrected = tuple(corrections.of_study(tx, study_id))
-        named = set(() if signature else _DAY.findall("\n".join(report.sections.values())))
+        named = set(() if signature else _DATE.findall("\n".join(report.sections.values())))
         case = Case(
             study=study,
             images=tuple(image for image in every_image if image.instance.path),
@@ -91,7 +89,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             report=report,
             signature=signature,
             draft=reports.get_draft(tx, report.draft_id) if report.draft_id else None,
-            offer=None if signature else _standing_offer(tx, study),
+            offer=None if signature else _current_draft(tx, study),
             redrafts=reports.drafts_by_id(tx, replace(report, draft_id=None).draft_ids),
             addenda=reports.addenda_of(tx, study_id) if signature else (),
             working_addenda=reports.working_addenda(tx, study_id) if signature else {},
@@ -101,32 +99,21 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             ),
             corrections=corrected,
             signed_under=corrections.signed_under(tx, study) if corrected else None,
-            former_days=corrections.former_study_dates(tx, study.patient, named),
+            former_prior_dates=corrections.former_study_dates(tx, study.patient, named),
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
     return case
 
 
-def _load_lexicon(draft: Draft) -> None:
-    """The first reading takes long enough to freeze a window, so it is done on this thread."""
-    language(draft.language).parse("")
-
-
-def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
-    offer = reports.latest_draft(
-        tx, study.id, study.image_revision, since=templates.last_changed(tx)
-    )
-    if offer and (active := models.active(tx)) and offer.draft.model != active.version:
-        return None
-    # A file that the model could not read may be back by now.
-    if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):
-        return None
-    return offer
+def load_images(workspace: Workspace, study: Study) -> tuple[Image, ...]:
+    """Return a study's readable images, as in `Case.images`."""
+    with workspace.db.read() as tx:
+        return tuple(image for image in studies.images_of(tx, study.id) if image.instance.path)
 
 
 def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft:
-    """`asked` is the case as it was when its images went to the model."""
+    """Store a draft and the views that it guessed. `asked` is the case that went to the model."""
     _load_lexicon(draft)
     with workspace.db.write() as tx:
         for image, view in zip(asked.images, draft.views, strict=False):
@@ -141,6 +128,7 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
 def record_redraft(
     workspace: Workspace, seen: Study, draft: Draft, ticked: Collection[str]
 ) -> StoredDraft:
+    """Store the draft that the model wrote for some ticked findings."""
     with workspace.db.write() as tx:
         return reports.add_draft(
             tx, seen.id, seen.image_revision, draft_for_corrected_age(draft, seen), ticked
@@ -148,12 +136,13 @@ def record_redraft(
 
 
 def choose_view(workspace: Workspace, image_id: int, view: View) -> None:
+    """Store the view that a reader chose for an image."""
     with workspace.db.write() as tx:
         studies.choose_view(tx, image_id, view)
 
 
 def save_report(workspace: Workspace, seen: Study, report: Report, author: User | None) -> int:
-    """Returns the report's new revision. `seen` is the study as the author has it on screen."""
+    """Save an unsigned report and return its new revision. `seen` is the study on screen."""
     with workspace.db.write() as tx:
         reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.save(tx, seen, report, author)
@@ -161,7 +150,7 @@ def save_report(workspace: Workspace, seen: Study, report: Report, author: User 
 
 
 def resolve_uncertain_save(workspace: Workspace, seen: Study, sent: Report) -> Study:
-    """After a save whose answer was lost: `seen`, with the next revision if that save is stored."""
+    """Return `seen`, with the next revision if a save whose answer was lost was stored."""
     with workspace.db.write() as tx:  # As a writer it waits for that save, if it is still landing.
         revision = studies.get_study(tx, seen.id).report_revision
         is_stored = (
@@ -171,12 +160,13 @@ def resolve_uncertain_save(workspace: Workspace, seen: Study, sent: Report) -> S
 
 
 def keep_displaced(workspace: Workspace, study_id: int, report: Report, author: User) -> None:
-    """Text that could not be saved, because someone else went on with the report."""
+    """Put in the history a text that could not be saved because someone else took over."""
     with workspace.db.write() as tx:
         reports.archive_displaced(tx, study_id, report, author)
 
 
 def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:
+    """Save the report, and keep this version of it in the history."""
     with workspace.db.write() as tx:
         reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.park(tx, seen, report, author)
@@ -205,7 +195,7 @@ def mark_preliminary(
     author: User,
     acknowledged: Sequence[Problem] = (),
 ) -> None:
-    """Clinicians act on a preliminary report, so it must pass what a signed one must."""
+    """Release the report as preliminary. Clinicians act on it, so it must be complete too."""
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report)
         reports.archive_other_authors_text(tx, seen.id, report, author)
@@ -214,6 +204,7 @@ def mark_preliminary(
 
 
 def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
+    """Save an author's unsigned addendum."""
     with workspace.db.write() as tx:
         reports.save_working_addendum(tx, study_id, text, author)
 
@@ -227,10 +218,10 @@ def sign_addendum(
     *,
     patient_id: int | None = None,
 ) -> None:
-    """With `patient_id`, the patient on screen, it is refused if the study has left them."""
+    """Sign an addendum. With `patient_id`, refuse it if the study is now another patient's."""
     if not text.strip():
         raise HrgrError(tr("An empty addendum cannot be signed."))
-    _check_filled(text)
+    require_filled({Section.ADDENDUM: text})
     with workspace.db.write() as tx:
         if reports.signed_report(tx, study_id) is None:
             raise HrgrError(tr("Only a signed report takes an addendum."))
@@ -241,32 +232,27 @@ def sign_addendum(
         queue_report(tx, study_id)
 
 
-def without_referral_brackets(sections: Mapping[str, str], study: Study) -> dict[str, str]:
-    """Return the sections with the referrer's brackets blanked: "Cough [R05]" is no field."""
-    text = sections["indication"]
-    for field in fields_in(text):
-        if text[field.start : field.end] in study.exam.indication:
-            text = text[: field.start].ljust(field.end) + text[field.end :]
-    return {**sections, "indication": text}
+def _load_lexicon(draft: Draft) -> None:
+    """Load the draft's lexicon on this thread, since the first parse would freeze the window."""
+    language(draft.language).parse("")
 
 
-def check_not_empty(report: Report) -> None:
-    if report.is_empty:
-        raise HrgrError(tr("An empty report cannot be signed; write findings or an impression."))
+def _current_draft(tx: Transaction, study: Study) -> StoredDraft | None:
+    """Return the stored draft of the study's present images, templates and model, if any."""
+    offer = reports.latest_draft(
+        tx, study.id, study.image_revision, since=templates.last_changed(tx)
+    )
+    if offer and (active := models.active(tx)) and offer.draft.model != active.version:
+        return None
+    # A file that the model could not read may be back by now.
+    if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):
+        return None
+    return offer
 
 
 def _check_ready(tx: Transaction, study: Study, report: Report) -> None:
-    check_not_empty(report)
-    unanswered = questions_in(report.findings)
-    if (first := reports.source_drafts(tx, study.id, report).get(None)) and not unanswered:
-        asked, written_in = questions_of({None: first}), language(first.language)
-        still_open = open_questions(asked, report.findings, report.ticks, written_in)
-        unanswered = [each.finding for each in still_open]
-    if unanswered:
-        message = tr("Answer the report's open questions first: {}.")
-        raise HrgrError(message.format(findings_in_words(unanswered)))
-    for text in without_referral_brackets(report.sections, study).values():
-        _check_filled(text)
+    first_draft = reports.source_drafts(tx, study.id, report).get(None)
+    require_complete(report, first_draft, study.exam.indication)
 
 
 def _record_acknowledged(
@@ -280,9 +266,3 @@ def _record_acknowledged(
     audit.record_all(
         tx, [AuditEvent(AuditAction.ACKNOWLEDGED, study_id, each) for each in details], reader
     )
-
-
-def _check_filled(text: str) -> None:
-    if fields := fields_in(text):
-        field = text[fields[0].start : fields[0].end]
-        raise HrgrError(tr("The field {} is not filled in.").format(field))

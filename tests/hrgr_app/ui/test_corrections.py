@@ -53,8 +53,8 @@ def test_the_open_study_moves_with_what_was_just_typed(add_study, open_desk, wor
 
     confirm(desk, dialog)
     assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Patient, Number2"] * 2
-    assert (desk.findings.endswith(" Just typed."), desk.form.report().indication) == (True, "")
-    desk.wait(lambda: "2020-02-02" in desk.form.report().comparison)
+    assert (desk.findings.endswith(" Just typed."), desk.document.report().indication) == (True, "")
+    desk.wait(lambda: "2020-02-02" in desk.document.report().comparison)
     assert "files name Patient, Number1" in desk.notices()
     assert "begun for another patient" in desk.notices()
     desk.type(" More.")
@@ -115,7 +115,7 @@ def test_an_addendum_is_not_signed_for_a_patient_who_is_not_on_screen(
     box.button.click()
     desk.type("Begun.", box.editor)
     told = []
-    desk.session.told.connect(told.append)
+    desk.window.notifier.status_posted.connect(told.append)
     move(workspace, 1)
     box.button.click()
     desk.wait(lambda: desk.session.case.corrections and not desk.session.is_busy)

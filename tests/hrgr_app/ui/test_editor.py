@@ -10,8 +10,8 @@ from hrgr_app.ui.editor.marks import Mark, mark_format, marked_ranges
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
 from hrgr_core.reports.report import StoredDraft
-from tests.support.drafts import a_draft
-from tests.support.editing import enter_with_input_method, paste
+from tests.support.drafts import a_document, a_draft
+from tests.support.editing import enter_with_input_method, load_findings, paste
 from tests.support.window import select
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -20,10 +20,10 @@ OFFERED = SourcedText.from_draft(a_draft())
 
 @pytest.fixture
 def form(qtbot, theme):
-    widget = ReportForm()
+    widget = ReportForm(a_document())
     qtbot.addWidget(widget)
     widget.show()
-    widget.start_from(StoredDraft(1, 1, a_draft()))
+    widget.document.apply_draft(StoredDraft(1, 1, a_draft()))
     return widget
 
 
@@ -106,7 +106,7 @@ def test_a_character_outside_the_basic_plane_shifts_nothing(form, editor):
         DraftSentence("Second.", Source.GENERATED),
         DraftSentence("Third.", Source.TEMPLATE, "three"),
     )
-    form.start_from(StoredDraft(1, 1, Draft("m", sentences)))
+    form.document.apply_draft(StoredDraft(1, 1, Draft("m", sentences)))
     start = editor.sourced_text().text.index("Second.")
     editor.replace(start, start + len("Second."), SourcedText.typed("Other."))
 
@@ -125,7 +125,7 @@ def test_a_composition_is_committed_as_it_stands(editor):
 
 
 def test_the_enter_that_signed_the_last_study_types_nothing(qtbot, editor):
-    editor.load(OFFERED)
+    load_findings(editor, OFFERED)
     for _ in range(3):
         qtbot.keyClick(editor, Qt.Key.Key_Return)
     assert editor.sourced_text() == OFFERED
@@ -137,7 +137,7 @@ def test_the_enter_that_signed_the_last_study_types_nothing(qtbot, editor):
 
 def test_undo_never_reaches_the_text_that_was_loaded_before(qtbot, editor):
     qtbot.keyClicks(editor, "First patient. ")
-    editor.load(SourcedText.typed("Second patient."))
+    load_findings(editor, SourcedText.typed("Second patient."))
     editor.undo()
     assert editor.toPlainText() == "Second patient."
 
@@ -175,7 +175,7 @@ EDITS = st.lists(
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(edits=EDITS)
 def test_provenance_follows_any_edits(qtbot, editor, edits):
-    editor.load(OFFERED)
+    load_findings(editor, OFFERED)
     expected: list[tuple[str, Origin]] = [(c, o) for text, o in OFFERED.pieces() for c in text]
     for way, position, length, text in edits:
         start = min(position, len(expected))
@@ -188,7 +188,7 @@ def test_provenance_follows_any_edits(qtbot, editor, edits):
         cursor.setPosition(units[1], QTextCursor.MoveMode.KeepAnchor)
         editor.setTextCursor(cursor)
         origin = TYPED
-        if way == "keys" and end == 0 and editor.is_untouched():
+        if way == "keys" and end == 0 and editor.report.is_untouched(editor.section):
             text = text.lstrip()
         opens_text = text and end == 0 and (way, text[0]) != ("keys", "\n")
         if opens_text and way in ("keys", "input method", "paste") and expected:

@@ -26,7 +26,7 @@ def test_typing_is_saved_without_being_asked(desk, workspace):
     desk.type(" Nodule.")
     desk.wait(lambda: desk.panel.save_status.text() == "Saved")
     case = open_case(workspace, 1)
-    assert (case.report, case.study.status) == (desk.form.report(), Status.IN_PROGRESS)
+    assert (case.report, case.study.status) == (desk.document.report(), Status.IN_PROGRESS)
 
 
 def test_changing_study_saves_what_is_on_screen_to_its_own_study(desk, workspace):

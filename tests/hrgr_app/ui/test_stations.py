@@ -96,13 +96,13 @@ def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, st
 def test_a_study_that_is_left_passes_to_whoever_waits_for_it(ann, station, workspace, add_study):
     bo = station("Room 2", "Bo")
     bo.session.open(1)
-    bo.wait(lambda: bo.session.holding.elsewhere)
+    bo.wait(lambda: bo.session.lease.elsewhere)
     ann.close()
     bo.wait(lambda: bo.session.is_editable and "Study 1" in bo.findings)
     bo.wait(lambda: [each.holder.reader for each in current_leases(workspace).values()] == ["Bo"])
 
-    bo.session.holding._attended = QDeadlineTimer(0)
-    bo.session.holding.renew()
+    bo.session.lease._attended = QDeadlineTimer(0)
+    bo.session.lease.renew()
     bo.wait(lambda: not current_leases(workspace))
     bo.type(" Back.")
     bo.wait(lambda: 1 in current_leases(workspace))
@@ -118,8 +118,8 @@ def test_text_that_was_left_unattended_outlasts_the_next_reader(ann, station, wo
     ann.type(" Nodule.")
     ann.wait(lambda: is_saved(ann))
     anns = ann.findings
-    ann.session.holding._attended = QDeadlineTimer(0)
-    ann.session.holding.renew()
+    ann.session.lease._attended = QDeadlineTimer(0)
+    ann.session.lease.renew()
     ann.wait(lambda: not current_leases(workspace))
 
     bo = station("Room 2", "Bo")

@@ -7,9 +7,8 @@ from hrgr_core.reports.provenance import (
     Origin,
     SourcedText,
     retained_sentences,
-    sentence_fates,
 )
-from tests.support.drafts import a_draft
+from tests.support.drafts import a_draft, fates_of
 
 DRAFT = a_draft()
 HEART = Origin(Source.TEMPLATE, "heart", 0)
@@ -25,7 +24,7 @@ def test_a_draft_is_joined_with_each_sentence_under_its_own_origin():
         ("The aorta is tortuous.", Origin(Source.GENERATED, None, 1)),
         ("No pneumothorax.", AIR),
     ]
-    assert sentence_fates(DRAFT, text) == [Fate.KEPT] * 3
+    assert fates_of(DRAFT, text) == [Fate.KEPT] * 3
 
 
 def test_a_repeated_sentence_keeps_two_places():
@@ -51,7 +50,7 @@ def test_neighbours_of_one_origin_are_one_span():
     ],
 )
 def test_what_became_of_a_sentence(pieces, fate):
-    assert sentence_fates(DRAFT, SourcedText.from_pieces(pieces))[0] is fate
+    assert fates_of(DRAFT, SourcedText.from_pieces(pieces))[0] is fate
 
 
 def test_a_denial_stays_unassessed_until_it_is_deleted():

@@ -114,7 +114,7 @@ def test_any_ticks_leave_typed_text_and_state_exactly_what_is_ticked(ticks, at):
     wanted = {finding for finding, is_on in dict(ticks).items() if is_on}
     sentences = sentences_of(report, LIBRARY.language)
     assert stated_in(report, LIBRARY.language) == wanted
-    assert not any(each.reading.assumed_absent & wanted for each in sentences)
+    assert not any(each.parsed.assumed_absent & wanted for each in sentences)
     assert [t.strip() for t, origin in report.pieces() if origin == TYPED] == ["𠮷 is my remark."]
     assert "  " not in report.text
 

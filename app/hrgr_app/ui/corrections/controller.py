@@ -144,7 +144,7 @@ class CorrectionController(QObject):
 
     @property
     def _token(self) -> str:
-        return self._session.holding.holder.token
+        return self._session.lease.holder.token
 
     def _when_ready(self, then: Callable[[], object]) -> None:
         """Call `then` once the reader has a name and the open report is saved."""

@@ -1,1 +1,1 @@
-"""The report: its editors, their marks, and the panel around them."""
+"""The widgets that show and edit a report document. They hold no report state of their own."""

@@ -1,8 +1,7 @@
-"""An entry of the checklist, and how it is drawn."""
+"""The checklist of findings under the report."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import (
     QModelIndex,
@@ -29,17 +28,15 @@ from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.editor.editor import is_unspaced
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    pass
-
-
-# MERGED chips: An entry of the checklist, and how it is drawn.
 _Index = QModelIndex | QPersistentModelIndex
 _PAD = 6
+_TYPING_PAUSE_MS = 1500
 
 
 @dataclass(frozen=True)
 class ChecklistItem:
+    """A finding, or one of the site's own templates, that can be ticked."""
+
     key: str
     """A finding's name, or a template's id."""
     title: str
@@ -48,17 +45,147 @@ class ChecklistItem:
     is_template: bool = False
 
 
+Group = tuple[str, Sequence[ChecklistItem]]
+
+
+class Checklist(QListWidget):
+    """A list of findings to tick. It only asks for a tick, and shows what the report states."""
+
+    toggled = Signal(object, bool)
+    """Emitted with a `ChecklistItem`, and whether it is to be ticked."""
+    left = Signal()
+    clicked_on = Signal()
+
+    takes_letters = True
+    """Letters search it, since it gets the focus only by its key, not by a click or Tab."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("checklist")
+        self.setAccessibleName(tr("Findings checklist"))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setItemDelegate(_ChipDelegate(self))
+        self.entries: list[ChecklistItem | None] = []
+        """The item in each row, or None for a heading."""
+        self._groups: Sequence[Group] = ()
+        self._ticked_rows: set[int] = set()
+        self._search = ""
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self.currentRowChanged.connect(self._allow_input_method, Qt.ConnectionType.QueuedConnection)
+
+    def show_groups(self, groups: Sequence[Group]) -> None:
+        if groups == self._groups:
+            return
+        current, self._groups = self.current(), groups
+        self.clear()
+        self.entries, self._ticked_rows = [], set()
+        for heading, entries in groups:
+            if entries:
+                self.entries += [None, *entries]
+                QListWidgetItem(heading, self).setFlags(Qt.ItemFlag.NoItemFlags)
+            for entry in entries:
+                item = QListWidgetItem(f"{entry.title} {percent(entry.probability)}".strip(), self)
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, heading)
+                item.setCheckState(Qt.CheckState.Unchecked)
+                if entry.is_template:
+                    item.setToolTip(plain_tooltip(entry.title))
+                if current and current.key == entry.key and self.hasFocus():
+                    self.setCurrentItem(item)
+        # Qt would lay out and repaint later, and leave the last patient's ticks up till then.
+        self.executeDelayedItemsLayout()
+
+    def show_ticks(self, ticked: Collection[ChecklistItem]) -> None:
+        rows = {row for row, entry in enumerate(self.entries) if entry in ticked}
+        changed, self._ticked_rows = rows ^ self._ticked_rows, rows
+        for row in changed:
+            state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
+            self.item(row).setCheckState(state)
+
+    def current(self) -> ChecklistItem | None:
+        return self.entries[self.currentRow()] if self.currentRow() >= 0 else None
+
+    def entry_at(self, point: QPoint) -> ChecklistItem | None:
+        row = self.indexAt(point).row()
+        return self.entries[row] if row >= 0 else None
+
+    def is_ticked(self, row: int) -> bool:
+        return self.item(row).checkState() == Qt.CheckState.Checked
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_space = event.key() == Qt.Key.Key_Space
+        if is_space and self._typing.isActive() and self._name_continues_after_space():
+            self.keyboardSearch(" ")
+        elif is_space or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._typing.stop()
+            if not event.isAutoRepeat():
+                self._toggle(self.currentRow())
+        elif event.key() == Qt.Key.Key_Escape:
+            self.left.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Find an item by any word of its name. Without a match, nothing can be ticked."""
+        self._search = (self._search if self._typing.isActive() else "") + search.casefold()
+        self._typing.start()
+        self.setCurrentRow(next(iter(self._rows_with(self._search)), -1))
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        """Search for each composed word by itself, since composing outlasts the typing pause."""
+        if entered := event.commitString().strip():
+            self._typing.stop()
+            self.keyboardSearch(entered)
+            self._typing.stop()
+        event.accept()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._allow_input_method()
+
+    def _allow_input_method(self) -> None:
+        """Turn the input method on again, since Qt turns it off at each move in the list."""
+        is_needed = any(is_unspaced(entry.title[0]) for entry in self.entries if entry)
+        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, is_needed)
+
+    def _name_continues_after_space(self) -> bool:
+        """Return whether a space is part of the name, as after "pleural", which begins two."""
+        return len(self._rows_with(f"{self._search} ")) > 1
+
+    def _rows_with(self, words: str) -> list[int]:
+        """Return the rows whose titles have these words, those that begin with them first."""
+        titles = ((row, f" {e.title.casefold()}") for row, e in enumerate(self.entries) if e)
+        sought = words if any(map(is_unspaced, words)) else f" {words}"
+        found = [(title.find(sought), row) for row, title in titles]
+        return [row for _, row in sorted((at > 1, row) for at, row in found if at >= 0)]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self.clicked_on.emit()
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._toggle(self.indexAt(event.position().toPoint()).row())
+
+    def _toggle(self, row: int) -> None:
+        if row >= 0 and (entry := self.entries[row]):
+            self.toggled.emit(entry, not self.is_ticked(row))
+
+
 def percent(probability: float | None) -> str:
-    """Never 0% or 100%, which no model knows."""
+    """Format a probability, never as 0% or 100%, which no model can know."""
     if probability is None:
         return ""
     return "<1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
 
 
 class _ChipDelegate(QStyledItemDelegate):
-    """Entries flow like words, so that two dozen fit under the report on a small screen."""
+    """Draws items as chips that flow like words, so that two dozen fit on a small screen."""
 
-    def __init__(self, checklist: "Checklist") -> None:
+    def __init__(self, checklist: Checklist) -> None:
         super().__init__(checklist)
         self._list = checklist
 
@@ -118,136 +245,3 @@ class _ChipDelegate(QStyledItemDelegate):
             Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
             percent(entry.probability),
         )
-
-
-# MERGED checklist: The findings as things to tick. It only shows and asks: the report's text is what is true.
-_TYPING_PAUSE_MS = 1500
-
-
-Group = tuple[str, Sequence[ChecklistItem]]
-"""Under its heading."""
-
-
-class Checklist(QListWidget):
-    toggled = Signal(object, bool)
-    """An `ChecklistItem`, and whether it is to be ticked."""
-    left = Signal()
-    clicked_on = Signal()
-
-    takes_letters = True
-    """It gets the focus only by its key, and never by a click or by Tab."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("checklist")
-        self.setAccessibleName(tr("Findings checklist"))
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(True)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setItemDelegate(_ChipDelegate(self))
-        self.entries: list[ChecklistItem | None] = []
-        """By row; None for a heading."""
-        self._groups: Sequence[Group] = ()
-        self._ticked_rows: set[int] = set()
-        self._sought = ""
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self.currentRowChanged.connect(self._allow_input_method, Qt.ConnectionType.QueuedConnection)
-
-    def show_groups(self, groups: Sequence[Group]) -> None:
-        if groups == self._groups:
-            return
-        current, self._groups = self.current(), groups
-        self.clear()
-        self.entries, self._ticked_rows = [], set()
-        for heading, entries in groups:
-            if entries:
-                self.entries += [None, *entries]
-                QListWidgetItem(heading, self).setFlags(Qt.ItemFlag.NoItemFlags)
-            for entry in entries:
-                item = QListWidgetItem(f"{entry.title} {percent(entry.probability)}".strip(), self)
-                item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
-                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, heading)
-                item.setCheckState(Qt.CheckState.Unchecked)
-                if entry.is_template:
-                    item.setToolTip(plain_tooltip(entry.title))
-                if current and current.key == entry.key and self.hasFocus():
-                    self.setCurrentItem(item)
-        # Qt would lay out and repaint later, and leave the last patient's ticks up till then.
-        self.executeDelayedItemsLayout()
-
-    def show_ticks(self, ticked: Collection[ChecklistItem]) -> None:
-        rows = {row for row, entry in enumerate(self.entries) if entry in ticked}
-        changed, self._ticked_rows = rows ^ self._ticked_rows, rows
-        for row in changed:
-            state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
-            self.item(row).setCheckState(state)
-
-    def current(self) -> ChecklistItem | None:
-        return self.entries[self.currentRow()] if self.currentRow() >= 0 else None
-
-    def entry_at(self, point: QPoint) -> ChecklistItem | None:
-        row = self.indexAt(point).row()
-        return self.entries[row] if row >= 0 else None
-
-    def is_ticked(self, row: int) -> bool:
-        return self.item(row).checkState() == Qt.CheckState.Checked
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_space = event.key() == Qt.Key.Key_Space
-        if is_space and self._typing.isActive() and self._goes_on_after_space():
-            self.keyboardSearch(" ")
-        elif is_space or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._typing.stop()
-            if not event.isAutoRepeat():
-                self._toggle(self.currentRow())
-        elif event.key() == Qt.Key.Key_Escape:
-            self.left.emit()
-        else:
-            super().keyPressEvent(event)
-
-    def keyboardSearch(self, search: str) -> None:
-        """By any word of a name. Without a match nothing is current, so nothing can be ticked."""
-        self._sought = (self._sought if self._typing.isActive() else "") + search.casefold()
-        self._typing.start()
-        self.setCurrentRow(next(iter(self._rows_with(self._sought)), -1))
-
-    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        """Composing a word takes longer than the pause that ends a search, so each is its own."""
-        if entered := event.commitString().strip():
-            self._typing.stop()
-            self.keyboardSearch(entered)
-            self._typing.stop()
-        event.accept()
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        self._allow_input_method()
-
-    def _allow_input_method(self) -> None:
-        """Qt turns it off at each move in a list that cannot be edited."""
-        is_needed = any(is_unspaced(entry.title[0]) for entry in self.entries if entry)
-        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, is_needed)
-
-    def _goes_on_after_space(self) -> bool:
-        """After "pleural", which begins two names, a space is part of the name."""
-        return len(self._rows_with(f"{self._sought} ")) > 1
-
-    def _rows_with(self, words: str) -> list[int]:
-        """Those that begin with them first."""
-        titles = ((row, f" {e.title.casefold()}") for row, e in enumerate(self.entries) if e)
-        sought = words if any(map(is_unspaced, words)) else f" {words}"
-        found = [(title.find(sought), row) for row, title in titles]
-        return [row for _, row in sorted((at > 1, row) for at, row in found if at >= 0)]
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        self.clicked_on.emit()
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._toggle(self.indexAt(event.position().toPoint()).row())
-
-    def _toggle(self, row: int) -> None:
-        if row >= 0 and (entry := self.entries[row]):
-            self.toggled.emit(entry, not self.is_ticked(row))

@@ -1,7 +1,7 @@
-"""The window's templates, ready to be completed from and ranked for the open study."""
+"""Completion from templates while typing, and shortcuts that expand."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -14,50 +14,40 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.completion import Completer
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit, insertion
 from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
-from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
-
-# MERGED suggestions: The window's templates, ready to be completed from and ranked for the open study.
-class TemplateSuggestions(QObject):
-    def __init__(
-        self, store: TemplateStore, parent: QObject, language: Callable[[], Language] | None = None
-    ) -> None:
-        """`language` gives the open report's; without it, all are in the workspace's."""
-        super().__init__(parent)
-        self._language = language or (lambda: store.library.language)
-        self.store = store
-        self.chances: Mapping[str, float] = {}
-        """The policy's, for the open study. Empty while its draft is hidden."""
-        self._completers: dict[Language, Completer] = {}
-        store.changed.connect(self._forget)
-
-    @property
-    def library(self) -> TemplateLibrary:
-        return self.store.library_in(self._language())
-
-    @property
-    def completer(self) -> Completer:
-        library = self.library
-        if library.language not in self._completers:
-            self._completers[library.language] = Completer(library)
-        return self._completers[library.language]
-
-    def _forget(self) -> None:
-        self._completers = {}
-
-
-# MERGED completing: Completion from templates while typing, and shortcuts that expand.
-_CompletionKey = Qt.Key
 _FEWEST_LETTERS = 3
 _FEWEST_CHARACTERS = 2
 _BEFORE_SHORTCUT = re.compile(r"[\s。，；：、！？]")
 
 
+class TemplateSuggestions(QObject):
+    """The templates in the open report's language, indexed and ranked for the open study."""
+
+    def __init__(self, report: ReportDocument, store: TemplateStore, parent: QObject) -> None:
+        super().__init__(parent)
+        self.probabilities: Mapping[str, float] = {}
+        """The model's probability for each template. Empty while its draft is hidden."""
+        self._report = report
+        self._completers: dict[Language, Completer] = {}
+        store.changed.connect(self._forget)
+
+    @property
+    def completer(self) -> Completer:
+        language = self._report.language
+        if language not in self._completers:
+            self._completers[language] = Completer(self._report.library)
+        return self._completers[language]
+
+    def _forget(self) -> None:
+        self._completers = {}
+
+
 class CompletionController(QObject):
-    """Plain keys and composed Chinese open the list. A paste or dictated English never does."""
+    """Offers an editor's completions after plain keys and composed Chinese, never after a paste."""
 
     def __init__(
         self, editor: ReportEditor, fields: FieldController, suggestions: TemplateSuggestions
@@ -75,19 +65,18 @@ class CompletionController(QObject):
         editor.textChanged.connect(self.choices.hide)
 
     def open(self, fewest_letters: int = 0) -> None:
-        begun = self._begun()
+        """List the templates that fit the sentence being typed, if it has enough letters."""
+        begun = self._unit_being_typed()
         if begun is None or len(begun[1].strip()) < fewest_letters or self._editor.isReadOnly():
             return
         (start, typed), suggestions = begun, self._suggestions
-        # The policy's likeliest are those of the draft, and Tab would say them twice.
+        # The model's likeliest are those of the draft, and Tab would say them twice.
         written = self._units_beside(start)
-        fitting = suggestions.completer.complete(typed, suggestions.chances)
-        found, choices = [each for each in fitting if each.wording not in written], []
-        for each in found:
-            text = each.wording
-            if not suggestions.store.is_learned(each.template.id):
-                text = tr("{}   (not learned yet)").format(text)
-            choices.append((text, partial(self._accept, start, each.template.id, each.wording)))
+        fitting = suggestions.completer.complete(typed, suggestions.probabilities)
+        found = [each for each in fitting if each.wording not in written]
+        choices = [
+            (c.wording, partial(self._accept, start, c.template.id, c.wording)) for c in found
+        ]
         if choices:
             # A Tab that was meant for the next section must not reverse what was typed.
             is_safe = not found[0].opposes
@@ -96,9 +85,8 @@ class CompletionController(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            return not (self._editor.isReadOnly() or self._editor.composition()) and self._on_key(
-                event
-            )
+            is_inactive = self._editor.isReadOnly() or self._editor.composition()
+            return not is_inactive and self._on_key(event)
         if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide) or is_input(event):
             self.choices.hide()
         return False
@@ -114,10 +102,10 @@ class CompletionController(QObject):
             and self._expand()
         ):
             return True
-        if is_plain and is_listed and self._steer(key):
+        if is_plain and is_listed and self._on_list_key(key):
             return True
         self.choices.hide()
-        is_typing = is_text(event) or (is_listed and key == _CompletionKey.Key_Backspace)
+        is_typing = is_text(event) or (is_listed and key == Qt.Key.Key_Backspace)
         self._opens_after_key = is_typing and not self._editor.textCursor().hasSelection()
         return False
 
@@ -130,25 +118,28 @@ class CompletionController(QObject):
         if is_unspaced(entered[-1]) and self._editor.hasFocus():
             self.open(_FEWEST_CHARACTERS)
 
-    def _steer(self, key: int) -> bool:
-        """Enter is a new line until the list is entered: "Pneumonia" must not become its denial."""
-        is_enter = key in (_CompletionKey.Key_Return, _CompletionKey.Key_Enter)
-        if key in (_CompletionKey.Key_Up, _CompletionKey.Key_Down):
-            self.choices.step(1 if key == _CompletionKey.Key_Down else -1)
+    def _on_list_key(self, key: int) -> bool:
+        """Handle a key of the open list, and return whether it was one.
+
+        Enter is a new line until the list is entered: "Pneumonia" must not become its denial.
+        """
+        is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.choices.step(1 if key == Qt.Key.Key_Down else -1)
         elif self.choices.currentRow() >= 0 and (
-            key == _CompletionKey.Key_Tab or (is_enter and self.choices.was_moved_in)
+            key == Qt.Key.Key_Tab or (is_enter and self.choices.was_moved_in)
         ):
             self.choices.choose(self.choices.currentRow())
-        elif key == _CompletionKey.Key_Escape:
+        elif key == Qt.Key.Key_Escape:
             self.choices.hide()
         else:
             return False
         return True
 
-    def _begun(self) -> tuple[int, str] | None:
-        """Where the unit that is being typed starts, and its text. None inside another."""
+    def _unit_being_typed(self) -> tuple[int, str] | None:
+        """Return the start and text of the sentence or clause being typed. None inside another."""
         text, (start, end) = self._editor.sourced_text(), self._editor.selection()
-        language = self._suggestions.library.language
+        language = self._editor.report.language
         # With one more letter, a sentence that has just ended is followed by a new one.
         spans = language.unit_spans(text.text[:end] + "X")
         first = min(spans[-1][0], end) if spans else end
@@ -161,12 +152,13 @@ class CompletionController(QObject):
         return (first, typed.text) if all(s.origin == TYPED for s in typed.spans) else None
 
     def _units_beside(self, start: int) -> set[str]:
-        """All in this section but the one that is being typed from `start`."""
-        text, language = self._editor.sourced_text().text, self._suggestions.library.language
+        """Return this section's sentences and clauses, except the one that begins at `start`."""
+        text, language = self._editor.sourced_text().text, self._editor.report.language
         sides = (text[:start], text[self._editor.selection()[1] :])
         return {side[a:b] for side in sides for a, b in language.unit_spans(side)}
 
     def _expand(self) -> bool:
+        """Expand the shortcut before the cursor, and return whether there was one."""
         text, (start, end) = self._editor.sourced_text(), self._editor.selection()
         if start != end or not text.text[end - 1 : end].strip():
             return False
@@ -184,7 +176,7 @@ class CompletionController(QObject):
     def _accept(self, start: int, template_id: str, wording: str, *, gap: bool = False) -> None:
         if self._editor.isReadOnly():
             return
-        language = self._suggestions.library.language
+        language = self._editor.report.language
         without = Edit(start, self._editor.selection()[1], SourcedText())
         rest = without.applied_to(self._editor.sourced_text())
         pieces = [(wording, Origin(Source.USER, template_id))]

@@ -1,4 +1,4 @@
-"""The problems that the checks found. They sit under the report, so the images stay in sight."""
+"""The list of problems before signing. It sits under the report, so the images stay in sight."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +20,7 @@ from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.reports.problems import Problem
 from hrgr_core.translation import tr
 
-_MOST_LINES = 10
+_MAX_LINES = 10
 
 
 class Confirmation(QFrame):
@@ -30,8 +30,9 @@ class Confirmation(QFrame):
     """Emitted when the last problem has been acknowledged."""
     dismissed = Signal()
     pointed_at = Signal(object)
+    """Emitted with the `Problem` that is to be shown in the text."""
     chosen = Signal(object)
-    """Each with a `Problem`: to be shown, and to be mended."""
+    """Emitted with the `Problem` that the radiologist wants to fix."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -56,15 +57,15 @@ class Confirmation(QFrame):
         self._count = text_label(role="strong")
         self._back = QPushButton(tr("Back (Esc)"))
         self._back.clicked.connect(self.dismissed)
-        self._mend = QPushButton(tr("Fix (Enter)"))
-        self._mend.setProperty("role", "primary")
-        self._mend.clicked.connect(lambda: self._on_clicked(self._choose))
+        self._fix = QPushButton(tr("Fix (Enter)"))
+        self._fix.setProperty("role", "primary")
+        self._fix.clicked.connect(lambda: self._on_clicked(self._choose))
         self.acknowledge_button = QPushButton()
         self.acknowledge_button.clicked.connect(lambda: self._on_clicked(self._acknowledge))
         buttons = QHBoxLayout()
         buttons.addStretch()
         # The last lies where the Sign button was, so a click from habit must not pass a problem.
-        for button in (self._back, self.acknowledge_button, self._mend):
+        for button in (self._back, self.acknowledge_button, self._fix):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
         column = QVBoxLayout(self)
@@ -75,6 +76,7 @@ class Confirmation(QFrame):
         self.hide()
 
     def ask(self, problems: Sequence[Problem], *, is_final: bool) -> None:
+        """Show the problems of a report that is to be signed, or else marked preliminary."""
         with QSignalBlocker(self._list):  # Or it would point at the old problems as they go.
             self._list.clear()
         self.problems, self._is_final = problems, is_final
@@ -143,7 +145,7 @@ class Confirmation(QFrame):
             self._acknowledge()
 
     def _acknowledge(self) -> None:
-        """Acknowledge the problem that is lit up, and light up the next."""
+        """Acknowledge the problem that is selected, and select the next."""
         if (row := self._list.currentRow()) in self._waiting:
             self._waiting.remove(row)
             self._list.item(row).setIcon(icon("mdi6.check", "muted"))
@@ -166,5 +168,5 @@ class Confirmation(QFrame):
         rows = (
             self._list.visualItemRect(self._list.item(row)) for row in range(self._list.count())
         )
-        most = _MOST_LINES * self.fontMetrics().lineSpacing()
+        most = _MAX_LINES * self.fontMetrics().lineSpacing()
         self._list.setFixedHeight(min(sum(row.height() for row in rows) + 2, most))

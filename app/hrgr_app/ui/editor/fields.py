@@ -1,8 +1,4 @@
-"""A short list under the text cursor.
-
-It is a child of the window and never takes the focus, so that input methods, dead keys and
-dictation go on reaching the editor while it is open.
-"""
+"""Reaching a report's fields with Tab and filling them in, and the list that offers the choices."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -24,83 +20,10 @@ from hrgr_app.ui.common.input_method import is_input
 from hrgr_app.ui.editor.editor import ReportEditor, is_text, report_style
 from hrgr_core.reports.editing import Edit, article_edits, field_edit
 from hrgr_core.reports.fields import Field, fields_in, numbered_choices
-from hrgr_core.reports.provenance import Drafts, Origin, SourcedText, is_guessed
+from hrgr_core.reports.provenance import Origin, SourcedText, is_guessed
 from hrgr_core.translation import tr
 
-# MERGED choices: A short list under the text cursor.
-# MERGED
-# MERGED It is a child of the window and never takes the focus, so that input methods, dead keys and
-# MERGED dictation go on reaching the editor while it is open.
-_WIDEST = 560
-
-
-class ChoiceList(QListWidget):
-    def __init__(self, editor: QTextEdit) -> None:
-        super().__init__(editor)
-        self.setObjectName("choices")
-        self.setStyleSheet(report_style())
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.was_moved_in = False
-        self._editor = editor
-        self._actions: list[Callable[[], object]] = []
-        self.itemClicked.connect(lambda item: self.choose(self.row(item)))
-        self.hide()
-
-    def offer(
-        self, choices: Sequence[tuple[str, Callable[[], object]]], hint: str, current: int | None
-    ) -> None:
-        self.clear()
-        self._actions, self.was_moved_in = [action for _, action in choices], False
-        self.addItems([text for text, _ in choices])
-        footer = QListWidgetItem(hint, self)
-        footer.setFlags(Qt.ItemFlag.NoItemFlags)
-        self.setCurrentRow(-1 if current is None else current)
-        self._place()
-        self._announce()
-
-    def texts(self) -> list[str]:
-        return (
-            [] if self.isHidden() else [self.item(row).text() for row in range(len(self._actions))]
-        )
-
-    def step(self, rows: int) -> None:
-        self.was_moved_in = True
-        self.setCurrentRow((max(self.currentRow(), min(-rows, 0)) + rows) % len(self._actions))
-        self._announce()
-
-    def choose(self, row: int) -> None:
-        if 0 <= row < len(self._actions):
-            self.hide()
-            self._actions[row]()
-
-    def _place(self) -> None:
-        window = self._editor.window()
-        if self.parent() is not window:
-            self.setParent(window)
-        self.ensurePolished()
-        width = min(self.sizeHintForColumn(0) + 12, _WIDEST, window.width())
-        height = sum(map(self.sizeHintForRow, range(self.count()))) + 2 * self.frameWidth()
-        cursor = self._editor.textCursor()
-        cursor.setPosition(cursor.selectionStart())
-        line = self._editor.cursorRect(cursor)
-        line.moveTopLeft(self._editor.viewport().mapTo(window, line.topLeft()))
-        has_room_below = line.bottom() + 3 + height <= window.height()
-        top = line.bottom() + 3 if has_room_below else line.top() - height - 3
-        self.move(QPoint(max(min(line.left(), window.width() - width - 6), 0), top))
-        self.resize(width, height)
-        self.show()
-        self.raise_()
-
-    def _announce(self) -> None:
-        """A screen reader follows the focus, which stays in the editor."""
-        if QAccessible.isActive() and self.currentRow() >= 0:
-            event = QAccessibleAnnouncementEvent(self._editor, self.currentItem().text())
-            QAccessible.updateAccessibility(event)
-
-
-# MERGED field_keys: Reaching fields with Tab, and filling them.
+_MAX_LIST_WIDTH = 560
 _Key = Qt.Key
 _MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
 _START_OF_SIZE = re.compile(r"\d(?:\d|[.,]\d| ?[cm]m)")
@@ -110,27 +33,14 @@ _DICTATED_GAP_MS = 50
 """Dictation software sends the keys of a phrase faster than this, and a typist seldom does."""
 
 
-@dataclass(frozen=True)
-class _DigitChoice:
-    """A choice that a digit has just made, and the keys that were typed from that digit on."""
-
-    before: SourcedText
-    field: Field
-    typed: str
-    timestamp: int
-    """Of the last key."""
-    is_dictated: bool = True
-
-
 class FieldController(QObject):
-    """Tab only moves. Filling takes another key, so no guess is confirmed by tabbing past it."""
+    """Handles an editor's keys for fields. Tab only moves, so it never confirms a guess."""
 
-    def __init__(self, editor: ReportEditor, drafts: Callable[[], Drafts] = dict) -> None:
+    def __init__(self, editor: ReportEditor) -> None:
         super().__init__(editor)
         self.choices = ChoiceList(editor)
         self._editor = editor
         self._viewport = editor.viewport()
-        self._drafts = drafts
         self._measuring: Field | None = None
         """The field whose number is being typed, in front of any unit that was put in for it."""
         self._chosen: _DigitChoice | None = None
@@ -145,7 +55,7 @@ class FieldController(QObject):
         editor.verticalScrollBar().valueChanged.connect(self._offer)
 
     def go_to_next(self, start: int, end: int | None = None) -> bool:
-        """Selects the first field that begins in this stretch."""
+        """Select the first field that begins in this range, and return whether there is one."""
         for field in self._fields():
             if start <= field.start and (end is None or field.start < end):
                 self._select(field)
@@ -154,9 +64,8 @@ class FieldController(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            return not (self._editor.isReadOnly() or self._editor.composition()) and self._on_key(
-                event
-            )
+            is_inactive = self._editor.isReadOnly() or self._editor.composition()
+            return not is_inactive and self._on_key(event)
         if isinstance(event, QInputMethodEvent) and self._takes_as_key(event):
             return True
         if isinstance(event, QFocusEvent) and event.gotFocus():
@@ -177,7 +86,7 @@ class FieldController(QObject):
         return False
 
     def _takes_as_key(self, event: QInputMethodEvent) -> bool:
-        """Some input methods enter a digit themselves, at times in full width."""
+        """Handle as a key a digit that an input method entered, perhaps in full width."""
         entered = event.commitString()
         is_composing = event.preeditString() or self._editor.composition()
         if is_composing or len(entered) != 1 or not entered.isdecimal() or not self._selected():
@@ -252,7 +161,7 @@ class FieldController(QObject):
         self._after_key = self._editor.sourced_text(), self._editor.selection()
 
     def _make_way_for_unit(self, typed: str) -> None:
-        """Whoever types or dictates "8 mm" in full must not get "8 mm mm"."""
+        """Remove the unit that was put in, if it is being typed too, to avoid "8 mm mm"."""
         field, self._measuring = self._measuring, None
         text, (start, end) = self._editor.sourced_text().text, self._editor.selection()
         if not (field and start == end and text.startswith(f" {field.unit}".rstrip(), end)):
@@ -264,10 +173,10 @@ class FieldController(QObject):
 
     def _follow_number(self) -> None:
         if field := self._measuring:
-            self._measuring = replace(field, start=field.start + self._mend_article(field.start))
+            self._measuring = replace(field, start=field.start + self._fix_article(field.start))
 
-    def _mend_article(self, position: int) -> int:
-        """Returns how far that moved what follows."""
+    def _fix_article(self, position: int) -> int:
+        """Make "a" or "an" fit the word at a position, and return how far that moved it."""
         edits = article_edits(self._editor.sourced_text(), position)
         if edits:
             self._editor.apply(edits, joins_last=True)
@@ -284,9 +193,9 @@ class FieldController(QObject):
             hint = tr("Press a number, or type")
         else:
             hint = tr("Type the measurement") if field.unit else tr("Type what goes here")
-        if is_guessed(self._drafts(), editor.sourced_text(), field):
+        if is_guessed(editor.report.drafts, editor.sourced_text(), field):
             current = list(numbered.values()).index(field.choices[0])
-            is_seen = bool(self._drafts()[self._origin(field).redraft].regions)
+            is_seen = bool(editor.report.drafts[self._origin(field).redraft].regions)
             seen, guessed = (
                 tr("{}   (read off the image)"),
                 tr("{}   (the model's guess)"),
@@ -298,13 +207,13 @@ class FieldController(QObject):
         self.choices.offer(list(zip(names, actions, strict=True)), hint, current)
 
     def _origin(self, field: Field) -> Origin:
-        return self._editor.sourced_text().part(field.start, field.end).spans[0].origin
+        return self._editor.sourced_text().origin_at(field.start)
 
     def _fill(self, field: Field, value: str) -> None:
         if field == self._selected() and not self._editor.isReadOnly():
             edit = field_edit(self._editor.sourced_text(), field, value)
             self._editor.apply([edit])
-            end = edit.start + len(edit.text.text) + self._mend_article(edit.start)
+            end = edit.start + len(edit.text.text) + self._fix_article(edit.start)
             self._editor.select(end, end)
             self.go_to_next(end)
 
@@ -318,3 +227,88 @@ class FieldController(QObject):
     def _selected(self) -> Field | None:
         selection = self._editor.selection()
         return next((f for f in self._fields() if (f.start, f.end) == selection), None)
+
+
+class ChoiceList(QListWidget):
+    """A short list of choices under the text cursor.
+
+    It is a child of the window and never takes the focus, so that input methods, dead keys and
+    dictation software go on reaching the editor while it is open.
+    """
+
+    def __init__(self, editor: QTextEdit) -> None:
+        super().__init__(editor)
+        self.setObjectName("choices")
+        self.setStyleSheet(report_style())
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.was_moved_in = False
+        self._editor = editor
+        self._actions: list[Callable[[], object]] = []
+        self.itemClicked.connect(lambda item: self.choose(self.row(item)))
+        self.hide()
+
+    def offer(
+        self, choices: Sequence[tuple[str, Callable[[], object]]], hint: str, current: int | None
+    ) -> None:
+        """Show the choices, each with its action, above a hint."""
+        self.clear()
+        self._actions, self.was_moved_in = [action for _, action in choices], False
+        self.addItems([text for text, _ in choices])
+        footer = QListWidgetItem(hint, self)
+        footer.setFlags(Qt.ItemFlag.NoItemFlags)
+        self.setCurrentRow(-1 if current is None else current)
+        self._place()
+        self._announce()
+
+    def texts(self) -> list[str]:
+        return (
+            [] if self.isHidden() else [self.item(row).text() for row in range(len(self._actions))]
+        )
+
+    def step(self, rows: int) -> None:
+        self.was_moved_in = True
+        self.setCurrentRow((max(self.currentRow(), min(-rows, 0)) + rows) % len(self._actions))
+        self._announce()
+
+    def choose(self, row: int) -> None:
+        if 0 <= row < len(self._actions):
+            self.hide()
+            self._actions[row]()
+
+    def _place(self) -> None:
+        window = self._editor.window()
+        if self.parent() is not window:
+            self.setParent(window)
+        self.ensurePolished()
+        width = min(self.sizeHintForColumn(0) + 12, _MAX_LIST_WIDTH, window.width())
+        height = sum(map(self.sizeHintForRow, range(self.count()))) + 2 * self.frameWidth()
+        cursor = self._editor.textCursor()
+        cursor.setPosition(cursor.selectionStart())
+        line = self._editor.cursorRect(cursor)
+        line.moveTopLeft(self._editor.viewport().mapTo(window, line.topLeft()))
+        has_room_below = line.bottom() + 3 + height <= window.height()
+        top = line.bottom() + 3 if has_room_below else line.top() - height - 3
+        self.move(QPoint(max(min(line.left(), window.width() - width - 6), 0), top))
+        self.resize(width, height)
+        self.show()
+        self.raise_()
+
+    def _announce(self) -> None:
+        """Read the current choice to a screen reader, whose focus stays in the editor."""
+        if QAccessible.isActive() and self.currentRow() >= 0:
+            event = QAccessibleAnnouncementEvent(self._editor, self.currentItem().text())
+            QAccessible.updateAccessibility(event)
+
+
+@dataclass(frozen=True)
+class _DigitChoice:
+    """A choice that a digit has just made, and the keys that were typed from that digit on."""
+
+    before: SourcedText
+    field: Field
+    typed: str
+    timestamp: int
+    """The time of the last key."""
+    is_dictated: bool = True

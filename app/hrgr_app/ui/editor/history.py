@@ -1,4 +1,4 @@
-"""A report's history: what the model offered, and what people made of it."""
+"""How a report came to be: its history, and its changes against the draft."""
 
 from collections.abc import Sequence
 
@@ -19,15 +19,17 @@ from hrgr_app.services.history import HistoryEvent, HistoryEventKind
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import report_style
-from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.marks import Mark, mark_format
+from hrgr_core.reports.document import Change, ReportDocument
 from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.reports.questions import draft_with_questions
+from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 
 
-# MERGED history_dialog: A report's history: what the model offered, and what people made of it.
 class HistoryDialog(QDialog):
+    """Lists what the model offered and what people made of it, with the text at each step."""
+
     def __init__(self, patient: str, events: Sequence[HistoryEvent], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("History of the report"))
@@ -58,11 +60,11 @@ class HistoryDialog(QDialog):
 
     def _title(self, event: HistoryEvent) -> str:
         return {
-            HistoryEventKind.DRAFTED: tr("Drafted by model {}"),
-            HistoryEventKind.REDRAFTED: tr("Redrafted by model {}"),
+            HistoryEventKind.DRAFTED: tr("Drafted by the model"),
+            HistoryEventKind.REDRAFTED: tr("Redrafted by the model"),
             HistoryEventKind.PARKED: tr("Parked by {}"),
             HistoryEventKind.PRELIMINARY: tr("Marked preliminary by {}"),
-            HistoryEventKind.DISPLACED: tr("Text of {}, when someone else went on"),
+            HistoryEventKind.DISPLACED: tr("Text of {}, before another reader took over"),
             HistoryEventKind.MOVED: tr("Text as it was when {} moved the study"),
             HistoryEventKind.IMPORTED: tr("Imported as signed"),
             HistoryEventKind.SIGNED: tr("Signed by {}"),
@@ -72,9 +74,10 @@ class HistoryDialog(QDialog):
 
     def _show(self, row: int) -> None:
         titles = {
-            "asked": tr("Asked to describe"),
+            "asked": tr("Findings ticked"),
             "ticked": tr("Ticked"),
             "cleared": tr("Cleared"),
+            "model": tr("Model version"),
             "declined": tr("No draft"),
             "indication": tr("Indication"),
             "technique": tr("Technique"),
@@ -92,16 +95,20 @@ class HistoryDialog(QDialog):
         )
 
 
-# MERGED changes_view: The findings against the draft as it was first offered.
 class ChangesView(QTextEdit):
-    def __init__(self, form: ReportForm) -> None:
+    """Shows the findings against the draft as it was first offered, word by word."""
+
+    def __init__(self, report: ReportDocument) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setObjectName("changes")
         self.setAccessibleName(tr("Changes against the draft"))
         self.setPlaceholderText(tr("There is no draft to compare with."))
         self.document().setDocumentMargin(7)
-        self._form = form
-        form.shown.connect(self._compare)
+        self._report = report
+
+    def follow(self, change: Change) -> None:
+        if change.touches(Section.FINDINGS):
+            self._compare()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -110,7 +117,7 @@ class ChangesView(QTextEdit):
     def _compare(self) -> None:
         if self.isHidden():
             return
-        draft, written = self._form.draft, self._form.findings.sourced_text().text
+        draft, written = self._report.draft, self._report.findings.text
         offered = draft_with_questions(draft.draft).text if draft else ""
         removed = QTextCharFormat()
         removed.setForeground(colour("error"))
@@ -123,8 +130,8 @@ class ChangesView(QTextEdit):
         scrolled = self.verticalScrollBar().value()
         self.clear()
         cursor = QTextCursor(self.document())
-        for change, text in word_diff(offered, written) if offered else ():
+        for kind, text in word_diff(offered, written) if offered else ():
             words = text.lstrip()
             cursor.insertText(text[: len(text) - len(words)], formats[DiffKind.SAME])
-            cursor.insertText(words, formats[change])
+            cursor.insertText(words, formats[kind])
         self.verticalScrollBar().setValue(scrolled)

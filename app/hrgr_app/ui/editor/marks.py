@@ -1,4 +1,4 @@
-"""How the findings show where their text came from. No two marks differ by colour alone."""
+"""The marks that show where a report's text came from, and the legend under the findings."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -35,19 +35,21 @@ from hrgr_core.reports.provenance import (
 )
 from hrgr_core.translation import tr
 
-# MERGED marks: How the findings show where their text came from. No two marks differ by colour alone.
-_STRETCH = 128
+_BUCKET_LENGTH = 128
+YES_KEY, NO_KEY, LEAVE_OUT_KEY = "F7", "F8", "Shift+F8"
 
 
 class Mark(Enum):
+    """A style of text. No two marks differ by colour alone."""
+
     TEMPLATE = auto()
     GENERATED = auto()
     DEFAULT = auto()
     CHANGED = auto()
     NOT_ASSESSED = auto()
-    """A normal sentence that is not the model's reading, since it cannot see what is denied."""
+    """A normal sentence that denies a finding which the model cannot assess."""
     CONTRADICTED = auto()
-    """It denies what another sentence states."""
+    """A sentence that denies what another states."""
     FIELD = auto()
     GUESS = auto()
     """The choice in a field that the model made."""
@@ -64,6 +66,8 @@ _OF_SOURCE = {
 
 @dataclass(frozen=True)
 class MarkedRange:
+    """A range of text, in code points, with its marks."""
+
     start: int
     end: int
     marks: tuple[Mark, ...]
@@ -72,7 +76,7 @@ class MarkedRange:
 def marked_ranges(
     drafts: Drafts, text: SourcedText, contradicted: Iterable[tuple[int, int]] = ()
 ) -> list[MarkedRange]:
-    """Later ranges are drawn over earlier ones."""
+    """Return the marks of a text. Later ranges are drawn over earlier ones."""
     ranges = []
     # With no model's text to tell it from, the radiologist's needs no mark.
     if any(not draft.declined for draft in drafts.values()):
@@ -81,7 +85,7 @@ def marked_ranges(
         ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
     ranges += [MarkedRange(start, end, (Mark.CONTRADICTED,)) for start, end in contradicted]
     for field in fields_in(text.text):
-        is_question = text.part(field.start, field.end).spans[0].origin.question is not None
+        is_question = text.origin_at(field.start).question is not None
         ranges.append(
             MarkedRange(field.start, field.end, (Mark.QUESTION if is_question else Mark.FIELD,))
         )
@@ -91,20 +95,8 @@ def marked_ranges(
     return ranges
 
 
-def _marks(origin: Origin, remnant: RetainedSentence | None) -> tuple[Mark, ...]:
-    """What is left of an edited sentence counts as changed: it may now say the opposite."""
-    if origin.sentence is None:
-        return (
-            (_OF_SOURCE[origin.source],) if origin.source is Source.USER or origin.template else ()
-        )
-    if remnant is None:
-        return (Mark.CHANGED,)
-    if remnant.fate is not Fate.KEPT:
-        return (Mark.CHANGED, Mark.NOT_ASSESSED) if remnant.not_assessed else (Mark.CHANGED,)
-    return (Mark.NOT_ASSESSED if remnant.not_assessed else _OF_SOURCE[origin.source],)
-
-
 def mark_format(*marks: Mark) -> QTextCharFormat:
+    """Return the character format that draws these marks."""
     text_format = QTextCharFormat()
     for mark in marks:
         match mark:
@@ -121,7 +113,7 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
                 text_format.setUnderlineColor(colour("changed_line"))
             case Mark.NOT_ASSESSED:
-                # It has no band, as the model's own sentences do.
+                # Unlike the model's own sentences, it has no background.
                 if Mark.CHANGED not in marks:
                     text_format.setForeground(colour("default_text"))
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
@@ -149,7 +141,7 @@ class MarkHighlighter(QSyntaxHighlighter):
     def __init__(self, text_document: QTextDocument) -> None:
         super().__init__(text_document)
         self._ranges: list[tuple[int, int, QTextCharFormat]] = []
-        self._by_stretch: dict[int, list[int]] = defaultdict(list)
+        self._by_bucket: dict[int, list[int]] = defaultdict(list)
         """Indexes into the ranges, so that a line of a long text need not look at them all."""
 
     def show(
@@ -167,31 +159,26 @@ class MarkHighlighter(QSyntaxHighlighter):
             ],
         )
         if self._ranges != before:
-            self._by_stretch = defaultdict(list)
+            self._by_bucket = defaultdict(list)
             for index, (start, end, _) in enumerate(self._ranges):
-                for stretch in _stretches(start, end):
-                    self._by_stretch[stretch].append(index)
+                for bucket in _buckets(start, end):
+                    self._by_bucket[bucket].append(index)
             self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
         offset, length = self.currentBlock().position(), self.currentBlock().length()
-        near = {i for each in _stretches(offset, offset + length) for i in self._by_stretch[each]}
+        near = {i for each in _buckets(offset, offset + length) for i in self._by_bucket[each]}
         for start, end, text_format in (self._ranges[index] for index in sorted(near)):
             first, last = max(start - offset, 0), min(end - offset, length)
             if first < last:
                 self.setFormat(first, last - first, text_format)
 
 
-def _stretches(start: int, end: int) -> range:
-    return range(start // _STRETCH, end // _STRETCH + 1)
-
-
-# MERGED legend: The line under the findings: an open question, a contradiction, or the key to the marks.
-YES_KEY, NO_KEY, LEAVE_OUT_KEY = "F7", "F8", "Shift+F8"
-
-
 class Legend(QWidget):
-    """Always takes one line, shown or not, so that nothing moves under someone who is typing."""
+    """The line under the findings: an open question, a contradiction, or the key to the marks.
+
+    It always takes one line, shown or not, so that nothing moves under someone who is typing.
+    """
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -201,16 +188,16 @@ class Legend(QWidget):
         self.setSizePolicy(policy)
         self._has_marks = self._has_question = False
         entries = {
-            Mark.TEMPLATE: (tr("Template"), tr("Retrieved from the template library")),
+            Mark.TEMPLATE: (tr("Template"), tr("Chosen from your templates")),
             Mark.GENERATED: (tr("Generated"), tr("Written word by word by the model")),
             Mark.DEFAULT: (
-                tr("Added normal"),
+                tr("Standard normal"),
                 tr("A normal sentence, added for a topic that the model left out"),
             ),
             Mark.CHANGED: (tr("Changed"), tr("Typed or edited by a radiologist")),
             Mark.NOT_ASSESSED: (
-                tr("Not the model's"),
-                tr("Not the model's reading: it cannot see this, so check it yourself"),
+                tr("Not assessed"),
+                tr("The model cannot assess this. Check it yourself."),
             ),
         }
         self.contradiction = ElidedLabel(role="error")
@@ -231,16 +218,17 @@ class Legend(QWidget):
         row.addStretch()
 
     def explain(self, contradiction: str, *, has_marks: bool) -> None:
+        """Show a contradiction if there is one, or else the key if the text has marks."""
         self._has_marks = has_marks
         if contradiction != self.contradiction.text():
             self.contradiction.setText(contradiction)
-        self._turn()
+        self._show_page()
 
     def show_question(self, is_open: bool) -> None:
         self._has_question = is_open
-        self._turn()
+        self._show_page()
 
-    def _turn(self) -> None:
+    def _show_page(self) -> None:
         page = 2 if self._has_question else int(bool(self.contradiction.text()))
         self._pages.setCurrentIndex(page)
         self.setVisible(bool(page) or self._has_marks)
@@ -250,7 +238,7 @@ class QuestionBar(QFrame):
     """Names the open question that the keys would answer, with a button for each answer."""
 
     answered = Signal(object)
-    """True for yes, False for no, and None to leave the finding out."""
+    """Emitted with True for yes, False for no, and None to leave the finding out."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -268,6 +256,7 @@ class QuestionBar(QFrame):
             row.addWidget(button)
 
     def ask(self, question: str, if_present: str, if_absent: str, *, others: int) -> None:
+        """Show a question, with the sentence that each answer would write as its tooltip."""
         self.title.setText(f"{question}  (+{others})" if others else question)
         self.yes.setToolTip(plain_tooltip(if_present))
         self.no.setToolTip(plain_tooltip(if_absent))
@@ -277,6 +266,23 @@ class QuestionBar(QFrame):
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.clicked.connect(lambda: self.answered.emit(answer))
         return button
+
+
+def _marks(origin: Origin, retained: RetainedSentence | None) -> tuple[Mark, ...]:
+    """Return a span's marks. All of an edited sentence is changed, as it may say the opposite."""
+    if origin.sentence is None:
+        return (
+            (_OF_SOURCE[origin.source],) if origin.source is Source.USER or origin.template else ()
+        )
+    if retained is None:
+        return (Mark.CHANGED,)
+    if retained.fate is not Fate.KEPT:
+        return (Mark.CHANGED, Mark.NOT_ASSESSED) if retained.not_assessed else (Mark.CHANGED,)
+    return (Mark.NOT_ASSESSED if retained.not_assessed else _OF_SOURCE[origin.source],)
+
+
+def _buckets(start: int, end: int) -> range:
+    return range(start // _BUCKET_LENGTH, end // _BUCKET_LENGTH + 1)
 
 
 class _SingleClickButton(QPushButton):

@@ -1,4 +1,4 @@
-"""A signed report's addenda, and the place to write another."""
+"""The column beside the images."""
 
 from collections.abc import Sequence
 
@@ -22,96 +22,53 @@ from hrgr_app.ui.editor.confirmation import Confirmation
 from hrgr_app.ui.editor.editor import ReportEditor, report_style
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.history import ChangesView
-from hrgr_core.reports.problems import Problem
+from hrgr_core.reports.document import Aspect, Change, ReportDocument
+from hrgr_core.reports.problems import Place, Problem, ProblemKind
+from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 from hrgr_db.reports import Addendum, Signature
 
 
-# MERGED addenda_box: A signed report's addenda, and the place to write another.
-class AddendaBox(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.signed = QTextEdit(readOnly=True, tabChangesFocus=True)
-        self.signed.setAccessibleName(tr("Addenda"))
-        self.signed.document().setDocumentMargin(7)
-        self.signed.setObjectName("addenda")
-        self.signed.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self.editor = ReportEditor(tr("New addendum"))
-        self.editor.setPlaceholderText(tr("New addendum"))
-        self.editor.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
-        self.button = QPushButton()
-        buttons = QHBoxLayout()
-        buttons.addStretch()
-        buttons.addWidget(self.button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.signed)
-        column.addWidget(self.editor)
-        column.addLayout(buttons)
-        self._shown: Sequence[Addendum] = ()
-        self.signed.hide()
-        self.set_writing(False)
-
-    def show_addenda(self, addenda: Sequence[Addendum]) -> None:
-        """The newest first, since it is the last word."""
-        if addenda == self._shown:
-            return  # Lest it scroll back under someone who is reading it.
-        self._shown = addenda
-        heading = QTextCharFormat()
-        heading.setForeground(colour("warning"))
-        self.signed.clear()
-        cursor = QTextCursor(self.signed.document())
-        for addendum in reversed(addenda):
-            when = f"{addendum.written_at.astimezone():%Y-%m-%d %H:%M}"
-            title = tr("Addendum by {}, {}").format(addendum.author, when)
-            cursor.insertText(("" if cursor.atStart() else "\n") + title + "\n", heading)
-            cursor.insertText(addendum.text, QTextCharFormat())
-        self.signed.moveCursor(QTextCursor.MoveOperation.Start)
-        self.signed.setVisible(bool(addenda))
-
-    def _fit(self, text_size: QSizeF) -> None:
-        most = 8 * self.fontMetrics().lineSpacing()
-        self.signed.setFixedHeight(min(int(text_size.height()) + 2, most))
-
-    def set_writing(self, is_writing: bool) -> None:
-        self.editor.setVisible(is_writing)
-        self.button.setText(tr("Sign the addendum") if is_writing else tr("Add an addendum"))
-        self.button.setProperty("role", "primary" if is_writing else "")
-        self.button.style().polish(self.button)
-
-
-# MERGED panel: The column beside the images: the report, its checklist, notices, and the way to sign it.
 class ReportPanel(QFrame):
-    findings_in_focus = Signal(tuple)
-    """The findings of the sentence, open question or checklist entry that the keys are on."""
-    findings_hovered = Signal(tuple)
-    """The findings of the one that the mouse is on, or none."""
+    """Holds the report's form, its checklist, its notices, and the means to sign it."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    findings_in_focus = Signal(tuple)
+    """Emitted with the findings of the sentence, question or checklist item that the keys are on."""
+    findings_hovered = Signal(tuple)
+    """Emitted with the findings of the one that the mouse is on, or none."""
+
+    def __init__(self, document: ReportDocument, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("reportPanel")
         self.setStyleSheet(report_style())
         self.draft_status = ElidedLabel(role="muted")
         self.save_status = text_label(role="muted")
         self.notices = NoticeList()
-        self.form = ReportForm()
-        self.changes = ChangesView(self.form)
+        self.form = ReportForm(document)
+        self.changes = ChangesView(document)
         self.shows_changes = False
         self.checklist = Checklist()
         self._below = QWidget()
         self._notice_area = QWidget()
         self.checklist.left.connect(self._leave_checklist)
         self.checklist.clicked_on.connect(self.focus_text)
-        self.form.told.person.returnPressed.connect(self.form.findings.setFocus)
+        self.form.communication.person.returnPressed.connect(self.form.findings.setFocus)
         self.confirmation = Confirmation()
-        self.addenda = AddendaBox()
-        for editor in (*self.form.editors, self.addenda.editor):
+        self.confirmation.dismissed.connect(self.withdraw_confirmation)
+        self.confirmation.pointed_at.connect(self._point_at)
+        self.confirmation.chosen.connect(self._fix)
+        self.addenda = AddendaBox(document)
+        self.editors: dict[str, ReportEditor] = {
+            each.section: each for each in (*self.form.editors, self.addenda.editor)
+        }
+        for editor in self.editors.values():
             editor.refused.connect(self._say_too_long)
             editor.textChanged.connect(self._withdraw_too_long)
         self._last_section = self.form.findings
         for editor in self.form.editors:
             editor.installEventFilter(self)
-        self.form.loading.connect(self._forget_section)
+        for follow in (self.addenda.editor.follow, self.changes.follow, self._follow):
+            self.form.changed.connect(follow)
         self.more_button = QPushButton(tr("More"))
         self.more_button.setProperty("role", "flat")
         self.more_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -123,6 +80,7 @@ class ReportPanel(QFrame):
         self._lay_out()
 
     def show_signature(self, signature: Signature | None) -> None:
+        """Show who signed the report, or with None the controls for writing it."""
         self._is_signed = signature is not None
         self._show_footer()
         if self.property("signed") != self._is_signed:
@@ -138,7 +96,7 @@ class ReportPanel(QFrame):
             self.signature.setText(tr("Signed by {} on {}").format(signature.signer, when))
 
     def ask_to_confirm(self, problems: Sequence[Problem], *, is_final: bool = True) -> None:
-        self._point_at_nothing()
+        self._point_at(None)
         self.confirmation.ask(problems, is_final=is_final)
         self._show_footer()
 
@@ -149,7 +107,14 @@ class ReportPanel(QFrame):
         return editor if editor.isVisible() and not editor.isReadOnly() else None
 
     def host_notices(self, notices: QWidget) -> None:
+        """Show the study's notices here, while the images are in a window of their own."""
         self._notice_column.addWidget(notices)
+
+    def go_to(self, place: Place) -> None:
+        """Select a range of a section, and give its editor the focus."""
+        editor = self.editors[place.section]
+        editor.setFocus()
+        editor.select(place.start, place.end)
 
     def focus_text(self) -> None:
         (self.text_in_progress or self.form.findings).setFocus()
@@ -159,22 +124,22 @@ class ReportPanel(QFrame):
             self._last_section = watched
         return False
 
-    def withdraw_question(self) -> None:
+    def withdraw_confirmation(self) -> None:
         if self.confirmation.isHidden():
             return
         if self.confirmation.hasFocus():
             self.focus_text()
         self.confirmation.hide()
         self._show_footer()
-        self._point_at_nothing()
+        self._point_at(None)
 
     def toggle_changes(self) -> None:
         self.shows_changes = not self.shows_changes
-        self.withdraw_question()
+        self.withdraw_confirmation()
         self._show_footer()
 
     def toggle_checklist_focus(self) -> None:
-        self.withdraw_question()
+        self.withdraw_confirmation()
         if self.shows_changes:
             self.toggle_changes()
         if self.checklist.hasFocus():
@@ -182,12 +147,27 @@ class ReportPanel(QFrame):
         else:
             self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
-    def _forget_section(self) -> None:
-        self._last_section = self.form.findings
+    def _follow(self, change: Change) -> None:
+        if Aspect.REPORT in change.aspects:
+            self._last_section = self.form.findings
+        if change.filled or change.edits or change.needs_saving:
+            self.withdraw_confirmation()  # Its problems were those of the text as it was.
 
-    def _point_at_nothing(self) -> None:
-        for editor in (*self.form.editors, self.addenda.editor):
-            editor.point_at([])
+    def _point_at(self, problem: Problem | None) -> None:
+        places = [problem, problem.other] if problem else []
+        for section, editor in self.editors.items():
+            editor.point_at([(p.start, p.end) for p in places if p and p.section == section])
+
+    def _fix(self, problem: Problem) -> None:
+        """Go to where a problem can be fixed."""
+        self.withdraw_confirmation()
+        if problem.kind is not ProblemKind.CRITICAL_NOT_COMMUNICATED:
+            self.go_to(Place(problem.section, *problem.span))
+        elif problem.section == Section.ADDENDUM:  # It says who was told in its own text.
+            end = len(self.addenda.editor.sourced_text().text)
+            self.go_to(Place(problem.section, end, end))
+        else:
+            self.form.communication.ask()
 
     def _say_too_long(self, message: str) -> None:
         self.notices.put("length", Notice(Level.ERROR, message))
@@ -196,11 +176,11 @@ class ReportPanel(QFrame):
         self.notices.put("length")
 
     def _leave_checklist(self) -> None:
-        """As by Tab, which goes on to the first open field."""
+        """Return to the findings as Tab would, which selects the first open field."""
         self.form.findings.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_footer(self) -> None:
-        """A question or the changes take the checklist's room, so the text keeps all its own."""
+        """Show what belongs under the form. It takes the checklist's room, not the text's."""
         is_working = not self._is_signed and self.confirmation.isHidden()
         has_changes = self.shows_changes and self.confirmation.isHidden()
         if self.checklist.hasFocus() and (has_changes or not is_working):
@@ -253,3 +233,57 @@ class ReportPanel(QFrame):
         for footer in (self.signature, self.addenda, self.confirmation, self._sign_row):
             column.addWidget(footer)
         self._show_footer()
+
+
+class AddendaBox(QWidget):
+    """Shows a signed report's addenda, and the editor for writing another."""
+
+    def __init__(self, document: ReportDocument) -> None:
+        super().__init__()
+        self.signed = QTextEdit(readOnly=True, tabChangesFocus=True)
+        self.signed.setAccessibleName(tr("Addenda"))
+        self.signed.document().setDocumentMargin(7)
+        self.signed.setObjectName("addenda")
+        self.signed.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.editor = ReportEditor(document, Section.ADDENDUM, tr("New addendum"))
+        self.editor.setPlaceholderText(tr("New addendum"))
+        self.editor.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
+        self.button = QPushButton()
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        buttons.addWidget(self.button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.signed)
+        column.addWidget(self.editor)
+        column.addLayout(buttons)
+        self._shown: Sequence[Addendum] = ()
+        self.signed.hide()
+        self.set_writing(False)
+
+    def show_addenda(self, addenda: Sequence[Addendum]) -> None:
+        """Show the addenda with the newest first, since it is the last word."""
+        if addenda == self._shown:
+            return  # Or it would scroll back under someone who is reading it.
+        self._shown = addenda
+        heading = QTextCharFormat()
+        heading.setForeground(colour("warning"))
+        self.signed.clear()
+        cursor = QTextCursor(self.signed.document())
+        for addendum in reversed(addenda):
+            when = f"{addendum.written_at.astimezone():%Y-%m-%d %H:%M}"
+            title = tr("Addendum by {}, {}").format(addendum.author, when)
+            cursor.insertText(("" if cursor.atStart() else "\n") + title + "\n", heading)
+            cursor.insertText(addendum.text, QTextCharFormat())
+        self.signed.moveCursor(QTextCursor.MoveOperation.Start)
+        self.signed.setVisible(bool(addenda))
+
+    def _fit(self, text_size: QSizeF) -> None:
+        most = 8 * self.fontMetrics().lineSpacing()
+        self.signed.setFixedHeight(min(int(text_size.height()) + 2, most))
+
+    def set_writing(self, is_writing: bool) -> None:
+        self.editor.setVisible(is_writing)
+        self.button.setText(tr("Sign the addendum") if is_writing else tr("Add an addendum"))
+        self.button.setProperty("role", "primary" if is_writing else "")
+        self.button.style().polish(self.button)

@@ -216,9 +216,9 @@ class ExportController(QObject):
             return
         for topic in (_WARNING, _FAILURE):
             self._notifier.clear(topic)
-        form.commit_composition()
+        form.document.settle()
         version = 1 + len(current.addenda) if current.signature else 0
-        shown = DisplayedReport(form.report(), version, case.study.patient.identity)
+        shown = DisplayedReport(form.document.report(), version, case.study.patient.identity)
         request = ExportRequest(
             case.study.id,
             options.format,

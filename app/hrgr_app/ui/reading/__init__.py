@@ -1,1 +1,1 @@
-"""Reading one study: what happens between opening it and signing it."""
+"""The reading page: the controllers that take a study from opening to signature."""

@@ -1,4 +1,4 @@
-"""Whose images and report these are."""
+"""The banner that says whose images and report are on screen."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
@@ -11,6 +11,8 @@ from hrgr_db.records import Patient, Study
 
 
 class PatientBanner(QFrame):
+    """Shows the open study's patient and exam, and warns if the last patient had the same name."""
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("banner")
@@ -19,15 +21,15 @@ class PatientBanner(QFrame):
         self.namesake = text_label(tr("Another patient, same name"), "alert")
         self.namesake.hide()
         self._shown: Study | None = None
-        self.patient_id = _Fact(tr("Patient ID"))
-        self._born = _Fact(tr("Born"))
-        self._sex_and_age = _Fact(tr("Sex, age"))
-        self._performed = _Fact(tr("Study date"))
-        self._description = _Fact(tr("Exam"), keeps=0)
+        self.patient_id = _CaptionedValue(tr("Patient ID"))
+        self._born = _CaptionedValue(tr("Born"))
+        self._sex_and_age = _CaptionedValue(tr("Sex, age"))
+        self._performed = _CaptionedValue(tr("Study date"))
+        self._description = _CaptionedValue(tr("Exam"), keeps=0)
         # It gets only the room that is left, so a long one never shortens the patient's name.
         self._description.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._description.setMinimumWidth(4 * self.fontMetrics().height())
-        self._accession = _Fact(tr("Accession"), keeps=10)
+        self._accession = _CaptionedValue(tr("Accession"), keeps=10)
         self.urgent = text_label(tr("URGENT"), "urgent")
         self.urgent.hide()
         self._status_icon = QLabel()
@@ -79,7 +81,7 @@ def _are_namesakes(one: Patient, other: Patient) -> bool:
     return bool(name) and name == other.identity.name.casefold() and one.id != other.id
 
 
-class _Fact(QWidget):
+class _CaptionedValue(QWidget):
     """A value under its caption. One that identifies the patient is the last to be shortened."""
 
     def __init__(self, caption: str, keeps: int = 16) -> None:

@@ -1,144 +1,157 @@
-"""Getting a draft for the open study, and putting it only where it costs nobody their text."""
+"""The text that the app writes first: the model's draft, the technique and the comparison."""
 
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.model_process import ModelProcess
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.priors import Prior, priors_of
-from hrgr_app.services.reading import Case, record_draft
+from hrgr_app.services.reading import Case, load_images, record_draft
 from hrgr_app.services.settings import READ_FIRST
-from hrgr_app.ui.common.notices import Level, Notice
-from hrgr_app.ui.editor.editor import ReportEditor
-from hrgr_app.ui.editor.form import ReportForm
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.imaging.views import ImageKind
-from hrgr_core.reports.provenance import SourcedText
-from hrgr_core.reports.report import StoredDraft
+from hrgr_core.reports.document import Aspect, Change
+from hrgr_core.reports.report import Section, StoredDraft
 from hrgr_core.reports.sections import comparison, technique
 from hrgr_core.translation import tr
-from hrgr_db.records import Status
+from hrgr_db.records import Image, Status
+
+# The checklist and the fields show these in their own place.
+_SHOWN_ELSEWHERE = (WarningKind.NOT_ASSESSED, WarningKind.GUESSED)
 
 
-# MERGED drafting: Getting a draft for the open study, and putting it only where it costs nobody their text.
 class DraftController(QObject):
-    settled = Signal()
-    """The model is done with the open study, with a draft or without."""
-    changed = Signal()
-    """The draft may be another, or be hidden or shown."""
+    """Gets a draft of the open study, and applies it only where that costs nobody their text."""
 
-    def __init__(self, background: Background, session: ReadingSession, panel: ReportPanel) -> None:
+    settled = Signal()
+    """Emitted when the model is done with the open study, with a draft or without."""
+    changed = Signal()
+    """Emitted when the draft is asked for, arrives, fails, or is hidden or revealed."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        settings: Settings,
+        model: ModelProcess,
+        notifier: Notifier,
+        session: ReadingSession,
+        panel: ReportPanel,
+    ) -> None:
         super().__init__(panel)
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._settings = settings
+        self._model = model
+        self._notifier = notifier
         self._session = session
-        self._form = panel.form
-        self._asked: Case | None = None
-        """The case whose images were last sent; an answer for any other is dropped."""
-        self._asked_in = ""
-        self._image_revision: int | None = None
-        self._offer: StoredDraft | None = None
+        self._panel = panel
         self.failure = ""
+        """Why the open study has no draft, if asking for one failed."""
+        self._document = session.document
+        self._asked: Case | None = None
+        """The case whose images were last sent. An answer for any other is dropped."""
+        self._asked_in = ""
+        """The code of the language that the draft was asked for in."""
+        self._image_revision: int | None = None
         self._is_offer_new = False
         self._revealed: int | None = None
-        """The open study's id, once its draft has been asked for."""
+        """The open study's id, once the reader has asked to see its hidden draft."""
         self._has_new_templates = False
-        background.settings.changed.connect(self._on_setting_changed)
+        settings.changed.connect(self._on_setting_changed)
         session.opened.connect(self.begin)
         session.updated.connect(self._on_updated)
-        session.busy_changed.connect(self._place)
-        self._form.language_changed.connect(self._on_updated, Qt.ConnectionType.QueuedConnection)
+        session.state_changed.connect(self._place)
+        session.changed.connect(self._on_changed)
+        self.changed.connect(self._show_status)
 
     @property
     def is_waiting(self) -> bool:
-        return self._asked is not None and self._offer is None and not self.failure
+        """Return whether the model has been asked, and has neither answered nor failed."""
+        return self._asked is not None and self._document.offer is None and not self.failure
 
     @property
     def answer(self) -> Draft | None:
-        """For the study's present images, even if the model declined them."""
-        return self._offer.draft if self._offer else None
-
-    @property
-    def offered(self) -> Draft | None:
-        """The model's latest word on the open study, whether or not it is hidden."""
-        stored = self._offer or self._form.draft
-        return stored.draft if stored and not stored.draft.declined else None
+        """Return the model's answer for the study's present images, even if it declined them."""
+        return self._document.offer.draft if self._document.offer else None
 
     @property
     def shown(self) -> Draft | None:
-        return None if self.is_hidden else self.offered
+        """Return the model's latest draft of the study, unless it is hidden or was declined."""
+        return None if self.is_hidden else self._document.latest_draft
 
     @property
     def is_not_chest(self) -> bool:
-        draft = self.answer
-        return bool(
-            draft
-            and draft.declined
-            and any(w.kind is WarningKind.NOT_CHEST for w in draft.warnings)
-        )
+        """Return whether the model declined the study as not a chest X-ray."""
+        warnings = self.answer.warnings if self.answer and self.answer.declined else ()
+        return any(warning.kind is WarningKind.NOT_CHEST for warning in warnings)
 
     @property
     def is_hidden(self) -> bool:
-        """The radiologist reads first, and has not yet asked for this study's draft."""
+        """Return whether the radiologist reads first, and has not yet asked for this draft."""
         case = self._session.case
         if case is None or case.signature or case.study.id == self._revealed:
             return False
-        is_in_use = self._form.draft is not None and not self._form.draft.draft.declined
-        return self._background.settings.get(READ_FIRST) and not is_in_use
+        return self._settings.get(READ_FIRST) and not self._is_draft_in_use()
 
     def on_templates_changed(self) -> None:
-        """The stored draft is now stale, and an untouched one on screen is to be redone."""
+        """Draft again if the draft on screen is untouched, since it used the old templates."""
         self._has_new_templates = True
         self._session.refresh()
 
     def begin(self) -> None:
+        """Take the open study's stored draft if it is current, or else ask the model."""
         case = self._session.case
-        self._form.settling.emit()
+        self._document.settle()
         self._has_new_templates = False
         if case is None or case.study.id != self._revealed:
             self._revealed = None
-        self._background.model.cancel()
-        self._asked, self._offer, self.failure = None, None, ""
-        self._form.offer = None
+        self._model.cancel()
+        self._asked, self.failure = None, ""
+        self._document.set_offer(None)
         self._image_revision = case.study.image_revision if case else None
         if case and not case.is_closed and case.images:
             # A copy, so that an answer in the language asked for before is dropped too.
             self._asked, self._asked_in = replace(case), self._language()
             if case.offer and case.offer.draft.language == self._asked_in:
-                self._take(self._asked, case.offer)
+                self._take(case.offer)
             else:
                 self._ask(self._asked)
         self.changed.emit()
 
-    def retry_lacking(self) -> None:
-        """An image that the model could not read may have been imported again."""
+    def retry_unreadable(self) -> None:
+        """Draft again if the model could not read an image, which may have been imported anew."""
         if self.answer and any(
             warning.kind is WarningKind.UNREADABLE_IMAGE for warning in self.answer.warnings
         ):
             self.begin()
 
     def can_insert(self) -> bool:
-        """A second whole draft would only repeat the first."""
-        in_use = self._form.draft
-        has_room = in_use is None or in_use.draft.declined
-        has_draft = self._offer is not None and not self._offer.draft.declined
-        return has_draft and has_room and self._session.is_editable
+        """Return whether a draft is on offer and none is in use, which it would only repeat."""
+        has_offer = self.answer is not None and not self.answer.declined
+        return has_offer and not self._is_draft_in_use() and self._session.is_editable
 
     def insert(self) -> None:
-        """To look at a hidden draft's probabilities leaves written text as it is."""
-        self._form.commit_composition()
-        if not (self._offer and self._session.case and self.can_insert()):
+        """Use the draft on offer. If it was hidden and there is typed text, only reveal it."""
+        self._document.settle()
+        offer = self._document.offer
+        if not (offer and self._session.case and self.can_insert()):
             return
         was_hidden, self._revealed = self.is_hidden, self._session.case.study.id
         if self._may_replace():
-            self._form.start_from(self._offer)
-        elif not (was_hidden or self._form.append(self._offer)):
-            self._session.told.emit(tr("The draft has nothing to add to your text."))
+            self._document.apply_draft(offer)
+        elif not was_hidden:
+            for remark in self._document.append_draft(offer).remarks:
+                self._notifier.show_status(remark)
         self.changed.emit()
 
     def reveal(self) -> None:
@@ -148,17 +161,23 @@ class DraftController(QObject):
             self.changed.emit()
 
     def _may_replace(self) -> bool:
-        """Whoever marked a report preliminary took its text as their own, changed or not."""
+        """Return whether the findings are untouched. A preliminary report's count as edited."""
         case = self._session.case
         is_released = case is not None and case.study.status is Status.PRELIMINARY
-        return not is_released and self._form.has_untouched_findings()
+        return not is_released and self._document.has_untouched_findings()
+
+    def _is_draft_in_use(self) -> bool:
+        return self._document.draft is not None and not self._document.draft.draft.declined
 
     def _language(self) -> str:
-        """A report that someone has begun stays in its language when the workspace's changes."""
-        case, form = self._session.case, self._form
-        is_saved = case is not None and case.study.status.has_report
-        is_begun = is_saved or self._session.autosave.state is not SaveState.UNTOUCHED
-        return (form.language if is_begun else form.usual_language).code
+        """Return the language to draft in. A begun report keeps its own if the default changes."""
+        case, document = self._session.case, self._document
+        is_begun = document.is_edited or (case is not None and case.study.status.has_report)
+        return (document.language if is_begun else document.default_language).code
+
+    def _on_changed(self, change: Change) -> None:
+        if Aspect.LANGUAGE in change.aspects and Aspect.REPORT not in change.aspects:
+            QTimer.singleShot(0, self, self._on_updated)  # Qt may still be inside the edit.
 
     def _is_in_wrong_language(self) -> bool:
         return self._asked is not None and self._asked_in != self._language()
@@ -168,7 +187,7 @@ class DraftController(QObject):
         has_new_view = case is not None and case.study.image_revision != self._image_revision
         if has_new_view or self._is_in_wrong_language():
             self.begin()
-        elif case and self._has_new_templates and self._offer and case.offer is None:
+        elif case and self._has_new_templates and self._document.offer and case.offer is None:
             self._has_new_templates = False
             if self._may_replace():
                 self.begin()
@@ -177,52 +196,51 @@ class DraftController(QObject):
         if name != READ_FIRST.name or not self._session.is_editable:
             return
         is_unsaved = self._session.case is not None and self._session.case.report.draft_id is None
-        if self._background.settings.get(READ_FIRST) and is_unsaved and self._may_replace():
+        if self._settings.get(READ_FIRST) and is_unsaved and self._may_replace():
             self._revealed = None
-            self._form.start_from(None)
+            self._document.apply_draft(None)
         self._is_offer_new = True
         self._place()
         self.changed.emit()
 
     def _ask(self, case: Case) -> None:
-        workspace = self._background.workspace
-        on_failure = partial(self._on_failure, case)
+        workspace, on_failure = self._workspace, partial(self._on_failure, case)
 
         def record(draft: Draft) -> None:
             # It is stored before it is shown, so whatever was offered is on record.
-            self._background.database.submit(
-                partial(record_draft, workspace, case, draft),
-                partial(self._take, case),
+            self._database.submit(
+                lambda: (record_draft(workspace, case, draft), load_images(workspace, case.study)),
+                lambda stored: self._on_recorded(case, *stored),
                 lambda error: on_failure(describe_failure(error)),
             )
 
         files = [workspace.image_file(image) for image in case.images]
-        self._background.model.ask(
-            str(case.study.id), files, record, on_failure, language=self._asked_in
-        )
+        self._model.ask(str(case.study.id), files, record, on_failure, language=self._asked_in)
 
-    def _take(self, asked: Case, offer: StoredDraft) -> None:
-        if asked is not self._asked:
-            return
-        self._offer, self._is_offer_new = offer, True
-        self._form.offer = offer
+    def _on_recorded(self, asked: Case, offer: StoredDraft, images: tuple[Image, ...]) -> None:
+        if asked is self._asked:
+            self._session.note_draft(offer, images)
+        if asked is self._asked:  # The updated case may have called for another draft.
+            self._take(offer)
+
+    def _take(self, offer: StoredDraft) -> None:
+        self._is_offer_new = True
+        self._document.set_offer(offer)
         self._place()
-        if offer is not asked.offer:
-            self._session.refresh()  # The model may have told frontal from lateral.
         self.settled.emit()
 
     def _place(self) -> None:
-        """Waits while the session is busy: the text that is being signed must not change."""
-        offer = self._offer
+        """Apply a new offer, once the report is editable. Text being signed must not change."""
+        offer = self._document.offer
         if not (offer and self._is_offer_new and self._session.is_editable):
             return
         if self._is_in_wrong_language():
             self.begin()
             return
         self._is_offer_new = False
-        is_in_use = self._form.draft is not None and self._form.draft.id == offer.id
+        is_in_use = self._document.draft is not None and self._document.draft.id == offer.id
         if not (is_in_use or self.is_hidden) and self._may_replace():
-            self._form.start_from(offer)
+            self._document.apply_draft(offer)
         self.changed.emit()
 
     def _on_failure(self, asked: Case, message: str) -> None:
@@ -231,127 +249,104 @@ class DraftController(QObject):
             self.changed.emit()
             self.settled.emit()
 
-
-# MERGED draft_status: Telling the radiologist where the open study's draft stands.
-# The checklist and the fields show these in their own place.
-_SHOWN_ELSEWHERE = (WarningKind.NOT_ASSESSED, WarningKind.GUESSED)
-
-
-class DraftStatus(QObject):
-    def __init__(self, drafting: DraftController, panel: ReportPanel) -> None:
-        super().__init__(panel)
-        self._drafting = drafting
-        self._panel = panel
-        drafting.changed.connect(self._show)
-
-    def _show(self) -> None:
-        is_due = self._drafting.is_waiting and not self._drafting.is_hidden
-        self._panel.form.findings.setPlaceholderText(
-            tr("The draft is on its way. You can start typing.") if is_due else ""
-        )
+    def _show_status(self) -> None:
+        is_due = self.is_waiting and not self.is_hidden
+        placeholder = tr("The draft is on its way. You can start typing.") if is_due else ""
+        self._panel.form.findings.setPlaceholderText(placeholder)
         self._panel.draft_status.setText(self._status())
-        self._panel.notices.put("draft", *self._notices())
+        self._notifier.put("draft", *self._notices())
 
     def _status(self) -> str:
-        drafting, in_use = self._drafting, self._panel.form.draft
-        if drafting.is_waiting:
+        if self.is_waiting:
             return tr("Drafting…")
-        if drafting.is_hidden and drafting.offered:
+        if self.is_hidden and self._document.latest_draft:
             return tr("Draft hidden")
-        if in_use and not in_use.draft.declined:
-            return tr("Drafted by model {}").format(in_use.draft.model)
-        if drafting.answer and drafting.answer.declined:
-            return tr("The model offers no draft")
-        return ""
+        if self._is_draft_in_use():
+            return tr("Drafted by the model")
+        return tr("The model offers no draft") if self.answer and self.answer.declined else ""
 
     def _notices(self) -> list[Notice]:
-        drafting = self._drafting
-        if drafting.failure:
-            text = tr("No draft. {}").format(drafting.failure)
-            return [Notice(Level.ERROR, text, tr("Try again"), drafting.begin)]
-        if drafting.answer is None:
+        if self.failure:
+            text = tr("No draft. {}").format(self.failure)
+            return [Notice(Level.ERROR, text, tr("Try again"), self.begin)]
+        if self.answer is None:
             return []
-        if drafting.is_hidden and drafting.offered:
-            text = tr("You read first. The draft is ready.")
-            return [Notice(Level.INFO, text, tr("Show it"), drafting.insert)]
-        warnings = (w for w in drafting.answer.warnings if w.kind not in _SHOWN_ELSEWHERE)
+        if self.is_hidden and self._document.latest_draft:
+            text = tr("The draft is ready, and hidden until you ask for it.")
+            return [Notice(Level.INFO, text, tr("Show it"), self.insert)]
+        warnings = (each for each in self.answer.warnings if each.kind not in _SHOWN_ELSEWHERE)
         notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
-        if drafting.can_insert():
+        if self.can_insert():
             text = tr("A draft is ready. Your text was kept.")
-            notices.append(Notice(Level.INFO, text, tr("Add it below"), drafting.insert))
+            notices.append(Notice(Level.INFO, text, tr("Add it below"), self.insert))
         return notices
 
 
-# MERGED sections: Filling in technique and comparison from the headers and the priors.
 class PrefillController(QObject):
-    """In a report that nobody had saved when it was opened, and never over typed text."""
+    """Fills in a new report's technique and comparison, from the headers and the priors."""
 
     def __init__(
         self,
-        background: Background,
+        workspace: Workspace,
+        database: TaskQueue,
         session: ReadingSession,
-        form: ReportForm,
         images: ImageLoader,
         drafting: DraftController,
     ) -> None:
-        super().__init__(form)
-        self.has_prior = False
-        self._background = background
+        super().__init__(session)
+        self._workspace = workspace
+        self._database = database
         self._session = session
-        self._form = form
         self._images = images
         self._drafting = drafting
-        self._new_study: int | None = None
-        self._lacks_comparison = False
-        """A move has cleared it, and the right patient's priors are to take its place."""
-        session.opened.connect(self._on_opened)
-        session.updated.connect(self._ask_for_priors)
-        form.language_changed.connect(self._ask_for_priors)
-        for change in (images.shown, session.busy_changed, drafting.settled, form.language_changed):
-            change.connect(self._fill_technique)
-
-    def _on_opened(self) -> None:
-        case = self._session.case
         self.has_prior = False
-        self._new_study = case.study.id if case and not case.study.status.has_report else None
-        self._lacks_comparison = bool(
-            case and case.is_begun_for_another and not case.report.comparison
-        )
-        self._ask_for_priors()
+        self._document = session.document
+        self._wanted: set[Section] = set()
+        """The sections to fill in. A report that was saved before keeps its own."""
+        session.opened.connect(self._on_opened)
+        session.updated.connect(self._find_priors)
+        session.changed.connect(self._on_changed)
+        for signal in (images.shown, session.state_changed, drafting.settled):
+            signal.connect(self._fill_technique)
 
-    def _ask_for_priors(self) -> None:
-        if case := self._session.case:
-            find = partial(priors_of, self._background.workspace, case.study.id)
-            self._background.database.submit(find, partial(self._fill_comparison, case.study.id))
+    def _on_opened(self, case: Case) -> None:
+        self.has_prior = False
+        self._wanted = set()
+        if not case.study.status.has_report:
+            self._wanted = {Section.TECHNIQUE, Section.COMPARISON}
+        elif case.is_begun_for_another and not case.report.comparison:
+            self._wanted = {Section.COMPARISON}  # The move to this patient cleared it.
+        self._find_priors(case)
+
+    def _on_changed(self, change: Change) -> None:
+        is_new_language = Aspect.LANGUAGE in change.aspects
+        if is_new_language and Aspect.REPORT not in change.aspects and self._session.case:
+            self._find_priors(self._session.case)
+            self._fill_technique()
+
+    def _find_priors(self, case: Case) -> None:
+        find = partial(priors_of, self._workspace, case.study.id)
+        self._database.submit(find, partial(self._fill_comparison, case.study.id))
 
     def _fill_comparison(self, study_id: int, priors: list[Prior]) -> None:
         if self._session.case and self._session.case.study.id == study_id:
             self.has_prior = bool(priors)
-            self._fill(
-                self._form.comparison, comparison((p.date for p in priors), self._form.language)
-            )
+            if Section.COMPARISON in self._wanted:
+                text = comparison((each.date for each in priors), self._document.language)
+                self._document.prefill(Section.COMPARISON, text)
 
     def _fill_technique(self) -> None:
         case, decoded = self._session.case, self._images.radiographs
-        if case and self._images.is_complete:
-            # The stored view is the one on screen, which the radiologist may have corrected.
-            headers = [
-                replace(decoded[i.id].header, view=i.instance.view)
-                for i in case.images
-                if i.id in decoded
-            ]
-            # A raw twin or a dual-energy image is no further view.
-            headers = [each for each in headers if each.kind is ImageKind.ORDINARY] or headers
-            # Its wording is a chest film's, whatever the header says.
-            text = "" if self._drafting.is_not_chest else technique(headers, self._form.language)
-            self._fill(self._form.technique, text)
-
-    def _fill(self, editor: ReportEditor, text: str) -> None:
-        case = self._session.case
-        is_new = case is not None and case.study.id == self._new_study
-        is_new |= editor is self._form.comparison and self._lacks_comparison
-        is_ours = is_new and self._session.is_editable and editor.is_untouched()
-        if is_ours and editor.sourced_text().text != text:
-            editor.load(SourcedText.typed(text))
-            if self._session.autosave.state is not SaveState.UNTOUCHED:
-                self._form.edited.emit()  # The report is already being saved, so this must be too.
+        if not (case and self._images.is_complete and Section.TECHNIQUE in self._wanted):
+            return
+        # The stored view is the one on screen, which the radiologist may have chosen.
+        headers = [
+            replace(decoded[image.id].header, view=image.instance.view)
+            for image in case.images
+            if image.id in decoded
+        ]
+        # A raw twin or a dual-energy image is no further view.
+        headers = [each for each in headers if each.kind is ImageKind.ORDINARY] or headers
+        # The wording is a chest film's, so any other film gets none.
+        text = "" if self._drafting.is_not_chest else technique(headers, self._document.language)
+        self._document.prefill(Section.TECHNIQUE, text)

@@ -1,4 +1,4 @@
-"""Decoding the open study's images away from the window's thread, and handing them over."""
+"""Loading the open study's images."""
 
 from __future__ import annotations
 
@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.lookahead import ImagePrefetcher
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.corrections import with_corrected_header
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.image_store import read_stored_image
-from hrgr_app.services.reading import choose_view
+from hrgr_app.services.reading import Case, choose_view
 from hrgr_app.services.settings import FALLBACK_ENCODING
-from hrgr_app.ui.after_paint import after_paint
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
@@ -32,61 +34,66 @@ if TYPE_CHECKING:
 
 
 class ImageLoader(QObject):
+    """Decodes the open study's images off the window's thread, and hands them to the viewer."""
+
     shown = Signal()
+    """Emitted when the viewer has been given all of the open study's views."""
 
     def __init__(
-        self, background: Background, session: ReadingSession, viewer: StudyViewer
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        decoder: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        prefetch: ImagePrefetcher,
+        session: ReadingSession,
+        viewer: StudyViewer,
     ) -> None:
         super().__init__(viewer)
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._decoder = decoder
+        self._settings = settings
+        self._events = events
         self._session = session
         self._viewer = viewer
+        self.prefetch = prefetch
         self._study_id: int | None = None
         self._images: tuple[Image, ...] = ()
         self._missing: tuple[Image, ...] = ()
         self._corrections: tuple[Correction, ...] = ()
         self._decoded: dict[int, _Decoded | None] = {}
-        """By image id; None until the decoder is done."""
-        self.prefetch = ImagePrefetcher(
-            background.workspace,
-            background.lister,
-            background.prefetcher,
-            background.settings,
-            background.events,
-            self,
-        )
-        background.settings.changed.connect(self._on_setting_changed)
+        """Each image's result by its id, or None until the decoder is done."""
+        settings.changed.connect(self._on_setting_changed)
         session.opened.connect(self._follow)
         session.updated.connect(self._follow)
         viewer.view_corrected.connect(self._on_view_corrected)
 
     @property
     def is_complete(self) -> bool:
-        """Every image of the open study is up, or has said why it is not."""
+        """Return whether every image of the open study is shown, or has failed to load."""
         return self._study_id is not None and None not in self._decoded.values()
 
     @property
     def radiographs(self) -> dict[int, Radiograph]:
-        """By image id, those of the open study that have been decoded."""
+        """Return the open study's decoded images by their ids."""
         decoded = self._decoded.items()
         return {id_: each for id_, each in decoded if each and not isinstance(each, str)}
 
     @property
     def unseen(self) -> tuple[Image, ...]:
-        """The open study's views that cannot be shown."""
+        """Return the open study's views that cannot be shown."""
         failed = (i for i in self._images if isinstance(self._decoded.get(i.id), str))
         return (*failed, *self._missing)
 
     def retry(self) -> None:
-        """A file that could not be read may have been mended since."""
+        """Load again the files that could not be read, since they may have been repaired."""
         for image in self.unseen:
             if image in self._images:
-                self._ask_for(image)
+                self._request(image)
 
-    def _follow(self) -> None:
-        case = self._session.case
-        if case is None:
-            return
+    def _follow(self, case: Case) -> None:
         latest = case.images, case.missing, case.corrections
         if case.study.id != self._study_id:
             ready = self.prefetch.take()
@@ -101,46 +108,46 @@ class ImageLoader(QObject):
         for image in case.images:
             if image.id not in self._decoded:
                 self._decoded[image.id] = None
-                after_paint(self, partial(self._ask_for, image))
-        self._hang()
+                self._request(image)
+        self._show_when_complete()
 
     def _on_setting_changed(self, name: str) -> None:
         if name == FALLBACK_ENCODING.name:
             self.prefetch.take()
             for image in self._images:
-                self._ask_for(image)
+                self._request(image)
 
-    def _ask_for(self, image: Image) -> None:
-        self._background.decoder.submit(
-            partial(self._decode, image, self._background.settings.get(FALLBACK_ENCODING)),
+    def _request(self, image: Image) -> None:
+        self._decoder.submit(
+            partial(self._decode, image, self._settings.get(FALLBACK_ENCODING)),
             partial(self._on_decoded, image),
             partial(self._on_failed, image),
         )
 
     def _decode(self, image: Image, encoding: str) -> _Decoded | None:
-        """On the decoder's thread."""
-        if image.study_id != self._study_id or self._background.closing.is_set():
+        """Decode an image, unless its study has been left. This runs on the decoder's thread."""
+        if image.study_id != self._study_id or self._events.closing.is_set():
             return None
         try:
-            return read_stored_image(self._background.workspace, image, encoding)
+            return read_stored_image(self._workspace, image, encoding)
         except FileError as error:
             return error.cause
 
     def _on_decoded(self, image: Image, decoded: _Decoded | None) -> None:
         if decoded is not None and image.id in self._decoded:
             self._decoded[image.id] = decoded
-            self._hang()
+            self._show_when_complete()
 
     def _on_failed(self, image: Image, error: Exception) -> None:
         self._on_decoded(image, describe_failure(error))
 
-    def _hang(self) -> None:
+    def _show_when_complete(self) -> None:
         case = self._session.case
         if case is None or self._study_id is None or not self.is_complete:
             return
-        views = [_shown(image, self._decoded[image.id], case.study) for image in self._images]
+        views = [_shown_view(image, self._decoded[image.id], case.study) for image in self._images]
         views += [
-            _shown(image, str(Message.decode(image.instance.problem or "")), case.study)
+            _shown_view(image, str(Message.decode(image.instance.problem or "")), case.study)
             for image in self._missing
         ]
         self._viewer.show_views(views)
@@ -148,11 +155,11 @@ class ImageLoader(QObject):
         self.shown.emit()
 
     def _on_view_corrected(self, image_id: int, view: View) -> None:
-        correct = partial(choose_view, self._background.workspace, image_id, view)
-        self._background.database.submit(correct, lambda _: self._session.refresh())
+        correct = partial(choose_view, self._workspace, image_id, view)
+        self._database.submit(correct, lambda _: self._session.refresh())
 
 
-def _shown(image: Image, decoded: _Decoded | None, study: Study) -> ShownView:
+def _shown_view(image: Image, decoded: _Decoded | None, study: Study) -> ShownView:
     instance, picture = image.instance, None if isinstance(decoded, str) else decoded
     return ShownView(
         image_id=image.id,

@@ -39,7 +39,7 @@ class TypingRouter(QObject):
         self._panel = panel
         self._images = images
         self._clicked: QObject | None = None
-        """Outlasts a change of focus, since a list or another window gives the focus back."""
+        """The widget last clicked. It outlasts a change of focus, which a list can give back."""
         if isinstance(application := QApplication.instance(), QApplication):
             application.focusChanged.connect(self._follow)
 
@@ -100,7 +100,7 @@ class TypingRouter(QObject):
         return is_control and not (widget is self._clicked or signs)
 
     def _deliver(self, editor: ReportEditor, event: QEvent) -> None:
-        self._panel.withdraw_question()
+        self._panel.withdraw_confirmation()
         # A click on an annotation selects its sentence, which the prose must not replace.
         start, end = editor.selection()
         if (start, end) not in [(f.start, f.end) for f in fields_in(editor.sourced_text().text)]:

@@ -1,90 +1,118 @@
-"""The open study: its patient above, its images and its report side by side."""
+"""The reading page, and its Report menu."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.lookahead import ImagePrefetcher
+from hrgr_app.jobs.model_process import ModelProcess
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.history import report_history
+from hrgr_app.services.reading import Case
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command, key_names
-from hrgr_app.ui.common.notices import NoticeList
+from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.reading.banner import PatientBanner
-from hrgr_app.ui.reading.drafting import DraftController, DraftStatus, PrefillController
+from hrgr_app.ui.reading.drafting import DraftController, PrefillController
 from hrgr_app.ui.reading.findings import ChecklistController, FindingsInFocus, QuestionController
 from hrgr_app.ui.reading.images import ImageLoader
-from hrgr_app.ui.reading.session import ReadingSession, _ViewingRecorder
-from hrgr_app.ui.reading.signing import AddendumController, Checking, SigningController
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.reading.signing import AddendumController, SigningController
 from hrgr_app.ui.reading.typing_router import TypingRouter
 from hrgr_app.ui.reading.unsaved import SaveStatus
-from hrgr_app.ui.reading.warnings import HolderNotice, LateText, StudyWarnings
-from hrgr_app.ui.reading.writing import TypingAids, WritingController
+from hrgr_app.ui.reading.warnings import OtherReaderWarnings, StudyWarnings
+from hrgr_app.ui.reading.writing import NORMAL_KEY, WritingController
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    pass
 
-
-# MERGED view: The open study: its patient above, its images and its report side by side.
 class ReadingView(QWidget):
-    def __init__(self, background: Background, reader: Reader, templates: TemplateStore) -> None:
+    """Lays out the banner, the viewer and the report, and builds the controllers behind them."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        decoder: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        model: ModelProcess,
+        notifier: Notifier,
+        prefetch: ImagePrefetcher,
+        reader: Reader,
+        templates: TemplateStore,
+    ) -> None:
         super().__init__()
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self.document = ReportDocument(templates.library_in)
         self.banner = PatientBanner()
         self.notices = NoticeList()
         self._notice_area = QWidget()
         self._notice_column = QVBoxLayout(self._notice_area)
-        # Made in place: each change of parent would style a whole tree of widgets again.
+        # They are made in place, because each change of parent restyles a whole tree of widgets.
         sides = self._lay_out()
-        self.viewer = StudyViewer(sides)
-        self.panel = ReportPanel(sides)
+        viewer = self.viewer = StudyViewer(sides)
+        panel = self.panel = ReportPanel(self.document, sides)
         report_width = min(max(self.screen().size().width() * 3 // 10, 410), 580)
         sides.setSizes([report_width, report_width])
         sides.setStretchFactor(0, 1)
         sides.setStretchFactor(1, 0)
         self._place_notices()
-        self.viewer.moved.connect(self._place_notices)
-        self.session = ReadingSession(background, self.panel.form, reader)
-        self.session.opened.connect(self._on_opened)
-        self.session.updated.connect(self._show_banner)
-        _ViewingRecorder(background, self.session, reader)
-        self.images = ImageLoader(background, self.session, self.viewer)
-        self.drafting = DraftController(background, self.session, self.panel)
-        DraftStatus(self.drafting, self.panel)
-        templates.changed.connect(self.drafting.on_templates_changed)
-        session, panel, drafting = self.session, self.panel, self.drafting
-        self.aids = TypingAids(panel, drafting, templates)
-        self.ticking = ChecklistController(background, session, panel, drafting, templates)
-        self.questions = QuestionController(session, panel, drafting, templates)
-        self.wording = WritingController(
-            session, panel.form, background.settings, templates, self.questions
+        viewer.moved.connect(self._place_notices)
+
+        in_panel = notifier.for_area(panel.notices)
+        session = self.session = ReadingSession(
+            workspace, database, events, notifier, self.document, reader, self
         )
-        sections = PrefillController(background, session, panel.form, self.images, drafting)
-        checking = Checking(session, panel, self.images, drafting, sections, self.wording)
-        self.addenda = AddendumController(background, session, panel, reader, checking)
-        self.signing = SigningController(background, session, panel, self.images, reader, checking)
-        TypingRouter(panel, self.viewer.panel)
+        session.opened.connect(self._on_opened)
+        session.updated.connect(lambda case: self.banner.show_study(case.study))
+        images = self.images = ImageLoader(
+            workspace, database, decoder, settings, events, prefetch, session, viewer
+        )
+        drafting = self.drafting = DraftController(
+            workspace, database, settings, model, in_panel, session, panel
+        )
+        templates.changed.connect(drafting.on_templates_changed)
+        prefill = PrefillController(workspace, database, session, images, drafting)
+        self.questions = QuestionController(in_panel, session, panel, drafting)
+        self.writing = WritingController(
+            settings, in_panel, session, panel, drafting, self.questions, templates
+        )
+        self.checklist = ChecklistController(
+            workspace, database, model, in_panel, session, panel, drafting, templates
+        )
+        self.signing = SigningController(
+            workspace, database, events, in_panel, session, panel, images, drafting, prefill, reader
+        )
+        self.addenda = AddendumController(
+            workspace, database, in_panel, session, panel, self.signing, reader
+        )
+        self.save_status = SaveStatus(in_panel, session, panel)
+        self.warnings = StudyWarnings(notifier.for_area(self.notices), session, images)
+        OtherReaderWarnings(in_panel, session, panel, self.show_history)
         FindingsInFocus(panel, drafting, self.questions)
-        commands = ReportCommands(self)
-        self._commands, self.other_keys = commands.all(), commands.other_keys()
+        TypingRouter(panel, viewer.panel)
+
+        menu = _ReportMenu(self)
+        self._commands, self.other_keys = menu.commands(), menu.other_keys()
         panel.more_button.clicked.connect(self._show_more)
         self._bind(panel.form.normal_button, "normal", tr("My normal"))
         self._bind(panel.form.impression_button, "impression", tr("Suggest"))
-        self.save_status = SaveStatus(self.session, self.panel)
-        HolderNotice(self.session, self.panel)
-        LateText(self.session, self.panel.notices, self.show_history)
-        self.flags = StudyWarnings(self.session, self.images, self.notices)
 
     def commands(self) -> list[Command]:
+        """Return the commands of the Report menu."""
         return self._commands
 
     def host_notices(self, notices: NoticeList) -> None:
@@ -92,17 +120,16 @@ class ReadingView(QWidget):
         self._notice_column.insertWidget(0, notices)
 
     def show_history(self) -> None:
+        """Open the history of the open report. It leaves out the drafts while they are hidden."""
         if case := self.session.case:
             patient, with_drafts = self.banner.name.text(), not self.drafting.is_hidden
-            read = partial(
-                report_history, self._background.workspace, case.study.id, with_drafts=with_drafts
-            )
-            self._background.database.submit(
+            read = partial(report_history, self._workspace, case.study.id, with_drafts=with_drafts)
+            self._database.submit(
                 read, lambda events: HistoryDialog(patient, events, self.window()).open()
             )
 
     def _lay_out(self) -> QSplitter:
-        """Returns the place of the images and the report."""
+        """Lay the page out, and return the splitter for the images and the report."""
         self.notices.setContentsMargins(6, 6, 6, 6)
         self._notice_column.setContentsMargins(0, 0, 0, 0)
         self._notice_column.setSpacing(0)
@@ -127,7 +154,7 @@ class ReadingView(QWidget):
         button.clicked.connect(lambda: _run(command))
 
     def _show_more(self) -> None:
-        """The Report menu again, where the mouse already is."""
+        """Show the Report menu again under the More button, where the mouse already is."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session.opened.connect(menu.close)
@@ -140,32 +167,18 @@ class ReadingView(QWidget):
         button = self.panel.more_button
         menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
-    def _on_opened(self) -> None:
-        self._show_banner()
-        if self.session.case:
-            self.panel.show_signature(self.session.case.signature)
-
-    def _show_banner(self) -> None:
-        if self.session.case:
-            self.banner.show_study(self.session.case.study)
+    def _on_opened(self, case: Case) -> None:
+        self.banner.show_study(case.study)
+        self.panel.show_signature(case.signature)
 
 
-def _key_of(command: Command) -> str:
-    return key_names(*command.keys[:1])
+class _ReportMenu:
+    """Defines the Report menu's commands, with their keys and when each is enabled."""
 
-
-def _run(command: Command) -> None:
-    if command.enabled_when():
-        command.run()
-
-
-# MERGED commands: The Report menu.
-class ReportCommands(QObject):
-    def __init__(self, view: "ReadingView") -> None:
-        super().__init__(view)
+    def __init__(self, view: ReadingView) -> None:
         self._view = view
 
-    def all(self) -> list[Command]:
+    def commands(self) -> list[Command]:
         return [
             *self._answers(),
             *self._writing(),
@@ -175,7 +188,7 @@ class ReportCommands(QObject):
         ]
 
     def other_keys(self) -> tuple[tuple[str, str], ...]:
-        """Those that no menu has, for the help sheet."""
+        """Return the keys that no menu has, for the help sheet."""
         return (
             (key_names("Tab"), tr("Take a completion, or go to the next field or section")),
             ("1–9, 0", tr("In a field: choose, or leave it out")),
@@ -219,23 +232,28 @@ class ReportCommands(QObject):
             editing(
                 "list_templates",
                 tr("List &templates here"),
-                view.aids.list_templates,
+                view.writing.list_templates,
                 "Ctrl+Space",
                 "Alt+/",  # Chinese input methods take Ctrl+Space and Ctrl+. for themselves.
             ),
             editing(
                 "impression",
                 tr("Suggest an &impression"),
-                view.wording.suggest_impression,
+                view.writing.suggest_impression,
                 "Ctrl+I",
             ),
-            editing("normal", tr("Use my &normal report"), view.wording.use_normal, "Ctrl+Shift+N"),
-            Command("edit_normal", tr("&Edit my normal report…"), view.wording.edit_normal),
-            editing("told", tr("Record &who was told"), view.panel.form.told.ask, "Ctrl+Shift+W"),
+            editing("normal", tr("Use my &normal report"), view.writing.use_normal, NORMAL_KEY),
+            Command("edit_normal", tr("&Edit my normal report…"), view.writing.edit_normal),
+            editing(
+                "told",
+                tr("Record &who was told"),
+                view.panel.form.communication.ask,
+                "Ctrl+Shift+W",
+            ),
         ]
 
     def _on_sentence(self) -> list[Command]:
-        sentence, findings = self._view.aids.sentence, self._view.panel.form.findings
+        sentence, findings = self._view.writing.sentence_menu, self._view.panel.form.findings
 
         def at_cursor(name: str, title: str, run: Callable[[], object], key: str) -> Command:
             return Command(
@@ -320,7 +338,7 @@ class ReportCommands(QObject):
                 tr("&Sign and open the next"),
                 lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
                 ("Ctrl+Enter", "Ctrl+Return"),
-                lambda: view.addenda.is_writing or (self._is_ours() and not self._is_closed()),
+                self._can_sign,
             ),
             Command(
                 "addendum",
@@ -334,13 +352,21 @@ class ReportCommands(QObject):
     def _editing(self, name: str, title: str, run: Callable[[], object], *keys: str) -> Command:
         return Command(name, title, run, keys, lambda: self._view.session.is_editable)
 
-    def _is_closed(self) -> bool:
-        case = self._view.session.case
-        return case is not None and case.is_closed
-
-    def _is_ours(self) -> bool:
+    def _can_sign(self) -> bool:
+        """Return whether the key signs. It stays enabled in between, to be refused with a reason."""
         session = self._view.session
-        return self._has_case() and not (session.holding.elsewhere or session.autosave.is_displaced)
+        is_unsigned = session.case is not None and not session.case.is_closed
+        is_between = session.is_busy and is_unsigned
+        return self._view.addenda.is_writing or session.is_editable or is_between
 
     def _has_case(self) -> bool:
         return self._view.session.case is not None
+
+
+def _key_of(command: Command) -> str:
+    return key_names(*command.keys[:1])
+
+
+def _run(command: Command) -> None:
+    if command.enabled_when():
+        command.run()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.services.reading import Case
-from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.images import ImageLoader
@@ -17,15 +17,16 @@ from hrgr_db.records import Identity, Rejection, Status
 from hrgr_db.studies import Conflict, ConflictKind
 
 
-# MERGED flags: What the radiologist must know about a study before trusting what is on screen.
 class StudyWarnings(QObject):
-    return_wanted = Signal(object)
-    """For a removed `Study`."""
+    """Warns of doubts about the patient's identity, and of missing, late or rejected views."""
 
-    def __init__(self, session: ReadingSession, images: ImageLoader, notices: NoticeList) -> None:
-        super().__init__(notices)
+    return_wanted = Signal(object)
+    """Emitted with a removed `Study` that the reader wants to bring back."""
+
+    def __init__(self, notifier: Notifier, session: ReadingSession, images: ImageLoader) -> None:
+        super().__init__(session)
+        self._notifier = notifier
         self._session = session
-        self._notices = notices
         self._images = images
         for change in (session.opened, session.updated, images.shown):
             change.connect(self._show)
@@ -35,10 +36,10 @@ class StudyWarnings(QObject):
         if case is None:
             return
         if case.study.status is Status.REMOVED:
-            self._notices.put("flags", self._removal(case))
+            self._notifier.put("study", self._removal(case))
             return
         texts = [self._conflict(each, case.study.patient.identity) for each in case.conflicts]
-        texts += self._moves(case) + self._return(case)
+        texts += self._moves(case) + self._sent_again(case)
         if unseen := self._images.unseen:
             names = ", ".join(image.instance.file_name for image in unseen)
             texts.append(tr("A view is missing: {} could not be read.").format(names))
@@ -47,7 +48,7 @@ class StudyWarnings(QObject):
         elif case.study.has_late_view:
             texts.append(tr("A view arrived after this report was begun. Read it too."))
         warnings = (Notice(Level.WARNING, text) for text in texts)
-        self._notices.put("flags", *self._rejection(case), *warnings)
+        self._notifier.put("study", *self._rejection(case), *warnings)
 
     def _rejection(self, case: Case) -> list[Notice]:
         if (reason := case.study.rejection) is None:
@@ -70,7 +71,7 @@ class StudyWarnings(QObject):
         is_grave = reason is not Rejection.QUALITY or case.study.is_signed_on_rejected
         return [Notice(Level.ERROR if is_grave else Level.WARNING, " ".join(texts))]
 
-    def _return(self, case: Case) -> list[str]:
+    def _sent_again(self, case: Case) -> list[str]:
         removals = [each for each in case.corrections if each.act is AuditAction.REMOVED]
         if not (case.study.is_sent_again and removals):
             return []
@@ -119,7 +120,9 @@ class StudyWarnings(QObject):
         if conflict.kind is ConflictKind.PATIENT_ID:
             text = tr("This patient ID is also in use for {}. The two were not merged.")
         elif conflict.kind is ConflictKind.STUDY_UID:
-            text = tr("This study's UID is also in use for {}. The two were not merged.")
+            text = tr(
+                "This study's DICOM identifier (UID) is also used for {}. The two were not merged."
+            )
         elif conflict.kind is ConflictKind.ACCESSION:
             text = tr("This accession number is also on another study, of {}.")
         elif conflict.kind is ConflictKind.SPLIT:
@@ -139,70 +142,66 @@ class StudyWarnings(QObject):
         return f"{who.name or tr('an unnamed patient')} ({', '.join(details)})"
 
 
-# MERGED holder_notice: Saying above the report who else has the study open, with the way to take it over.
-class HolderNotice(QObject):
-    def __init__(self, session: ReadingSession, panel: ReportPanel) -> None:
+class OtherReaderWarnings(QObject):
+    """Says who else has the study open, and whose typing was cut short by a take-over."""
+
+    def __init__(
+        self,
+        notifier: Notifier,
+        session: ReadingSession,
+        panel: ReportPanel,
+        show_history: Callable[[], None],
+    ) -> None:
         super().__init__(panel)
+        self._notifier = notifier
         self._session = session
         self._panel = panel
+        self._show_history = show_history
         self._words = StudyWords(self)
-        session.holding.changed.connect(self._show)
+        self._study_id: int | None = None
+        self._known: list[Report] = []
+        """Texts that this window began from, or that the history held before that."""
+        session.lease.changed.connect(self._show_holder)
+        session.opened.connect(self._on_opened)
+        session.updated.connect(self._show_displaced)
 
-    def _show(self) -> None:
-        lease = self._session.holding.elsewhere
-        if lease is None:
-            self._panel.notices.put("holder")
+    def _show_holder(self) -> None:
+        if (lease := self._session.lease.elsewhere) is None:
+            self._notifier.clear("holder")
             return
-        self._panel.withdraw_question()
+        self._panel.withdraw_confirmation()
         text = tr("{who} has had this study open since {time}. You can read it only.").format(
             who=self._words.holder(lease), time=f"{lease.opened_at.astimezone():%H:%M}"
         )
         notice = Notice(Level.WARNING, text, tr("Take over"), self._session.take_over)
-        self._panel.notices.put("holder", notice)
+        self._notifier.put("holder", notice)
 
+    def _on_opened(self, case: Case) -> None:
+        if case.study.id != self._study_id:
+            self._study_id, self._known = case.study.id, []
+            self._note_history(case)
+        self._known.append(case.report)
+        self._show_displaced(case)
 
-# MERGED late_text: Telling whoever went on with a report that its last author had typed more.
-class LateText(QObject):
-    def __init__(
-        self, session: ReadingSession, notices: NoticeList, show_history: Callable[[], None]
-    ) -> None:
-        super().__init__(notices)
-        self._session = session
-        self._notices = notices
-        self._show_history = show_history
-        self._study_id: int | None = None
-        self._known: list[Report] = []
-        """Texts that this window began from, or that the history held before that."""
-        session.opened.connect(self._on_opened)
-        session.updated.connect(self._show)
+    def _note_history(self, case: Case) -> None:
+        self._known += [each.report for each in case.displaced if each.report not in self._known]
 
-    def _on_opened(self) -> None:
-        if case := self._session.case:
-            if case.study.id != self._study_id:
-                self._study_id, self._known = case.study.id, []
-                self._note_history()
-            self._known.append(case.report)
-            self._show()
-
-    def _note_history(self) -> None:
-        displaced = self._session.case.displaced if self._session.case else ()
-        self._known += [each.report for each in displaced if each.report not in self._known]
-
-    def _show(self) -> None:
-        case, holding = self._session.case, self._session.holding
-        if holding.elsewhere:
-            self._note_history()
+    def _show_displaced(self, case: Case) -> None:
+        lease = self._session.lease
+        if lease.elsewhere:
+            self._note_history(case)
         authors = dict.fromkeys(
             each.author
-            for each in (case.displaced if case else ())
-            if each.report not in self._known and each.author != holding.holder.reader
+            for each in case.displaced
+            if each.report not in self._known and each.author != lease.holder.reader
         )
-        text = tr("{} had typed more than you were given. It is in the report's history.")
-        button = tr("Show it")
-        notices = (Notice(Level.WARNING, text.format(each), button, self._read) for each in authors)
-        self._notices.put("late text", *notices)
+        text = tr("{} had typed more before you took over. It is in the report's history.")
+        button = tr("Show it"), self._open_history
+        notices = (Notice(Level.WARNING, text.format(each), *button) for each in authors)
+        self._notifier.put("displaced text", *notices)
 
-    def _read(self) -> None:
-        self._note_history()
-        self._show()
-        self._show_history()
+    def _open_history(self) -> None:
+        if case := self._session.case:
+            self._note_history(case)
+            self._show_displaced(case)
+            self._show_history()

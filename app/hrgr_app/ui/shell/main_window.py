@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QMessageBox, QTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.jobs.lookahead import DraftPreparer
+from hrgr_app.jobs.lookahead import DraftPreparer, ImagePrefetcher
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.backups import BackupController
@@ -69,7 +69,21 @@ class MainWindow(QMainWindow):
         self.templates = TemplateStore(
             jobs.workspace, jobs.database, jobs.settings, jobs.active_model, self.reader
         )
-        self.reading = reading = ReadingView(self.background, self.reader, self.templates)
+        prefetch = ImagePrefetcher(
+            jobs.workspace, jobs.lister, jobs.prefetcher, jobs.settings, jobs.events, self
+        )
+        self.reading = reading = ReadingView(
+            jobs.workspace,
+            jobs.database,
+            jobs.decoder,
+            jobs.settings,
+            jobs.events,
+            jobs.model,
+            notifier,
+            prefetch,
+            self.reader,
+            self.templates,
+        )
         self.viewer_controllers = ViewerControllers(
             jobs.workspace,
             jobs.database,
@@ -137,7 +151,7 @@ class MainWindow(QMainWindow):
         self.commands = self.menus.actions
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
         loss = tr("The report is not saved. If you quit now, your latest changes are lost.")
-        self.spare_copy = RecoveryCopy(self.background, self.reading.session, self.reading.panel)
+        self.spare_copy = RecoveryCopy(jobs.workspace, jobs.events, reading.session, reading.panel)
         self._quitting = CloseGuard(self, self.reading.session.autosave, loss, self.spare_copy)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
         self._lay_out(centre)
@@ -172,7 +186,7 @@ class MainWindow(QMainWindow):
         self.importer.offer(_local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.reading.panel.form.commit_composition()
+        self.reading.document.settle()
         if self._quitting.may_close():
             self.layout_memory.store()
             self.hide()  # The last writes may each wait for a lock.
@@ -210,16 +224,15 @@ class MainWindow(QMainWindow):
             cause.connect(self._describe_worklist)
         session.opened.connect(self._on_opened)
         session.autosave.saved.connect(self.background.events.look_soon)
-        session.told.connect(self.notifier.show_status)
         self.background.department.changed.connect(self.commands.update_enabled)
-        session.busy_changed.connect(self.commands.update_enabled)
+        session.state_changed.connect(self.commands.update_enabled)
         self.reading.drafting.settled.connect(self.commands.update_enabled)
         self.reading.signing.signed.connect(self._on_signed)
         self.importer.started.connect(self._awaiting_import.start)
         self.importer.finished.connect(self._on_imported)
         self.importer.finished.connect(self.reading.images.retry)
-        self.importer.finished.connect(self.reading.drafting.retry_lacking)
-        for moved_on in (session.opened, self.reading.panel.form.edited):
+        self.importer.finished.connect(self.reading.drafting.retry_unreadable)
+        for moved_on in (session.opened, session.edited):
             moved_on.connect(self._awaiting_import.stop)
         self.background.events.recovered.connect(self._draft_if_failed)
         self.reader.changed.connect(self.worklist.filters.read_signers)
@@ -320,7 +333,7 @@ class Menus(QObject):
             window,
         )
         window.worklist.menu_opening.connect(corrections.extend_menu)
-        reading.flags.return_wanted.connect(corrections.reinstate)
+        reading.warnings.return_wanted.connect(corrections.reinstate)
         add(tr("&Study"), [*study.commands(), exclude, *corrections.commands()], pages.reading_page)
         add(tr("&Report"), reading.commands(), pages.reading_page)
         add(tr("&Images"), window.viewer_controllers.commands(), pages.reading_page)

@@ -194,7 +194,7 @@ class Pages(QStackedWidget):
         self._focus(targets[panes[(next(holders, -1) + by) % len(panes)]])
 
     def _switch_to(self, page: QWidget) -> None:
-        self._reading.panel.form.commit_composition()
+        self._reading.document.settle()
         self.setCurrentWidget(page)
         page.setFocus()
 

@@ -58,7 +58,7 @@ class AnnotationController(QObject):
         self._pending: dict[str, _Save] = {}
         """The latest unstored change of each annotation, by uid. They outlast a change of study."""
         session.opened.connect(self._load)
-        session.busy_changed.connect(self.retry)  # Once signed, a study refuses them.
+        session.state_changed.connect(self.retry)  # Once signed, a study refuses them.
         events.recovered.connect(self.retry)
         annotations.edited.connect(self._on_edited)
 

@@ -55,7 +55,7 @@ class ViewerControllers(QObject):
         super().__init__(viewer)
         viewer_panel = self._viewer_panel = viewer.panel
         # A label that is half typed is saved before the report is signed or left.
-        session.busy_changed.connect(viewer_panel.finish_typing)
+        session.state_changed.connect(viewer_panel.finish_typing)
         viewer_panel.left.connect(partial(_return_to_report, panel))
         self.annotations = AnnotationController(
             workspace,

@@ -101,7 +101,7 @@ class EvidenceController(QObject):
 
         A hidden draft does so too, since that reveals no finding.
         """
-        stored = self._panel.form.draft
+        stored = self._panel.form.document.draft
         draft = self._drafting.answer or (stored.draft if stored else None)
         self._viewer_panel.grid.set_upright(
             self._stored_orientations | (model_orientations(draft) if draft else {})
@@ -122,7 +122,7 @@ class EvidenceController(QObject):
         self._viewer_panel.refresh()
 
     def _proposals(self, case: Case, draft: Draft) -> list[Proposal]:
-        findings, language = self._hovered or self._focused, self._panel.form.language
+        findings, language = self._hovered or self._focused, self._panel.form.document.language
         found = []
         for shown in (viewport.shown for viewport in self._viewer_panel.grid.viewports):
             # Calipers that nobody took are no part of a signed study.

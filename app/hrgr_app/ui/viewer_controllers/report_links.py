@@ -21,6 +21,7 @@ from hrgr_core.measurements import (
     sentence_after_edit,
     stated_ratio,
 )
+from hrgr_core.reports.document import Change
 from hrgr_core.reports.editing import Edit, with_article
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.translation import tr
@@ -46,10 +47,8 @@ class ReportLinkController(QObject):
         self._sentences: list[str] = []
         viewer_panel.requested.connect(self._on_requested)
         viewer_panel.comparison.changed.connect(self._refresh)
-        session.busy_changed.connect(self._refresh)
-        session.opened.connect(self._remember_sentences)
-        self._form.replaced.connect(self._remember_sentences)
-        self._form.edited.connect(self._follow_edit)
+        session.state_changed.connect(self._refresh)
+        session.changed.connect(self._on_report_changed)
         self._form.sentence_changed.connect(self._show_linked)
         self._annotations.picked.connect(self._show_sentence)
         self._annotations.accepted.connect(self._link_accepted)
@@ -73,12 +72,12 @@ class ReportLinkController(QObject):
         prior_date = comparison.prior_date if grid is comparison.prior else None
         try:
             sentence = measurement_sentence(
-                measurement, annotation.label, prior_date, form.language
+                measurement, annotation.label, prior_date, form.document.language
             )
         except HrgrError as error:
             self._notifier.show_status(str(error))
             return
-        form.commit_composition()
+        form.document.settle()
         figure = measurement.figure
         if prior_date is None and self._is_in_report(annotation := self._with_ratio(annotation)):
             figure = measurement.figure_like(annotation.reported)
@@ -101,7 +100,9 @@ class ReportLinkController(QObject):
 
     def _link_accepted(self, proposal: Proposal) -> None:
         """Link an accepted region to the sentence that states its finding."""
-        stating = (s.text for s in self._form.sentences() if proposal.finding in s.reading.stated)
+        stating = (
+            s.text for s in self._form.document.sentences() if proposal.finding in s.parsed.stated
+        )
         if sentence := next(stating, ""):
             self._annotations.link(proposal.annotation.uid, sentence, "")
 
@@ -140,6 +141,12 @@ class ReportLinkController(QObject):
 
     def _remember_sentences(self) -> None:
         self._sentences = _sentences_in(self._form)
+
+    def _on_report_changed(self, change: Change) -> None:
+        if change.needs_saving:
+            self._follow_edit()
+        elif change.filled:
+            self._remember_sentences()
 
     def _follow_edit(self) -> None:
         before = self._sentences
@@ -185,7 +192,7 @@ class ReportLinkController(QObject):
 
 
 def _sentences_in(form: ReportForm) -> list[str]:
-    split = form.language.sentences
+    split = form.document.language.sentences
     return [each for editor in form.editors for each in split(editor.sourced_text().text)]
 
 
@@ -212,7 +219,7 @@ def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str)
     new = SourcedText.typed(words)
     for editor in form.editors:
         text = editor.sourced_text().text
-        for start, end in reversed(form.language.sentence_spans(text)):
+        for start, end in reversed(form.document.language.sentence_spans(text)):
             if text[start:end] == sentence:
                 edit = Edit(start + span[0], start + span[1], new)
                 editor.apply(with_article(editor.sourced_text(), edit))

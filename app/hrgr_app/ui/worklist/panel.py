@@ -189,7 +189,7 @@ class StudyCommands(QObject):
         self._show_worklist = show_worklist
         self._worklist = worklist
         self._session = session
-        worklist.table.delegate.own_token = session.holding.holder.token
+        worklist.table.delegate.own_token = session.lease.holder.token
 
     def commands(self) -> list[Command]:
         return [
@@ -207,7 +207,7 @@ class StudyCommands(QObject):
                 "take_over",
                 tr("Take &over this study"),
                 self._session.take_over,
-                enabled_when=lambda: self._session.holding.elsewhere is not None,
+                enabled_when=lambda: self._session.lease.elsewhere is not None,
             ),
             Command(
                 "urgent",

@@ -13,7 +13,7 @@ from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.sentence_menu import SentenceMenu
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.reports.report import StoredDraft
-from tests.support.drafts import a_library, guessing_draft
+from tests.support.drafts import a_document, a_library, guessing_draft
 from tests.support.report_desk import offer
 
 
@@ -40,7 +40,7 @@ def store(theme, tmp_path_factory):
 @pytest.fixture
 def typing(qtbot, store):
     """The report's form with its aids, and no window around it."""
-    form = ReportForm()
+    form = ReportForm(a_document(store.library_in))
     qtbot.addWidget(form)
     form.resize(420, 600)
     form.show()
@@ -48,8 +48,8 @@ def typing(qtbot, store):
     qtbot.waitUntil(form.isActiveWindow)
     form.findings.setFocus()
     suggestions, fields = (
-        TemplateSuggestions(store, form),
-        FieldController(form.findings, lambda: form.drafts),
+        TemplateSuggestions(form.document, store, form),
+        FieldController(form.findings),
     )
     return SimpleNamespace(
         form=form,
@@ -58,8 +58,8 @@ def typing(qtbot, store):
         suggestions=suggestions,
         choices=fields.choices.texts,
         completions=CompletionController(form.findings, fields, suggestions).choices.texts,
-        sentence=SentenceMenu(form, fields, suggestions),
-        begin=lambda draft: form.start_from(StoredDraft(1, 1, draft)),
+        sentence=SentenceMenu(form, fields, suggestions, store),
+        begin=lambda draft: form.document.apply_draft(StoredDraft(1, 1, draft)),
     )
 
 

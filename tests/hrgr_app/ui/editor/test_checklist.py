@@ -56,21 +56,21 @@ def test_ticks_redraft_around_typed_text_and_are_signed_with_the_report(effusion
 
     click_finding(desk, "cardiomegaly")
     desk.type(" Typed meanwhile.")
-    assert desk.reading.ticking.is_waiting
+    assert desk.reading.checklist.is_waiting
     tick(desk, "effusion")
     assert desk.findings == "There is cardiomegaly. No pneumothorax. Typed meanwhile."
 
-    before = desk.form.report()
+    before = desk.document.report()
     tick(desk, "scoliosis")
     assert ticked(desk) == {"cardiomegaly", "scoliosis"}
     press("Escape", "Ctrl+Z")
-    assert (desk.form.report(), ticked(desk)) == (before, {"cardiomegaly"})
+    assert (desk.document.report(), ticked(desk)) == (before, {"cardiomegaly"})
 
     desk.sign()
     case = open_case(workspace, 1)
     assert case.report.ticks == {"cardiomegaly": True, "effusion": False}
     assert [draft.described for draft in case.redrafts.values()] == [("cardiomegaly",)]
-    assert desk.form.report().ticks == {}
+    assert desk.document.report().ticks == {}
 
 
 def test_the_keyboard_names_a_chips_finding_and_goes_on_to_its_field(effusion_desk):
@@ -85,13 +85,13 @@ def test_the_keyboard_names_a_chips_finding_and_goes_on_to_its_field(effusion_de
 
 def test_a_tick_on_its_way_lands_on_its_own_patient_before_the_next_opens(desk, workspace):
     click_finding(desk, "cardiomegaly")
-    assert desk.reading.ticking.is_waiting
+    assert desk.reading.checklist.is_waiting
     desk.session.open(2)
     desk.wait_for_study(2)
     desk.wait_for_draft()
     left = open_case(workspace, 1).report
-    assert stated_findings(left.findings.text, desk.form.language) == {"cardiomegaly"}
-    assert (ticked(desk), desk.form.has_untouched_findings()) == (set(), True)
+    assert stated_findings(left.findings.text, desk.document.language) == {"cardiomegaly"}
+    assert (ticked(desk), desk.document.has_untouched_findings()) == (set(), True)
 
     click_finding(desk, "pneumothorax")
     assert ask_to_sign(desk)[0] in ("unfilled_field", "critical_not_communicated")

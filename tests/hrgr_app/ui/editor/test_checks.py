@@ -4,8 +4,9 @@ from PySide6.QtGui import QTextCharFormat
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.reading import open_case
-from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReport, NormalReportDialog
+from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReportDialog
 from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.report import NormalReport
 from tests.support.drafts import draft_of
 from tests.support.report_desk import acknowledge_all, ask_to_sign, lit, offer, press, tick, write
 from tests.support.window import select
@@ -47,7 +48,7 @@ def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_desk, 
     desk.wait_for_study(2)
     case = open_case(workspace, 1)
     assert case.report.told.person == "Dr. Lee, by phone"
-    assert (desk.form.report().told, desk.form.told.isVisible()) == (None, False)
+    assert (desk.document.report().told, desk.form.communication.isVisible()) == (None, False)
 
 
 def test_a_normal_study_takes_an_impression_and_the_signing_key(desk, workspace):

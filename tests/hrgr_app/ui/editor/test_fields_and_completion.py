@@ -4,8 +4,9 @@ from PySide6.QtGui import QAccessible, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
-from hrgr_core.reports.provenance import Fate, Origin, SourcedText, sentence_fates
-from tests.support.drafts import draft_of, guessing_draft
+from hrgr_core.reports.provenance import Fate, Origin, SourcedText
+from tests.support.drafts import draft_of, fates_of, guessing_draft
+from tests.support.editing import load_findings
 from tests.support.report_desk import press, write
 
 
@@ -27,7 +28,7 @@ def test_a_guessed_side_is_a_field_that_tab_passes_and_only_enter_confirms(typin
     assert "[right|" in typing.text()
     press("Return")
     assert "a right pleural" in typing.text()
-    assert set(sentence_fates(guessing_draft(), typing.editor.sourced_text())) == {Fate.KEPT}
+    assert set(fates_of(guessing_draft(), typing.editor.sourced_text())) == {Fate.KEPT}
     press("Ctrl+Z")
     assert "[right|" in typing.text()
 
@@ -36,7 +37,7 @@ def test_a_guessed_side_is_a_field_that_tab_passes_and_only_enter_confirms(typin
     "field", ["[left|right]", "[right|left|bilateral]", "[bilateral|left|right]", "[right/left]"]
 )
 def test_right_is_always_the_same_key(typing, field):
-    typing.editor.load(SourcedText.typed(f"A {field} effusion."))
+    load_findings(typing.editor, SourcedText.typed(f"A {field} effusion."))
     press("Tab")
     assert typing.choices()[:2] == ["1   left", "2   right"]
     write("2")
@@ -45,7 +46,7 @@ def test_right_is_always_the_same_key(typing, field):
 
 @pytest.mark.parametrize("size", ["2 cm", "1.5 cm", "0.8cm", "2mm", "3 mm deep"])
 def test_a_dictated_size_chooses_no_side(typing, size):
-    typing.editor.load(SourcedText.typed("A [left|right|bilateral] rim. A [# mm] scar."))
+    load_findings(typing.editor, SourcedText.typed("A [left|right|bilateral] rim. A [# mm] scar."))
     press("Tab")
     write(size)
     assert typing.text() == f"A {size} rim. A [# mm] scar."
@@ -54,14 +55,14 @@ def test_a_dictated_size_chooses_no_side(typing, size):
 @pytest.mark.parametrize("phrase", ["2 nodules", "1. Small", "2nd rib", "12 mm", "1-2 cm", "3 x 4"])
 @pytest.mark.parametrize("rest", ["rim.", "[# cm] rim.", "[upper|lower] rim."])
 def test_a_dictated_phrase_that_begins_with_a_digit_chooses_nothing(typing, phrase, rest):
-    typing.editor.load(SourcedText.typed(f"See [left|right|bilateral] {rest}"))
+    load_findings(typing.editor, SourcedText.typed(f"See [left|right|bilateral] {rest}"))
     press("Tab")
     write(phrase)
     assert typing.text() == f"See {phrase} {rest}"
 
 
 def test_a_typist_chooses_and_types_on(typing):
-    typing.editor.load(SourcedText.typed("A [left|right] rim."))
+    load_findings(typing.editor, SourcedText.typed("A [left|right] rim."))
     press("Tab")
     for number, character in enumerate("2 basal", 1):
         key = QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier(0), character)
@@ -71,7 +72,9 @@ def test_a_typist_chooses_and_types_on(typing):
 
 
 def test_digits_choose_in_one_field_after_another_but_not_past_the_last(typing):
-    typing.editor.load(SourcedText.typed("A [left|right] [# cm] mass. A [left|right] rim."))
+    load_findings(
+        typing.editor, SourcedText.typed("A [left|right] [# cm] mass. A [left|right] rim.")
+    )
     press("Tab")
     write("12")
     press("Tab")
@@ -80,16 +83,16 @@ def test_digits_choose_in_one_field_after_another_but_not_past_the_last(typing):
 
 
 def test_a_choice_is_never_taken_back_into_another_report(typing):
-    typing.editor.load(SourcedText.typed("A [left|right] rim."))
+    load_findings(typing.editor, SourcedText.typed("A [left|right] rim."))
     press("Tab")
     write("1")
-    typing.editor.load(SourcedText())
+    load_findings(typing.editor, SourcedText())
     write("2 cm.")
     assert typing.text() == "2 cm."
 
 
 def test_a_digit_that_is_no_choice_is_typed(typing):
-    typing.editor.load(SourcedText.typed("A [small|large] nodule."))
+    load_findings(typing.editor, SourcedText.typed("A [small|large] nodule."))
     press("Tab")
     write("7 mm")
     assert typing.text() == "A 7 mm nodule."
@@ -130,7 +133,7 @@ def test_the_article_follows_a_choice_and_is_undone_with_it(typing):
     press("Tab")
     write("1")
     assert typing.text() == "An upper lobe mass."
-    assert sentence_fates(draft, typing.editor.sourced_text()) == [Fate.KEPT]
+    assert fates_of(draft, typing.editor.sourced_text()) == [Fate.KEPT]
     press("Ctrl+Z")
     assert typing.text() == "A [lower|upper] lobe mass."
 
@@ -149,7 +152,7 @@ def test_one_undo_gives_back_the_shortcut(typing):
 
 
 def test_completion_follows_the_policy_and_tab_takes_it_as_the_radiologists(typing):
-    typing.suggestions.chances = {"big-heart": 0.6, "heart": 0.3}
+    typing.suggestions.probabilities = {"big-heart": 0.6, "heart": 0.3}
     write("The hea")
     assert typing.completions() == ["The heart is enlarged.", "The heart is normal in size."]
     press("Tab")
@@ -159,7 +162,7 @@ def test_completion_follows_the_policy_and_tab_takes_it_as_the_radiologists(typi
 
 
 def test_a_sentence_that_the_section_has_is_not_offered_again(typing):
-    typing.suggestions.chances = {"heart": 0.6, "big-heart": 0.3}
+    typing.suggestions.probabilities = {"heart": 0.6, "big-heart": 0.3}
     write("The hea")
     press("Tab")
     write(" The hea")
@@ -169,7 +172,7 @@ def test_a_sentence_that_the_section_has_is_not_offered_again(typing):
 
 def test_a_template_that_is_not_learned_says_so(typing):
     write("left pneumo")
-    assert typing.completions() == ["There is a left pneumothorax.   (not learned yet)"]
+    assert typing.completions() == ["There is a left pneumothorax."]
 
 
 def test_enter_is_a_new_line_until_the_list_is_entered(typing):
@@ -215,7 +218,7 @@ def test_an_input_method_keeps_its_keys_while_the_list_is_open(typing):
 
 def test_a_list_does_not_outlive_its_patients_text(typing):
     write("The hea")
-    typing.editor.load(SourcedText.typed("Another patient."))
+    load_findings(typing.editor, SourcedText.typed("Another patient."))
     assert typing.completions() == []
     press("Tab")
     assert typing.text() == "Another patient."

@@ -17,13 +17,13 @@ def notices(panel):
 
 def test_a_huge_paste_is_refused_in_words_and_the_selection_survives(effusion_desk):
     panel = effusion_desk.panel
-    editor, before = panel.form.findings, panel.form.report()
+    editor, before = panel.form.findings, panel.form.document.report()
     editor.selectAll()
     QApplication.clipboard().setText(HUGE)
     editor.paste()
     QApplication.clipboard().clear()
-    assert panel.form.report() == before
-    assert editor.is_untouched()
+    assert panel.form.document.report() == before
+    assert editor.report.is_untouched(editor.section)
     assert any("Findings would be longer than the limit of 20,000" in t for t in notices(panel))
 
     paste(editor, "Clear.")
@@ -57,7 +57,7 @@ def test_dictation_and_drops_are_held_to_it(qtbot, typing):
 def test_a_longer_stored_text_opens_whole_and_can_be_edited(qtbot, typing, workspace):
     stored = "The lungs are clear. " * 1500
     (study,) = sign_reports(workspace, [stored])
-    typing.form.load(open_case(workspace, study).report, None, {})
+    typing.form.document.load(open_case(workspace, study).report, None, {})
     editor = typing.editor
     assert editor.sourced_text() == SourcedText.typed(stored)
 

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import READ_FIRST, choose_report_language
-from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReport
+from hrgr_app.ui.reading.writing import NORMAL_REPORT
 from hrgr_core.drafts import Draft, DraftSentence, Question, Source
 from hrgr_core.nlp.languages import language
+from hrgr_core.reports.report import NormalReport
 from tests.support.drafts import asking_draft
 from tests.support.editing import enter_with_input_method, paste
 from tests.support.report_desk import ask_to_sign, offer, press, tick, ticked, write
@@ -40,7 +41,7 @@ def desk(open_with):
 
 
 def still_open(desk):
-    return [each.finding for each in desk.form.open_questions()]
+    return [each.finding for each in desk.document.open_questions()]
 
 
 def reopen(desk):
@@ -57,7 +58,7 @@ def test_one_key_answers_each_question_in_its_place_and_one_undoes_it(desk, work
     assert "There is a [right|left] pneumothorax. [Pleural effusion?]" in desk.findings
     assert (
         "2   right   (read off the image)"
-        in desk.reading.aids.fields[desk.form.findings].choices.texts()
+        in desk.reading.writing.fields[desk.form.findings].choices.texts()
     )
     press("Ctrl+Z")
     assert (desk.findings, still_open(desk)) == (DRAFTED, ["pneumothorax", "effusion"])

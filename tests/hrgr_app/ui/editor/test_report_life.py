@@ -90,7 +90,7 @@ def test_a_report_is_parked_made_preliminary_and_signed_and_its_history_shows_ea
     desk.wait(lambda: desk.window.findChild(HistoryDialog))
     history = desk.window.findChild(HistoryDialog)
     assert [history.steps.item(row).text().split("\n")[0] for row in range(4)] == [
-        "Drafted by model scripted-1",
+        "Drafted by the model",
         "Parked by Reader One",
         "Marked preliminary by Reader One",
         "Signed by Reader One",

@@ -2,14 +2,16 @@ import pytest
 
 from hrgr_app.ui.templates.dialogs import TemplateDialog
 from hrgr_core.drafts import Draft, DraftSentence, Source
+from hrgr_core.reports.document import State
 from hrgr_core.reports.provenance import SourcedText, retained_sentences
 from tests.support.drafts import guessing_draft
+from tests.support.editing import load_findings
 from tests.support.report_desk import lit, write
 from tests.support.window import select
 
 
 def not_assessed(typing):
-    left = retained_sentences(typing.form.drafts, typing.editor.sourced_text()).values()
+    left = retained_sentences(typing.form.document.drafts, typing.editor.sourced_text()).values()
     return tuple(dict.fromkeys(finding for each in left for finding in each.not_assessed))
 
 
@@ -29,7 +31,7 @@ def menu_on(typing):
 def test_it_names_the_template_and_what_was_not_assessed(typing, menu_on):
     assert list(menu_on("pneumothorax"))[:2] == [
         "Template “No pneumothorax.”",
-        "Not the model's reading. Not assessed: Pneumothorax",
+        "Not assessed by the model: Pneumothorax",
     ]
     assert lit(typing.editor) == ["No pneumothorax."]
 
@@ -64,7 +66,7 @@ def test_a_swapped_in_denial_is_still_not_assessed_and_can_be_swapped_back(typin
 
 
 def test_a_typed_sentence_is_offered_the_templates_on_its_subject(typing, menu_on):
-    typing.editor.load(SourcedText.typed("Cardiomegaly."))
+    load_findings(typing.editor, SourcedText.typed("Cardiomegaly."))
     entries = menu_on("Cardiomegaly")
     assert next(iter(entries)).startswith("Your text")
     entries["The heart is enlarged.\t"].trigger()
@@ -77,7 +79,7 @@ def test_a_moved_sentence_keeps_its_origin_and_the_cursor(typing):
     select(typing.editor, "pneumothorax")
     for _ in range(3):
         typing.sentence.move(-1)
-    first = typing.form.sentences()[0]
+    first = typing.form.document.sentences()[0]
     assert (first.text, first.origin.template) == ("No pneumothorax.", "no-air")
     assert not_assessed(typing) == ("pneumothorax",)
     typing.editor.undo()
@@ -95,14 +97,14 @@ def test_after_a_character_outside_the_basic_plane_exactly_the_second_goes(typin
 
 def test_a_menu_does_not_act_on_the_next_patients_text(typing, menu_on):
     swap = menu_on("effusion")["No pleural effusion.\t31%"]
-    typing.editor.load(SourcedText.typed("Another patient has a pleural effusion too."))
+    load_findings(typing.editor, SourcedText.typed("Another patient has a pleural effusion too."))
     assert not typing.sentence.menu.isVisible()
     swap.trigger()
     assert typing.text() == "Another patient has a pleural effusion too."
 
 
 def test_a_signed_report_can_only_be_looked_at(typing, menu_on):
-    typing.form.set_editable(False)
+    typing.form.document.set_state(State.SIGNED)
     enabled = [text for text, action in menu_on("effusion").items() if action.isEnabled()]
     assert enabled == ["Save as template…", "Copy"]
 

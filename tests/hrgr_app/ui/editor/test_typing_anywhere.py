@@ -212,9 +212,9 @@ def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_desk
 
 def test_a_tick_on_its_way_never_lands_in_a_report_that_was_loaded_since(desk, workspace):
     desk.panel.checklist.toggled.emit(ChecklistItem("cardiomegaly", "Cardiomegaly"), True)
-    assert desk.reading.ticking.is_waiting
-    desk.form.load(open_case(workspace, 2).report, None, {})
-    desk.form.commit_composition()
+    assert desk.reading.checklist.is_waiting
+    desk.document.load(open_case(workspace, 2).report, None, {})
+    desk.document.settle()
     assert (desk.findings, ticked(desk)) == ("", set())
 
 

@@ -296,11 +296,11 @@ def test_an_earlier_view_that_is_gone_says_so(desk, workspace):
 
 def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses(desk):
     draft = replace(
-        desk.form.draft.draft,
+        desk.document.draft.draft,
         probabilities={"cardiomegaly": 0.9, "pneumothorax": 0.1},
         not_assessed=("pneumothorax",),
     )
-    desk.form.draft = replace(desk.form.draft, draft=draft)
+    desk.document.draft = replace(desk.document.draft, draft=draft)
     canvas, hint = canvas_of(desk.viewer_panel.grid), desk.viewer_panel.annotation_toolbar.hint
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
     assert (canvas.heat_map, hint.text()) == (None, "")
