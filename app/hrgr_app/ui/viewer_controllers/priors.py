@@ -131,7 +131,7 @@ class PriorsController(QObject):
         self.show(next((prior for prior in self.priors if prior.study.id == entry.data()), None))
 
     def _decode_all(self, prior: Prior, encoding: str) -> list[ShownView]:
-        """Decode a prior's images on the decoder's thread, and stop once the reader has moved on."""
+        """Decode a prior's images on the decoder's thread, until the reader moves on."""
         wanted = (image for image in prior.images if prior is self.shown)
         return [self._decode(prior, image, encoding) for image in wanted]
 
@@ -196,7 +196,7 @@ class _PriorText(QObject):
         return "\n\n".join([*own, *(self._outside_report(prior, each) for each in prior.outside)])
 
     def _outside_report(self, prior: Prior, report: OutsideReport) -> str:
-        """Return an outside report, with its status first, where a narrow pane cannot cut it off."""
+        """Return an outside report, with its status first so that a narrow pane still shows it."""
         if any(each.is_final and report.sop_uid in each.predecessors for each in prior.outside):
             status = tr("OUTSIDE REPORT, SINCE AMENDED · {}")
         elif not report.is_verified:

@@ -28,7 +28,7 @@ from hrgr_core.translation import tr
 
 
 class ReportLinkController(QObject):
-    """Puts measurements in the report, and keeps their figures and links current as either changes."""
+    """Puts measurements in the report, and keeps their figures and links current."""
 
     def __init__(
         self,

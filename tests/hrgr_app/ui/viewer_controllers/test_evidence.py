@@ -61,7 +61,7 @@ def hover(desk, words):
     editor = desk.form.findings
     cursor = editor.textCursor()
     cursor.setPosition(qt_length(desk.findings[: desk.findings.index(words)]) + 3)
-    QTest.mouseMove(editor.state(), editor.cursorRect(cursor).center())
+    QTest.mouseMove(editor.viewport(), editor.cursorRect(cursor).center())
 
 
 def on_screen(desk, point):
