@@ -67,7 +67,7 @@ def _serve_model(send: _Send, model: Path, cache: Path | None) -> int:
 def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None) -> int:
     """Fine-tune on the snapshot in a run's folder, from its last checkpoint if it has one."""
     from hrgr_core.training.tuning import events
-    from hrgr_core.training.tuning.process import run_to_end
+    from hrgr_core.training.tuning.recipe import run_to_end
 
     def relay(event: events.Event) -> None:
         send(event)
@@ -88,7 +88,7 @@ def _probe_model(send: _Send, model: Path, images: list[Path]) -> None:
 def _probe_device(send: _Send) -> None:
     """Send the event that fine-tuning would begin with, which names its device."""
     from hrgr_core.model.devices import choose_device
-    from hrgr_core.training.tuning.process import started_on
+    from hrgr_core.training.tuning.recipe import started_on
 
     send(started_on(choose_device()))
 

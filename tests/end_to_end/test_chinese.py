@@ -17,7 +17,7 @@ from tests.support.chinese_window import speaking_chinese
 from tests.support.curating import TemplatesDriver
 from tests.support.input_method import enter
 from tests.support.report_desk import ask_to_sign, checklist_lines, press, tick, ticked
-from tests.support.training_window import TrainingDesk
+from tests.support.training_window import TrainingWindow
 from tests.support.window import PATIENCE_MS, select
 
 ENGLISH, CHINESE = language("en"), language("zh")
@@ -32,7 +32,7 @@ def desk(qtbot, qapp, toy_model, toy_collection, tmp_path, monkeypatch):
     with Workspace(tmp_path / "workspace") as workspace, speaking_chinese():
         tuned_site.import_site(workspace, toy_collection, tmp_path / "site.csv", chinese_report)
         choose_user(workspace, "王医生")
-        opened = TrainingDesk(qtbot, workspace)
+        opened = TrainingWindow(qtbot, workspace)
         go_to(opened, FIRST)
         yield opened
         opened.abandon()

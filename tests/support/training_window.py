@@ -3,7 +3,7 @@
 from tests.support.window import Desk
 
 
-class TrainingDesk(Desk):
+class TrainingWindow(Desk):
     @property
     def page(self):
         return self.window.training

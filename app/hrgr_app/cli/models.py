@@ -166,7 +166,7 @@ def _start_or_resume(run: "Run", author: str, signer: str | None, seed: int, res
 
 
 def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
-    from hrgr_core.training.tuning.process import run_to_end
+    from hrgr_core.training.tuning.recipe import run_to_end
 
     endings: list[events.Finished | events.Failed] = []
     time_left, minutes_shown = TimeLeft(), set[int]()

@@ -3,23 +3,48 @@
 The schedule is fixed: the held-out patients are for the verdict, so nothing is chosen by them.
 """
 
+import random
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from hrgr_core.evaluation.text import DocumentFrequencies
-from hrgr_core.model.action_space import ActionSpace
+from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
-from hrgr_core.model.settings import ReinforceSettings, TuningSettings
-from hrgr_core.training.cross_entropy import AgentExample, imitation_loss
+from hrgr_core.model.conditioning import Conditioning, ReportSoFar
+from hrgr_core.model.decoding import write_reports
+from hrgr_core.model.manifest import FindingRecord
+from hrgr_core.model.settings import (
+    AgentSettings,
+    ReinforceSettings,
+    Settings,
+    TuningSettings,
+    for_language,
+)
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.mining import anatomy_of
+from hrgr_core.training.agent_training import ReportedStudy
+from hrgr_core.training.cross_entropy import AgentExample, generator_sentences, imitation_loss
 from hrgr_core.training.loop import Loss, Plan, Step, StepResult, epochs_for, fit, one_cycle
 from hrgr_core.training.reinforce import RewardFunction, rollout_loss
 from hrgr_core.training.tuning.events import IMITATING, REINFORCING, Advanced, OnAdvance
 
+# MERGED agent_tuning: Cross-entropy and REINFORCE on a site's reports, held close to the parent.
+# MERGED
+# MERGED The schedule is fixed: the held-out patients are for the verdict, so nothing is chosen by them.
 # With fewer reports, these layers would learn to recognise each patient's film.
-_SEEING = ("image_encoder", "locations", "sentence_decoder.attentions", "generator.attention")
-_REPORTS_TO_TRAIN_SEEING = 1000
+_VISUAL_LAYERS = (
+    "image_encoder",
+    "locations",
+    "sentence_decoder.attentions",
+    "generator.attention",
+)
+_REPORTS_TO_TRAIN_VISUAL_LAYERS = 1000
 _IMITATION_DURING_REINFORCE = 0.05
 _SECONDS_BETWEEN_SAVES = 10
 
@@ -37,7 +62,7 @@ def tune_agent(
 ) -> None:
     for name, parameter in agent.named_parameters():
         parameter.requires_grad_(
-            len(signed) >= _REPORTS_TO_TRAIN_SEEING or not name.startswith(_SEEING)
+            len(signed) >= _REPORTS_TO_TRAIN_VISUAL_LAYERS or not name.startswith(_VISUAL_LAYERS)
         )
     # However few the signed reports are, they make up half of what is shown.
     mixed = [*signed] * max(len(replayed) // len(signed), 1) + [*replayed]
@@ -59,7 +84,7 @@ def tune_agent(
         imitation,
         tuning_plan(settings, epochs, settings.learning_rate),
         checkpoint_path=checkpoint("cross-entropy"),
-        on_step=as_advance(IMITATING, on_advance),
+        on_step=step_reporter(IMITATING, on_advance),
     )
     epochs = epochs_for(settings.min_reinforce_steps, len(signed), settings.batch_size)
     fit(
@@ -71,7 +96,7 @@ def tune_agent(
             settings, max(settings.reinforce_epochs, epochs), settings.reinforce_learning_rate
         ),
         checkpoint_path=checkpoint("reinforce"),
-        on_step=as_advance(REINFORCING, on_advance),
+        on_step=step_reporter(REINFORCING, on_advance),
     )
 
 
@@ -88,8 +113,158 @@ def tuning_plan(settings: TuningSettings, epochs: int, learning_rate: float) -> 
     )
 
 
-def as_advance(stage: str, on_advance: OnAdvance) -> Callable[[StepResult], None]:
+def step_reporter(stage: str, on_advance: OnAdvance) -> Callable[[StepResult], None]:
     """Return a listener for `fit` that reports each step as an event of `stage`."""
     return lambda step: on_advance(
         Advanced(stage, step.done, step.total, float(step.loss), step.reward, step.note)
     )
+
+
+# MERGED replay: Made-up reports of findings that the site has not seen, so that the agent does not forget them.
+# MERGED
+# MERGED Each has the parent's sentences for some findings, among the normal sentences of a site's report.
+_MAX_REPLAYED_FINDINGS = 3
+_REPLAY_BATCH = 64
+_REPORTS_TO_STOP_REPLAY = 20
+
+
+def replayed_reports(
+    parent: HrgrAgent,
+    action_space: ActionSpace,
+    records: Sequence[FindingRecord],
+    studies: Sequence[ReportedStudy],
+    count: int,
+    seed: int,
+) -> list[ReportedStudy]:
+    """`action_space` is the parent's. Every finding takes its turn, with common ones for company.
+
+    One that the site has often described is left out: rehearsed round after round, the parent's
+    own favourite sentence would drown the site's.
+    """
+    draw = random.Random(seed)
+    seen = Counter(f for s in studies for f in stated_findings(s.report, action_space.language))
+    unfamiliar = [record for record in records if seen[record.name] < _REPORTS_TO_STOP_REPLAY]
+    names = [record.name for record in unfamiliar]
+    weights = [1 + record.positives * record.assessed for record in unfamiliar]
+    barred = frozenset(r.name for r in records if r.has_places or not r.assessed)
+    made: list[ReportedStudy] = []
+    for start in range(0, count if names else 0, _REPLAY_BATCH):
+        turns = range(start, min(start + _REPLAY_BATCH, count))
+        hosts = draw.choices(studies, k=len(turns))
+        conditionings = []
+        for turn in turns:
+            first = names[turn // 2 % len(names)] if turn % 2 else draw.choices(names, weights)[0]
+            company = draw.choices(names, weights, k=draw.randrange(_MAX_REPLAYED_FINDINGS))
+            conditionings.append(Conditioning(frozenset([first, *company]), templates_only=barred))
+        drafts = write_reports(
+            parent, action_space, torch.stack([h.maps for h in hosts]), conditionings
+        )
+        for host, conditioning, draft in zip(hosts, conditionings, drafts, strict=True):
+            described = [
+                m.text for m in draft.actions if action_space.language.parse(m.text).stated
+            ]
+            report = _insert_findings(described, host.report, conditioning, action_space.library)
+            made.append(ReportedStudy(host.maps, report, conditioning))
+    return made
+
+
+def _insert_findings(
+    described: Sequence[str], report: str, conditioning: Conditioning, library: TemplateLibrary
+) -> str:
+    """A finding takes the place of the first sentence on its anatomy, or else follows the rest."""
+    language, said = library.language, ReportSoFar(conditioning)
+    waiting, woven = list(described), []
+    for sentence in library.units(report):
+        anatomy = anatomy_of(sentence, library)
+        for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
+            waiting.remove(finding)
+            woven.append(finding)
+            said.add(language.parse(finding))
+        reading = language.parse(sentence)
+        if not reading.stated and said.admits(reading):
+            woven.append(sentence)
+            said.add(reading)
+    return language.join([*woven, *waiting])
+
+
+# MERGED resizing: A copy of an agent with room for new templates and words, that knows all that it knew.
+_MAX_SENTENCES = 18
+_NEW_OUTPUT_PENALTY = 3.0
+_WORD_LAYERS = ("generator.embedding", "generator.output")
+
+
+def resized_settings(settings: Settings, parent: ActionSpace, reports: Sequence[str]) -> Settings:
+    if parent.is_foreign:
+        settings = for_language(settings, parent.language.code)
+    lengths = sorted(len(parent.library.units(report)) for report in reports) or [0]
+    longest = min(lengths[len(lengths) * 9 // 10], _MAX_SENTENCES)
+    shape = replace(
+        settings.agent,
+        # The order of the sentences is now the site's own, which the agent learns.
+        by_anatomy=False,
+        max_sentences=max(settings.agent.max_sentences, longest),
+        # One site's reports are too few to teach a new language's grammar.
+        known_runs_only=settings.agent.known_runs_only or parent.is_foreign,
+    )
+    return replace(settings, agent=shape)
+
+
+def resized_action_space(
+    parent: ActionSpace, library: TemplateLibrary, reports: Sequence[str], settings: AgentSettings
+) -> ActionSpace:
+    """Whatever is new comes last, so that every old output keeps its meaning.
+
+    In another language than the parent's, none of its words is kept.
+    """
+    # A template that others were merged into is chosen through their outputs.
+    known = parent.with_library(library)
+    new_ids = [t.id for t in library.retrievable if t.id not in known.action_of]
+    generated = generator_sentences(reports, library, settings)
+    old = Vocabulary(()) if known.is_foreign else parent.vocabulary
+    seen = Vocabulary.from_sentences(generated, settings.min_word_frequency).words
+    vocabulary = Vocabulary(tuple(Counter((*old.words, *seen))))
+    if old.runs or settings.known_runs_only:
+        runs = {*old.runs, *vocabulary.with_runs(generated).runs}
+        vocabulary = replace(vocabulary, runs=tuple(sorted(runs)))
+    return ActionSpace([*parent.template_ids, *new_ids], vocabulary, parent.findings, library)
+
+
+@torch.no_grad()
+def resized_agent(
+    parent: HrgrAgent, before: ActionSpace, after: ActionSpace, settings: AgentSettings
+) -> HrgrAgent:
+    """A new template starts as a less likely twin of the old one that is closest in topic."""
+    device = parent.locations.device
+    agent = HrgrAgent(settings, len(after.template_ids), len(after.vocabulary), len(after.findings))
+    weights, old = agent.to(device).state_dict(), parent.state_dict()
+    for name, value in old.items():
+        if not (before.is_foreign and name.startswith(_WORD_LAYERS)):
+            weights[name][: len(value)] = value
+    if not before.is_foreign:
+        words, output = len(before.vocabulary), agent.generator.output
+        output.weight[words:] = 0
+        output.bias[words:] = old["generator.output.bias"].min() - _NEW_OUTPUT_PENALTY
+    for action in range(before.actions, after.actions):
+        twin = _closest_action(after.templates[action], after, before.actions)
+        _copy_row(agent.policy.weight, twin, action)
+        agent.policy.bias[action] = agent.policy.bias[twin] - _NEW_OUTPUT_PENALTY
+        if agent.conditioning is not None:
+            _copy_row(agent.conditioning.last_action.weight, twin + 1, action + 1)
+    return agent.eval()
+
+
+def _copy_row(matrix: Tensor, source: int, target: int) -> None:
+    matrix[target] = matrix[source]
+
+
+def _closest_action(template: Template, action_space: ActionSpace, old_actions: int) -> int:
+    """The generator's, where no old template shares a topic."""
+    reading = action_space.library.parse(template)
+
+    def likeness(action: int) -> float:
+        other = action_space.readings.get(action)
+        if other is None or other.stated != reading.stated:
+            return 0.0
+        return len(reading.topics & other.topics) / max(len(reading.topics | other.topics), 1)
+
+    return max(range(old_actions), key=likeness)

@@ -25,9 +25,9 @@ from hrgr_core.training.augmentation import random_framing, reprocessed
 from hrgr_core.training.data import read_films
 from hrgr_core.training.loop import Loss, Step, epochs_for, fit
 from hrgr_core.training.pretraining import label_loss
-from hrgr_core.training.tuning.agent_tuning import as_advance, tuning_plan
+from hrgr_core.training.tuning.agent_tuning import step_reporter, tuning_plan
 from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
-from hrgr_core.training.tuning.examining import SeenStudy, truth_table
+from hrgr_core.training.tuning.studies import ExaminedStudy, label_matrix
 
 MIN_EXAMPLES = 20
 """Of a finding, and of its absence."""
@@ -47,7 +47,7 @@ def teachable(truth: Tensor) -> Tensor:
 def tune_head(
     image: ImageModel,
     records: Sequence[FindingRecord],
-    studies: Sequence[SeenStudy],
+    studies: Sequence[ExaminedStudy],
     settings: TuningSettings,
     checkpoint_path: Path,
     on_advance: OnAdvance,
@@ -56,7 +56,7 @@ def tune_head(
 
     Return the records, of which those of the changed findings are new.
     """
-    truth = truth_table(studies, FINDINGS)
+    truth = label_matrix(studies, FINDINGS)
     chosen = teachable(truth).nonzero()[:, 0].tolist()
     if not chosen:
         return tuple(records)
@@ -68,7 +68,7 @@ def tune_head(
     left_out = (folds[:, None] == torch.arange(_FOLDS + 1))[..., None]
     targets = torch.where(left_out, -1.0, truth[:, None, chosen].float()).to(device)
 
-    def logits_of(study: SeenStudy) -> Tensor:
+    def logits_of(study: ExaminedStudy) -> Tensor:
         """Return the calibrated logits of the chosen findings under each change."""
         features = study.features.to(device).float()
         maps = image.finding_head(features).detach()[:, None].repeat(1, _FOLDS + 1, 1, 1, 1)
@@ -87,7 +87,7 @@ def tune_head(
         loss_of,
         replace(tuning_plan(settings, epochs, _HEAD_RATE), pull_to_start=_HEAD_DECAY),
         checkpoint_path=checkpoint_path,
-        on_step=as_advance(TUNING_ENCODER, on_advance),
+        on_step=step_reporter(TUNING_ENCODER, on_advance),
     )
     with torch.no_grad():
         unseen = torch.stack([logits_of(s)[f] for s, f in zip(studies, folds, strict=True)])
@@ -107,7 +107,7 @@ def tune_head(
 
 def tune_pyramid(
     image: ImageModel,
-    studies: Sequence[SeenStudy],
+    studies: Sequence[ExaminedStudy],
     settings: TuningSettings,
     checkpoint_path: Path,
     on_advance: OnAdvance,
@@ -116,7 +116,7 @@ def tune_pyramid(
 
     A finding that the site has seldom seen is held to the parent's probabilities.
     """
-    device, truth = image.device, truth_table(studies, FINDINGS)
+    device, truth = image.device, label_matrix(studies, FINDINGS)
     as_parent = torch.tensor([study.probabilities for study in studies])
     targets = torch.where(teachable(truth), truth.float(), as_parent).to(device)
     files = [CollectionImage(path) for study in studies for path in study.images]
@@ -154,7 +154,7 @@ def tune_pyramid(
         loss_of,
         tuning_plan(settings, settings.encoder_epochs, settings.encoder_learning_rate),
         checkpoint_path=checkpoint_path,
-        on_step=as_advance(TUNING_ENCODER, on_advance),
+        on_step=step_reporter(TUNING_ENCODER, on_advance),
     )
 
 

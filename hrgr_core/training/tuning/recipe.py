@@ -1,40 +1,52 @@
 """The whole of fine-tuning, from a snapshot to a candidate and its verdict."""
 
 import copy
+import os
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
 import torch
 
-from hrgr_core.errors import HrgrError
+from hrgr_core.errors import HrgrError, system_cause
 from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, decide_verdict
 from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.bundle import Model, load_model, save_model
 from hrgr_core.model.conditioning import Conditioning
-from hrgr_core.model.devices import round_as_stored
+from hrgr_core.model.devices import choose_device, device_reason, round_as_stored
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.image_model import ImageModel
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy, examples
-from hrgr_core.training.checkpoint import checkpoint_name
+from hrgr_core.training.checkpoint import checkpoint_name, locked
 from hrgr_core.training.tuning import events
-from hrgr_core.training.tuning.agent_tuning import tune_agent
+from hrgr_core.training.tuning.agent_tuning import (
+    replayed_reports,
+    resized_action_space,
+    resized_agent,
+    resized_settings,
+    tune_agent,
+)
 from hrgr_core.training.tuning.detection import teachable, tune_head, tune_pyramid
 from hrgr_core.training.tuning.events import OnAdvance
-from hrgr_core.training.tuning.examining import SeenStudy, examine, truth_table
-from hrgr_core.training.tuning.replay import replayed_reports
-from hrgr_core.training.tuning.resizing import resized_action_space, resized_agent, resized_settings
 from hrgr_core.training.tuning.site_library import reusable_text, site_library
-from hrgr_core.training.tuning.snapshot import Snapshot, check_enough
-from hrgr_core.training.tuning.trial import findings_to_judge, hold_trial
+from hrgr_core.training.tuning.snapshot import Snapshot, check_enough_reports, read_snapshot
+from hrgr_core.training.tuning.studies import (
+    ExaminedStudy,
+    compare_on_held_out,
+    examine_studies,
+    findings_to_judge,
+    label_matrix,
+)
 from hrgr_core.translation import tr
 
+# MERGED recipe: The whole of fine-tuning, from a snapshot to a candidate and its verdict.
 _MOST_HELD_OUT = 1000
 
 
@@ -57,12 +69,12 @@ def fine_tune(
     is_large = (
         sum(not s.held_out for s in snapshot.studies) >= snapshot.settings.studies_for_encoder
     )
-    seen, skipped = examine(
+    seen, skipped = examine_studies(
         snapshot.studies, parent, root, cache, on_advance, with_features=not is_large
     )
     train = [study for study in seen if not study.source.held_out]
     held_out = [study for study in seen if study.source.held_out][-_MOST_HELD_OUT:]
-    check_enough(len(train), len(held_out))
+    check_enough_reports(len(train), len(held_out))
     parent = replace(parent, frequencies_json=_frequencies_json(parent, train))
 
     def checkpoint(stage: str) -> Path:
@@ -77,7 +89,9 @@ def fine_tune(
         model, taught = _with_tuned_detection(parent, train, snapshot, is_large, path, on_advance)
         encoder_tuned = is_large
         if encoder_tuned:
-            train, _ = examine([s.source for s in train], model, root, cache, lambda event: None)
+            train, _ = examine_studies(
+                [s.source for s in train], model, root, cache, lambda event: None
+            )
     model = _with_tuned_agent(model, train, snapshot, checkpoint, on_advance)
 
     active = Drafter(replace(parent, action_space=loaded.action_space), cache)
@@ -85,7 +99,7 @@ def fine_tune(
     drafters = (active, Drafter(model, cache))
     # An agent that is not told the findings detects them itself.
     changed = bool(taught) or encoder_tuned or not parent.manifest.settings.agent.conditioned
-    evidence, drafts = hold_trial(*drafters, held_out, train[0], changed, on_advance)
+    evidence, drafts = compare_on_held_out(*drafters, held_out, train[0], changed, on_advance)
     scores = evidence.comparison.systems[CANDIDATE].scores if evidence.comparison else {}
     manifest = replace(
         model.manifest,
@@ -116,7 +130,7 @@ def fine_tune(
     )
 
 
-def _frequencies_json(parent: Model, train: Sequence[SeenStudy]) -> bytes:
+def _frequencies_json(parent: Model, train: Sequence[ExaminedStudy]) -> bytes:
     """The parent's, unless they are of another language, or of an earlier run on fewer reports."""
     is_outgrown = parent.manifest.tuning and parent.frequencies.documents < len(train)
     if not (parent.action_space.is_foreign or is_outgrown):
@@ -128,7 +142,7 @@ def _frequencies_json(parent: Model, train: Sequence[SeenStudy]) -> bytes:
 
 def _with_tuned_detection(
     parent: Model,
-    train: Sequence[SeenStudy],
+    train: Sequence[ExaminedStudy],
     snapshot: Snapshot,
     tunes_pyramid: bool,
     checkpoint_path: Path,
@@ -139,7 +153,7 @@ def _with_tuned_detection(
     assert isinstance(image, ImageModel)
     if tunes_pyramid:
         tune_pyramid(image, train, snapshot.settings, checkpoint_path, on_advance)
-        records, changed = before, teachable(truth_table(train, FINDINGS)).tolist()
+        records, changed = before, teachable(label_matrix(train, FINDINGS)).tolist()
     else:
         records = tune_head(image, before, train, snapshot.settings, checkpoint_path, on_advance)
         changed = [new is not old for new, old in zip(records, before, strict=True)]
@@ -150,7 +164,7 @@ def _with_tuned_detection(
 
 def _with_tuned_agent(
     model: Model,
-    train: Sequence[SeenStudy],
+    train: Sequence[ExaminedStudy],
     snapshot: Snapshot,
     checkpoint: Callable[[str], Path],
     on_advance: OnAdvance,
@@ -192,3 +206,43 @@ def _with_tuned_agent(
     round_as_stored(agent)
     manifest = replace(manifest, settings=settings, template_ids=action_space.template_ids)
     return replace(model, manifest=manifest, agent=agent, action_space=action_space)
+
+
+# MERGED process: One fine-tuning run from its snapshot to its outcome, reported as `events`.
+def run_to_end(
+    run: Path, root: Path, cache: Path | None, device: str, send: Callable[[events.Event], None]
+) -> int:
+    """Fine-tune in a run's folder, send each event, and return the exit status."""
+    try:
+        chosen = choose_device(device)
+        send(started_on(chosen))
+        snapshot = read_snapshot(run)
+        with _writing_privately(), locked(run):
+            outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)
+    except HrgrError as error:
+        send(events.Failed(str(error)))
+    except OSError as error:
+        message = tr("Fine-tuning could not write to {} ({}).")
+        send(events.Failed(message.format(run, system_cause(error))))
+    except Exception as error:
+        # The error's own text could quote a report.
+        send(events.Failed(tr("Fine-tuning failed ({}).").format(type(error).__name__)))
+    else:
+        send(events.Finished(outcome))
+        return 0
+    return 1
+
+
+def started_on(device: torch.device) -> events.Started:
+    """Return the event with which a run on this device begins."""
+    return events.Started(device.type, device_reason(device))
+
+
+@contextmanager
+def _writing_privately() -> Iterator[None]:
+    """Create files for their owner alone, since the weights learn from patients' reports."""
+    before = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(before)

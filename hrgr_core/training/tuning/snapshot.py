@@ -57,7 +57,7 @@ class Snapshot:
     """The tokeniser keeps these whole."""
 
 
-def check_enough(to_learn_from: int, held_out: int) -> None:
+def check_enough_reports(to_learn_from: int, held_out: int) -> None:
     reports = to_learn_from + held_out
     if reports < MIN_REPORTS:
         one = tr(

@@ -17,7 +17,7 @@ from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE
 from hrgr_core.evaluation.text import word_edits
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
-from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough
+from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough_reports
 from hrgr_db import training_examples
 from hrgr_db.database import Transaction
 
@@ -92,7 +92,7 @@ class Overview:
     def advice(self) -> Advice:
         reports, held_out = len(self.examples.usable), self.examples.held_out
         try:
-            check_enough(reports - held_out, held_out)
+            check_enough_reports(reports - held_out, held_out)
         except HrgrError:
             return Advice.TOO_FEW if reports < MIN_REPORTS else Advice.TOO_FEW_PATIENTS
         if held_out < MIN_REPORTS_TO_JUDGE:

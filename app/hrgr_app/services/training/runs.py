@@ -36,7 +36,7 @@ from hrgr_core.training.tuning.events import CANDIDATE
 from hrgr_core.training.tuning.snapshot import (
     OTHER_LANGUAGE,
     Snapshot,
-    check_enough,
+    check_enough_reports,
     read_snapshot,
     write_snapshot,
 )
@@ -213,7 +213,7 @@ def recover_run(workspace: Workspace) -> None:
 
 def _check_examples(examples: TrainingExamples) -> None:
     try:
-        check_enough(len(examples.usable) - examples.held_out, examples.held_out)
+        check_enough_reports(len(examples.usable) - examples.held_out, examples.held_out)
     except HrgrError as error:
         if others := examples.left_out.get(OTHER_LANGUAGE):
             message = tr("{} Left out, for not being in the workspace's language: {}.")

@@ -17,7 +17,7 @@ from hrgr_app.services.users import choose_user
 from hrgr_core.model.model_files import verify
 from hrgr_core.templates import editing
 from hrgr_core.training.tuning import events
-from hrgr_core.training.tuning.process import run_to_end
+from hrgr_core.training.tuning.recipe import run_to_end
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from hrgr_db import models
 from tests.support.toy_site import QUICK_TUNING

@@ -8,14 +8,14 @@ from hrgr_app.services.training.runs import discard_run
 from hrgr_app.services.users import choose_user
 from hrgr_core.training.tuning import events
 from tests.support.toy_site import NORMAL
-from tests.support.training_window import TrainingDesk
+from tests.support.training_window import TrainingWindow
 from tests.support.window import PATIENCE_MS
 
 
 def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, request):
     discard_run(site)
     choose_user(site, "Bo")
-    desk = TrainingDesk(qtbot, site)
+    desk = TrainingWindow(qtbot, site)
     request.addfinalizer(desk.abandon)
     tuning, view = desk.window.background.tuning, desk.show_training()
     desk.wait(lambda: "Trains on the" in view.run.device.text() and desk.findings)

@@ -20,7 +20,7 @@ from hrgr_core.training.tuning import events
 from tests.support import scripted_model
 from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL
-from tests.support.training_window import TrainingDesk
+from tests.support.training_window import TrainingWindow
 from tests.support.tuned_site import damage
 
 
@@ -41,7 +41,7 @@ def open_page(qtbot, theme, site, monkeypatch):
 
     def open_(workspace=site):
         choose_user(workspace, "Ann")
-        desks.append(TrainingDesk(qtbot, workspace))
+        desks.append(TrainingWindow(qtbot, workspace))
         return desks[-1]
 
     yield open_

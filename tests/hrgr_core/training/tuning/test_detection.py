@@ -8,8 +8,8 @@ from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning.detection import tune_head
-from hrgr_core.training.tuning.examining import SeenStudy
 from hrgr_core.training.tuning.snapshot import SignedStudy
+from hrgr_core.training.tuning.studies import ExaminedStudy
 
 STUDIES = 200
 PLAIN, RANDOM, RARE = "effusion", "scoliosis", "mass"
@@ -36,7 +36,7 @@ def probabilities(image, features):
 
 def teach(image, features, truth, path, records=RECORDS):
     studies = [
-        SeenStudy(
+        ExaminedStudy(
             SignedStudy(str(n), str(n), (), ""),
             (),
             (View.FRONTAL,),

@@ -8,19 +8,25 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.drafts import WarningKind
+from hrgr_core.evaluation.baselines import as_system
+from hrgr_core.evaluation.comparison import compare
+from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Evidence
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
+from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.labeller import label_report, stated_findings
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.sections import split_report
-from hrgr_core.training.tuning.events import EXAMINING, Advanced, OnAdvance
+from hrgr_core.training.tuning.events import COMPARING, EXAMINING, Advanced, OnAdvance
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy
 from hrgr_core.translation import mark
 
-_REASONS = {
+# MERGED examining: A snapshot's studies as a model sees them.
+_EXCLUSION_REASONS = {
     WarningKind.CHILD: mark("of a child"),
     WarningKind.UNREADABLE_IMAGE: mark("with an unreadable image"),
     WarningKind.NOT_CHEST: mark("without a chest radiograph"),
@@ -29,7 +35,7 @@ _REASONS = {
 
 
 @dataclass(frozen=True)
-class SeenStudy:
+class ExaminedStudy:
     source: SignedStudy
     images: tuple[Path, ...]
     """The chest views."""
@@ -46,7 +52,7 @@ class SeenStudy:
     """Those that the signed report states."""
 
 
-def examine(
+def examine_studies(
     studies: Sequence[SignedStudy],
     model: Model,
     root: Path,
@@ -54,7 +60,7 @@ def examine(
     on_advance: OnAdvance,
     *,
     with_features: bool = False,
-) -> tuple[list[SeenStudy], dict[str, int]]:
+) -> tuple[list[ExaminedStudy], dict[str, int]]:
     """Return the studies that can teach, and how many were skipped for each reason."""
     examiner, language = model.examiner(cache), model.action_space.language
     seen, skipped = [], Counter[str]()
@@ -76,10 +82,12 @@ def examine(
         used, kinds = examination.used, {w.kind for w in examination.warnings}
         # What the report says may be on the very view that is missing.
         if not used or WarningKind.UNREADABLE_IMAGE in kinds:
-            skipped[next(reason for kind, reason in _REASONS.items() if kind in kinds)] += 1
+            skipped[
+                next(reason for kind, reason in _EXCLUSION_REASONS.items() if kind in kinds)
+            ] += 1
             continue
         seen.append(
-            SeenStudy(
+            ExaminedStudy(
                 replace(study, findings=text),
                 tuple(paths[position] for position in used),
                 tuple(examination.views[position] for position in used),
@@ -96,5 +104,52 @@ def examine(
     return seen, dict(skipped)
 
 
-def truth_table(studies: Sequence[SeenStudy], findings: Sequence[str]) -> Tensor:
+def label_matrix(studies: Sequence[ExaminedStudy], findings: Sequence[str]) -> Tensor:
     return torch.tensor([[name in study.findings for name in findings] for study in studies])
+
+
+# MERGED trial: The active model and a candidate on the held-out patients, drafting as they do in use.
+def findings_to_judge(held_out: Sequence[ExaminedStudy], not_assessed: Sequence[str]) -> int:
+    return sum(len(study.findings.difference(not_assessed)) for study in held_out)
+
+
+def compare_on_held_out(
+    active: Drafter,
+    candidate: Drafter,
+    held_out: Sequence[ExaminedStudy],
+    probe: ExaminedStudy,
+    detection_changed: bool,
+    on_advance: OnAdvance,
+) -> tuple[Evidence, tuple[DraftPair, ...]]:
+    """`probe` is drafted with each finding in turn, since the site may have seen few of them."""
+    language, findings = active.language, active.model.action_space.findings
+    total = len(findings) + len(held_out)
+    indescribable = []
+    for done, finding in enumerate(findings, 1):
+        if finding not in candidate.draft(probe.images, [finding]).described and (
+            finding in active.draft(probe.images, [finding]).described
+        ):
+            indescribable.append(finding)
+        on_advance(Advanced(COMPARING, done, total))
+    old, new = [], []
+    for done, study in enumerate(held_out, len(findings) + 1):
+        old.append(active.draft(study.images))
+        new.append(candidate.draft(study.images))
+        on_advance(Advanced(COMPARING, done, total))
+
+    systems = {ACTIVE: as_system(old, language), CANDIDATE: as_system(new, language)}
+    signed = [study.source for study in held_out]
+    reports = [CollectionStudy(s.id, s.patient, "test", (), s.findings) for s in signed]
+    frequencies = active.model.frequencies
+    evidence = Evidence(
+        compare(systems, reports, language, against=ACTIVE, frequencies=frequencies)
+        if reports
+        else None,
+        patients=len({study.patient for study in signed}),
+        abnormal_reports=sum(bool(study.findings) for study in held_out),
+        true_findings=findings_to_judge(held_out, active.model.manifest.not_assessed),
+        detection_changed=detection_changed,
+        indescribable=tuple(indescribable),
+    )
+    texts = zip(signed, systems[ACTIVE].texts, systems[CANDIDATE].texts, strict=True)
+    return evidence, tuple(DraftPair(s.id, s.findings, one, other) for s, one, other in texts)

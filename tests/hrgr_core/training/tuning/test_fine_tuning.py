@@ -17,9 +17,12 @@ from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.cross_entropy import demonstrate
 from hrgr_core.training.tuning import agent_tuning, detection, events, recipe
+from hrgr_core.training.tuning.agent_tuning import (
+    replayed_reports,
+    resized_action_space,
+    resized_agent,
+)
 from hrgr_core.training.tuning.recipe import fine_tune
-from hrgr_core.training.tuning.replay import replayed_reports
-from hrgr_core.training.tuning.resizing import resized_action_space, resized_agent
 from hrgr_core.training.tuning.site_library import site_library
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, is_held_out, write_snapshot
 from hrgr_core.translation import Message
