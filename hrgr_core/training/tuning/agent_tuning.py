@@ -1,4 +1,4 @@
-"""Cross-entropy and REINFORCE on a site's reports, held close to the parent.
+"""Fine-tuning of the agent: resizing it for a site's templates and words, replay, and training.
 
 The schedule is fixed: the held-out patients are for the verdict, so nothing is chosen by them.
 """
@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
@@ -34,9 +33,6 @@ from hrgr_core.training.loop import Loss, Plan, Step, StepResult, epochs_for, fi
 from hrgr_core.training.reinforce import RewardFunction, rollout_loss
 from hrgr_core.training.tuning.events import IMITATING, REINFORCING, Advanced, OnAdvance
 
-# MERGED agent_tuning: Cross-entropy and REINFORCE on a site's reports, held close to the parent.
-# MERGED
-# MERGED The schedule is fixed: the held-out patients are for the verdict, so nothing is chosen by them.
 # With fewer reports, these layers would learn to recognise each patient's film.
 _VISUAL_LAYERS = (
     "image_encoder",
@@ -47,6 +43,12 @@ _VISUAL_LAYERS = (
 _REPORTS_TO_TRAIN_VISUAL_LAYERS = 1000
 _IMITATION_DURING_REINFORCE = 0.05
 _SECONDS_BETWEEN_SAVES = 10
+_MAX_REPLAYED_FINDINGS = 3
+_REPLAY_BATCH = 64
+_REPORTS_TO_STOP_REPLAY = 20
+_MAX_SENTENCES = 18
+_NEW_OUTPUT_PENALTY = 3.0
+_WORD_LAYERS = ("generator.embedding", "generator.output")
 
 
 def tune_agent(
@@ -60,6 +62,7 @@ def tune_agent(
     checkpoint: Callable[[str], Path],
     on_advance: OnAdvance,
 ) -> None:
+    """Train the agent by cross-entropy and then by REINFORCE, holding it close to its parent."""
     for name, parameter in agent.named_parameters():
         parameter.requires_grad_(
             len(signed) >= _REPORTS_TO_TRAIN_VISUAL_LAYERS or not name.startswith(_VISUAL_LAYERS)
@@ -120,80 +123,8 @@ def step_reporter(stage: str, on_advance: OnAdvance) -> Callable[[StepResult], N
     )
 
 
-# MERGED replay: Made-up reports of findings that the site has not seen, so that the agent does not forget them.
-# MERGED
-# MERGED Each has the parent's sentences for some findings, among the normal sentences of a site's report.
-_MAX_REPLAYED_FINDINGS = 3
-_REPLAY_BATCH = 64
-_REPORTS_TO_STOP_REPLAY = 20
-
-
-def replayed_reports(
-    parent: HrgrAgent,
-    action_space: ActionSpace,
-    records: Sequence[FindingRecord],
-    studies: Sequence[ReportedStudy],
-    count: int,
-    seed: int,
-) -> list[ReportedStudy]:
-    """`action_space` is the parent's. Every finding takes its turn, with common ones for company.
-
-    One that the site has often described is left out: rehearsed round after round, the parent's
-    own favourite sentence would drown the site's.
-    """
-    draw = random.Random(seed)
-    seen = Counter(f for s in studies for f in stated_findings(s.report, action_space.language))
-    unfamiliar = [record for record in records if seen[record.name] < _REPORTS_TO_STOP_REPLAY]
-    names = [record.name for record in unfamiliar]
-    weights = [1 + record.positives * record.assessed for record in unfamiliar]
-    barred = frozenset(r.name for r in records if r.has_places or not r.assessed)
-    made: list[ReportedStudy] = []
-    for start in range(0, count if names else 0, _REPLAY_BATCH):
-        turns = range(start, min(start + _REPLAY_BATCH, count))
-        hosts = draw.choices(studies, k=len(turns))
-        conditionings = []
-        for turn in turns:
-            first = names[turn // 2 % len(names)] if turn % 2 else draw.choices(names, weights)[0]
-            company = draw.choices(names, weights, k=draw.randrange(_MAX_REPLAYED_FINDINGS))
-            conditionings.append(Conditioning(frozenset([first, *company]), templates_only=barred))
-        drafts = write_reports(
-            parent, action_space, torch.stack([h.maps for h in hosts]), conditionings
-        )
-        for host, conditioning, draft in zip(hosts, conditionings, drafts, strict=True):
-            described = [
-                m.text for m in draft.actions if action_space.language.parse(m.text).stated
-            ]
-            report = _insert_findings(described, host.report, conditioning, action_space.library)
-            made.append(ReportedStudy(host.maps, report, conditioning))
-    return made
-
-
-def _insert_findings(
-    described: Sequence[str], report: str, conditioning: Conditioning, library: TemplateLibrary
-) -> str:
-    """A finding takes the place of the first sentence on its anatomy, or else follows the rest."""
-    language, said = library.language, ReportSoFar(conditioning)
-    waiting, woven = list(described), []
-    for sentence in library.units(report):
-        anatomy = anatomy_of(sentence, library)
-        for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
-            waiting.remove(finding)
-            woven.append(finding)
-            said.add(language.parse(finding))
-        reading = language.parse(sentence)
-        if not reading.stated and said.admits(reading):
-            woven.append(sentence)
-            said.add(reading)
-    return language.join([*woven, *waiting])
-
-
-# MERGED resizing: A copy of an agent with room for new templates and words, that knows all that it knew.
-_MAX_SENTENCES = 18
-_NEW_OUTPUT_PENALTY = 3.0
-_WORD_LAYERS = ("generator.embedding", "generator.output")
-
-
 def resized_settings(settings: Settings, parent: ActionSpace, reports: Sequence[str]) -> Settings:
+    """Return the parent's settings, adapted to the language and length of a site's reports."""
     if parent.is_foreign:
         settings = for_language(settings, parent.language.code)
     lengths = sorted(len(parent.library.units(report)) for report in reports) or [0]
@@ -212,9 +143,10 @@ def resized_settings(settings: Settings, parent: ActionSpace, reports: Sequence[
 def resized_action_space(
     parent: ActionSpace, library: TemplateLibrary, reports: Sequence[str], settings: AgentSettings
 ) -> ActionSpace:
-    """Whatever is new comes last, so that every old output keeps its meaning.
+    """Return the parent's action space with the site's new templates and words added.
 
-    In another language than the parent's, none of its words is kept.
+    Whatever is new comes last, so that every old output keeps its meaning. In another language than
+    the parent's, none of its words is kept.
     """
     # A template that others were merged into is chosen through their outputs.
     known = parent.with_library(library)
@@ -233,7 +165,10 @@ def resized_action_space(
 def resized_agent(
     parent: HrgrAgent, before: ActionSpace, after: ActionSpace, settings: AgentSettings
 ) -> HrgrAgent:
-    """A new template starts as a less likely twin of the old one that is closest in topic."""
+    """Return a copy of the agent that has outputs for the larger action space.
+
+    A new template starts as a less likely copy of the old one that is closest in topic.
+    """
     device = parent.locations.device
     agent = HrgrAgent(settings, len(after.template_ids), len(after.vocabulary), len(after.findings))
     weights, old = agent.to(device).state_dict(), parent.state_dict()
@@ -245,26 +180,87 @@ def resized_agent(
         output.weight[words:] = 0
         output.bias[words:] = old["generator.output.bias"].min() - _NEW_OUTPUT_PENALTY
     for action in range(before.actions, after.actions):
-        twin = _closest_action(after.templates[action], after, before.actions)
-        _copy_row(agent.policy.weight, twin, action)
-        agent.policy.bias[action] = agent.policy.bias[twin] - _NEW_OUTPUT_PENALTY
+        closest = _closest_action(after.templates[action], after, before.actions)
+        agent.policy.weight[action] = agent.policy.weight[closest]
+        agent.policy.bias[action] = agent.policy.bias[closest] - _NEW_OUTPUT_PENALTY
         if agent.conditioning is not None:
-            _copy_row(agent.conditioning.last_action.weight, twin + 1, action + 1)
+            embeddings = agent.conditioning.last_action.weight
+            embeddings[action + 1] = embeddings[closest + 1]
     return agent.eval()
 
 
-def _copy_row(matrix: Tensor, source: int, target: int) -> None:
-    matrix[target] = matrix[source]
+def replayed_reports(
+    parent: HrgrAgent,
+    action_space: ActionSpace,
+    records: Sequence[FindingRecord],
+    studies: Sequence[ReportedStudy],
+    count: int,
+    seed: int,
+) -> list[ReportedStudy]:
+    """Make up reports of findings that the site seldom sees, so that the agent keeps them.
+
+    Each has the parent's sentences for some findings, among the normal sentences of a site's
+    report. Every finding takes its turn, together with common ones. `action_space` is the parent's.
+
+    A finding that the site has often described is left out: replayed round after round, the
+    parent's favourite sentence would crowd out the site's.
+    """
+    rng = random.Random(seed)
+    seen = Counter(f for s in studies for f in stated_findings(s.report, action_space.language))
+    unfamiliar = [record for record in records if seen[record.name] < _REPORTS_TO_STOP_REPLAY]
+    names = [record.name for record in unfamiliar]
+    weights = [1 + record.positives * record.assessed for record in unfamiliar]
+    barred = frozenset(r.name for r in records if r.has_places or not r.assessed)
+    made: list[ReportedStudy] = []
+    for start in range(0, count if names else 0, _REPLAY_BATCH):
+        turns = range(start, min(start + _REPLAY_BATCH, count))
+        backgrounds = rng.choices(studies, k=len(turns))
+        conditionings = []
+        for turn in turns:
+            first = names[turn // 2 % len(names)] if turn % 2 else rng.choices(names, weights)[0]
+            others = rng.choices(names, weights, k=rng.randrange(_MAX_REPLAYED_FINDINGS))
+            conditionings.append(Conditioning(frozenset([first, *others]), templates_only=barred))
+        drafts = write_reports(
+            parent, action_space, torch.stack([h.maps for h in backgrounds]), conditionings
+        )
+        for background, conditioning, draft in zip(backgrounds, conditionings, drafts, strict=True):
+            described = [
+                m.text for m in draft.actions if action_space.language.parse(m.text).stated
+            ]
+            report = _insert_findings(
+                described, background.report, conditioning, action_space.library
+            )
+            made.append(ReportedStudy(background.maps, report, conditioning))
+    return made
+
+
+def _insert_findings(
+    described: Sequence[str], report: str, conditioning: Conditioning, library: TemplateLibrary
+) -> str:
+    """Put each finding in place of the first sentence on its anatomy, or else at the end."""
+    language, said = library.language, ReportSoFar(conditioning)
+    waiting, sentences = list(described), []
+    for sentence in library.units(report):
+        anatomy = anatomy_of(sentence, library)
+        for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
+            waiting.remove(finding)
+            sentences.append(finding)
+            said.add(language.parse(finding))
+        reading = language.parse(sentence)
+        if not reading.stated and said.admits(reading):
+            sentences.append(sentence)
+            said.add(reading)
+    return language.join([*sentences, *waiting])
 
 
 def _closest_action(template: Template, action_space: ActionSpace, old_actions: int) -> int:
-    """The generator's, where no old template shares a topic."""
+    """Return the old action closest in topic, or the generator's if none shares a topic."""
     reading = action_space.library.parse(template)
 
-    def likeness(action: int) -> float:
+    def similarity(action: int) -> float:
         other = action_space.readings.get(action)
         if other is None or other.stated != reading.stated:
             return 0.0
         return len(reading.topics & other.topics) / max(len(reading.topics | other.topics), 1)
 
-    return max(range(old_actions), key=likeness)
+    return max(range(old_actions), key=similarity)

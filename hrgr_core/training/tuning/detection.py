@@ -1,6 +1,6 @@
-"""What a site's corrected findings teach the image model.
+"""Fine-tuning of the image model on the findings that a site's reports state.
 
-They teach the finding head, so that the map which the reader sees stays the prediction. With many
+They train the finding head, so that the map which the reader sees stays the prediction. With many
 studies the feature pyramid learns too. The backbone stays as it is, and so do the masks.
 """
 
@@ -30,12 +30,12 @@ from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
 from hrgr_core.training.tuning.studies import ExaminedStudy, label_matrix
 
 MIN_EXAMPLES = 20
-"""Of a finding, and of its absence."""
+"""The fewest studies with a finding, and without it, on which its detection is tuned."""
 _FOLDS = 4
 _HEAD_STEPS, _HEAD_RATE, _HEAD_DECAY = 200, 0.01, 0.5
 _MIN_F1_GAIN = 0.02
 _MOST_DENIED = 0.05
-# To become assessed takes away the mark on its denials, and each run is another chance at it.
+# The bar is high: an assessed finding's denials are no longer marked, and each run tries again.
 _AUC_TO_PROMOTE, _PRECISION_TO_PROMOTE = 0.9, 0.5
 
 
@@ -124,10 +124,10 @@ def tune_pyramid(
     pictures = []
     for study in studies:
         own = []
-        for correction in study.corrections:
+        for orientation in study.orientations:
             if isinstance(film := next(placed), str):
                 raise HrgrError(film)
-            own.append(correction.apply(film.picture))
+            own.append(orientation.apply(film.picture))
         pictures.append(own)
         on_advance(Advanced(TUNING_ENCODER, 0, 1))
 

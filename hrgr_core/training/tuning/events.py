@@ -16,25 +16,33 @@ CANDIDATE = "candidate"
 
 
 class Started(msgspec.Struct, frozen=True, tag=True):
+    """The run has begun on this device, which was chosen for this reason."""
+
     device: str
     reason: str
 
 
 class Advanced(msgspec.Struct, frozen=True, tag=True):
+    """A stage has finished `done` of its `total` steps."""
+
     stage: str
     done: int
     total: int
     loss: float | None = None
-    """Of this step, for one report."""
+    """This step's loss, per report."""
     reward: float | None = None
     note: str = ""
 
 
 class Finished(msgspec.Struct, frozen=True, tag=True):
+    """The candidate is saved, and this is its outcome."""
+
     outcome: Outcome
 
 
 class Failed(msgspec.Struct, frozen=True, tag=True):
+    """The run ended without a model."""
+
     message: str
 
 
@@ -47,14 +55,15 @@ IMITATING = "Learning the wording"
 REINFORCING = "Reinforcement learning"
 COMPARING = "Comparing with the active model"
 STAGES = (EXAMINING, TUNING_ENCODER, IMITATING, REINFORCING, COMPARING)
-"""In their order. The encoder's is skipped unless a finding has enough cases."""
+"""The stages in order. The encoder's is skipped unless a finding has enough cases."""
 
 
 def encode(event: Event) -> bytes:
+    """Return an event as one line of JSON."""
     return msgspec.json.encode(event) + b"\n"
 
 
 def decode(line: bytes) -> Event:
-    """Raises ValueError on a line that is no event."""
+    """Parse one line, and raise ValueError if it is no event."""
     event: Event = msgspec.json.decode(line, type=Event)
     return event

@@ -1,4 +1,4 @@
-"""The whole of fine-tuning, from a snapshot to a candidate and its verdict."""
+"""A whole fine-tuning run, from a snapshot to a candidate model and its verdict."""
 
 import copy
 import os
@@ -46,8 +46,36 @@ from hrgr_core.training.tuning.studies import (
 )
 from hrgr_core.translation import tr
 
-# MERGED recipe: The whole of fine-tuning, from a snapshot to a candidate and its verdict.
 _MOST_HELD_OUT = 1000
+
+
+def run_to_end(
+    run: Path, root: Path, cache: Path | None, device: str, send: Callable[[events.Event], None]
+) -> int:
+    """Fine-tune in a run's folder, send each event, and return the exit status."""
+    try:
+        chosen = choose_device(device)
+        send(started_on(chosen))
+        snapshot = read_snapshot(run)
+        with _writing_privately(), locked(run):
+            outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)
+    except HrgrError as error:
+        send(events.Failed(str(error)))
+    except OSError as error:
+        message = tr("Fine-tuning could not write to {} ({}).")
+        send(events.Failed(message.format(run, system_cause(error))))
+    except Exception as error:
+        # The error's own text could quote a report.
+        send(events.Failed(tr("Fine-tuning failed ({}).").format(type(error).__name__)))
+    else:
+        send(events.Finished(outcome))
+        return 0
+    return 1
+
+
+def started_on(device: torch.device) -> events.Started:
+    """Return the event with which a run on this device begins."""
+    return events.Started(device.type, device_reason(device))
 
 
 def fine_tune(
@@ -59,7 +87,10 @@ def fine_tune(
     device: torch.device | str = "cpu",
     on_advance: OnAdvance = lambda event: None,
 ) -> Outcome:
-    """Writes only to `run` and `cache`. Called again, it goes on from the checkpoints in `run`."""
+    """Train a candidate, compare it with its parent, save it, and return the outcome.
+
+    It writes only to `run` and `cache`. Called again, it resumes from the checkpoints in `run`.
+    """
     loaded = load_model(root / snapshot.parent, device)
     language = languages.language(snapshot.language or loaded.manifest.settings.language)
     library = TemplateLibrary(
@@ -69,20 +100,20 @@ def fine_tune(
     is_large = (
         sum(not s.held_out for s in snapshot.studies) >= snapshot.settings.studies_for_encoder
     )
-    seen, skipped = examine_studies(
+    examined, skipped = examine_studies(
         snapshot.studies, parent, root, cache, on_advance, with_features=not is_large
     )
-    train = [study for study in seen if not study.source.held_out]
-    held_out = [study for study in seen if study.source.held_out][-_MOST_HELD_OUT:]
+    train = [study for study in examined if not study.source.held_out]
+    held_out = [study for study in examined if study.source.held_out][-_MOST_HELD_OUT:]
     check_enough_reports(len(train), len(held_out))
     parent = replace(parent, frequencies_json=_frequencies_json(parent, train))
 
     def checkpoint(stage: str) -> Path:
-        used = [study.source.id for study in seen]
+        used = [study.source.id for study in examined]
         return run / checkpoint_name(stage, parent.manifest.version, snapshot, used)
 
     model, taught, encoder_tuned = parent, tuple[str, ...](), False
-    # A change of detection that could not be judged would only keep the wording from its verdict.
+    # Detection that could not be tested is left alone, or the verdict would always be undecided.
     can_judge = findings_to_judge(held_out, parent.manifest.not_assessed) >= MIN_FINDINGS_TO_JUDGE
     if can_judge and isinstance(parent.image, ImageModel):
         path = checkpoint("detection")
@@ -131,7 +162,11 @@ def fine_tune(
 
 
 def _frequencies_json(parent: Model, train: Sequence[ExaminedStudy]) -> bytes:
-    """The parent's, unless they are of another language, or of an earlier run on fewer reports."""
+    """Return the document frequencies for CIDEr.
+
+    They are the parent's, unless those are of another language or of an earlier run on fewer
+    reports.
+    """
     is_outgrown = parent.manifest.tuning and parent.frequencies.documents < len(train)
     if not (parent.action_space.is_foreign or is_outgrown):
         return parent.frequencies_json
@@ -169,6 +204,7 @@ def _with_tuned_agent(
     checkpoint: Callable[[str], Path],
     on_advance: OnAdvance,
 ) -> Model:
+    """Return the model with the site's templates and an agent that is tuned on its reports."""
     manifest, before, tuning = model.manifest, model.action_space, snapshot.settings
     language = before.language
     reusable = [(study, reusable_text(study.source.findings, language)) for study in train]
@@ -206,36 +242,6 @@ def _with_tuned_agent(
     round_as_stored(agent)
     manifest = replace(manifest, settings=settings, template_ids=action_space.template_ids)
     return replace(model, manifest=manifest, agent=agent, action_space=action_space)
-
-
-# MERGED process: One fine-tuning run from its snapshot to its outcome, reported as `events`.
-def run_to_end(
-    run: Path, root: Path, cache: Path | None, device: str, send: Callable[[events.Event], None]
-) -> int:
-    """Fine-tune in a run's folder, send each event, and return the exit status."""
-    try:
-        chosen = choose_device(device)
-        send(started_on(chosen))
-        snapshot = read_snapshot(run)
-        with _writing_privately(), locked(run):
-            outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)
-    except HrgrError as error:
-        send(events.Failed(str(error)))
-    except OSError as error:
-        message = tr("Fine-tuning could not write to {} ({}).")
-        send(events.Failed(message.format(run, system_cause(error))))
-    except Exception as error:
-        # The error's own text could quote a report.
-        send(events.Failed(tr("Fine-tuning failed ({}).").format(type(error).__name__)))
-    else:
-        send(events.Finished(outcome))
-        return 0
-    return 1
-
-
-def started_on(device: torch.device) -> events.Started:
-    """Return the event with which a run on this device begins."""
-    return events.Started(device.type, device_reason(device))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The library in a site's own words. Free of torch."""
+"""Rewording and extending the template library from a site's reports."""
 
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -15,7 +15,7 @@ _BOILERPLATE_SHARE = 0.3
 
 
 def reusable_text(report: str, language: Language) -> str:
-    """The report without the sentences in another language, or with a name, a date or an ID."""
+    """Return the report without sentences in another language or with a name, date or ID."""
     own = (unit for unit in language.units(report) if language_of(unit, language) is language)
     return language.join(unit for unit in own if not has_identifier(unit, language))
 
@@ -23,9 +23,10 @@ def reusable_text(report: str, language: Language) -> str:
 def site_library(
     library: TemplateLibrary, reports: Sequence[str], curated: Set[str], not_assessed: Set[str]
 ) -> TemplateLibrary:
-    """Frequent groups lead with the site's commonest wording, and new ones become templates.
+    """Return the library in the site's commonest wordings, with its frequent new sentences.
 
-    A patient's reports come joined as one, or what is true of one patient would look like a habit.
+    Pass each patient's reports joined as one, or what is true of one patient would look like a
+    habit.
     """
     language = library.language
     templates = {template.id: template for template in library}
@@ -63,7 +64,7 @@ def _worded_as(group: SentenceGroup, template: Template) -> Template:
 def _may_be_retrieved(
     group: SentenceGroup, language: Language, reports: int, not_assessed: Set[str]
 ) -> bool:
-    """Not if it holds details of something that the model cannot see."""
+    """Return whether drafts may use the group, which must not assert what the model cannot see."""
     leading = group.wordings[0][0]
     reading = language.parse(leading)
     if reading.stated:
@@ -75,7 +76,7 @@ def _may_be_retrieved(
 
 
 def _unwanted_defaults(library: TemplateLibrary, reports: Sequence[str]) -> list[Template]:
-    """Normal sentences on topics that most of the site's reports do without."""
+    """Return the default normal sentences on topics that most of the site's reports omit."""
     language = library.language
     topics = [
         frozenset[str]().union(*(language.parse(s).topics for s in language.units(report)))

@@ -1,4 +1,4 @@
-"""All that a fine-tuning run learns from, fixed when it starts. Free of torch."""
+"""The snapshot: everything that a run learns from, fixed when it starts. It needs no torch."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -15,24 +15,28 @@ from hrgr_core.translation import mark, tr
 SNAPSHOT = "snapshot.json"
 MIN_REPORTS = 10
 OTHER_LANGUAGE = mark("in another language")
-"""Why a report is left out."""
+"""The exclusion reason of a report that is not in the run's language."""
 _MIN_TO_LEARN_FROM = 3
 _HELD_OUT_ONE_IN = 4
 
 
 def is_held_out(patient: str) -> bool:
-    """By the patient alone, so that nobody changes sides as reports are added or left out."""
+    """Return whether a patient is kept aside for testing.
+
+    It depends on the patient alone, so that nobody changes sets as reports are added or left out.
+    """
     return hashlib.sha256(patient.encode()).digest()[0] % _HELD_OUT_ONE_IN == 0
 
 
 @dataclass(frozen=True)
 class SignedStudy:
+    """A study's images and signed findings."""
+
     id: str
     patient: str
-    """Anything that is the same for one patient's studies, in this run and in all later ones."""
+    """A key that is the same for one patient's studies, in this run and all later ones."""
     images: tuple[str, ...]
     findings: str
-    """The section as it was signed."""
 
     @property
     def held_out(self) -> bool:
@@ -41,6 +45,8 @@ class SignedStudy:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The input of a run, as it is stored in the run's folder."""
+
     parent: str
     """The model's folder. A relative path, here or of an image, starts at the run's `root`."""
     studies: tuple[SignedStudy, ...]
@@ -52,12 +58,13 @@ class Snapshot:
     anatomy_order: tuple[str, ...] | None = None
     settings: TuningSettings = field(default_factory=TuningSettings)
     language: str | None = None
-    """Of the templates, and of the reports that teach. By default, the parent's."""
+    """The language of the templates and reports. By default it is the parent's."""
     site_words: tuple[str, ...] = ()
     """The tokeniser keeps these whole."""
 
 
 def check_enough_reports(to_learn_from: int, held_out: int) -> None:
+    """Raise HrgrError if the reports are too few to fine-tune on."""
     reports = to_learn_from + held_out
     if reports < MIN_REPORTS:
         one = tr(
@@ -74,10 +81,12 @@ def check_enough_reports(to_learn_from: int, held_out: int) -> None:
 
 
 def write_snapshot(snapshot: Snapshot, run: Path) -> None:
+    """Store the snapshot in a run's folder."""
     atomic_write(run / SNAPSHOT, msgspec.json.encode(snapshot, order="deterministic"), mode=0o600)
 
 
 def read_snapshot(run: Path) -> Snapshot:
+    """Load the snapshot from a run's folder, or raise FileError."""
     path = run / SNAPSHOT
     try:
         return msgspec.json.decode(path.read_bytes(), type=Snapshot)

@@ -1,4 +1,4 @@
-"""A snapshot's studies as a model sees them."""
+"""Running models on a snapshot's studies: to prepare examples, and to compare two models."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,7 +25,6 @@ from hrgr_core.training.tuning.events import COMPARING, EXAMINING, Advanced, OnA
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy
 from hrgr_core.translation import mark
 
-# MERGED examining: A snapshot's studies as a model sees them.
 _EXCLUSION_REASONS = {
     WarningKind.CHILD: mark("of a child"),
     WarningKind.UNREADABLE_IMAGE: mark("with an unreadable image"),
@@ -36,11 +35,13 @@ _EXCLUSION_REASONS = {
 
 @dataclass(frozen=True)
 class ExaminedStudy:
+    """A signed study, with what the image model made of it."""
+
     source: SignedStudy
     images: tuple[Path, ...]
-    """The chest views."""
+    """The files of its chest views."""
     views: tuple[View, ...]
-    corrections: tuple[Orientation, ...]
+    orientations: tuple[Orientation, ...]
     """How the input check turned each of them."""
     features: Tensor
     """(views, 256, h, w), in half precision. Empty where the studies are too many to keep it."""
@@ -49,7 +50,7 @@ class ExaminedStudy:
     probabilities: tuple[float, ...]
     ratio: float | None
     findings: frozenset[str]
-    """Those that the signed report states."""
+    """The findings that the signed report states."""
 
 
 def examine_studies(
@@ -61,9 +62,9 @@ def examine_studies(
     *,
     with_features: bool = False,
 ) -> tuple[list[ExaminedStudy], dict[str, int]]:
-    """Return the studies that can teach, and how many were skipped for each reason."""
+    """Return the usable studies, and how many were skipped for each reason."""
     examiner, language = model.examiner(cache), model.action_space.language
-    seen, skipped = [], Counter[str]()
+    examined, skipped = [], Counter[str]()
     for done, study in enumerate(studies, 1):
         on_advance(Advanced(EXAMINING, done, len(studies)))
         if language_of(study.findings, language) is not language:
@@ -86,7 +87,7 @@ def examine_studies(
                 next(reason for kind, reason in _EXCLUSION_REASONS.items() if kind in kinds)
             ] += 1
             continue
-        seen.append(
+        examined.append(
             ExaminedStudy(
                 replace(study, findings=text),
                 tuple(paths[position] for position in used),
@@ -101,15 +102,16 @@ def examine_studies(
                 stated_findings(text, language),
             )
         )
-    return seen, dict(skipped)
+    return examined, dict(skipped)
 
 
 def label_matrix(studies: Sequence[ExaminedStudy], findings: Sequence[str]) -> Tensor:
+    """Return whether each study's report states each finding, as (studies, findings)."""
     return torch.tensor([[name in study.findings for name in findings] for study in studies])
 
 
-# MERGED trial: The active model and a candidate on the held-out patients, drafting as they do in use.
 def findings_to_judge(held_out: Sequence[ExaminedStudy], not_assessed: Sequence[str]) -> int:
+    """Count the held-out reports' findings that the model assesses."""
     return sum(len(study.findings.difference(not_assessed)) for study in held_out)
 
 
@@ -121,7 +123,10 @@ def compare_on_held_out(
     detection_changed: bool,
     on_advance: OnAdvance,
 ) -> tuple[Evidence, tuple[DraftPair, ...]]:
-    """`probe` is drafted with each finding in turn, since the site may have seen few of them."""
+    """Draft the held-out studies with both models, and return the evidence and the drafts.
+
+    `probe` is also drafted with each finding in turn, since the site may have seen few of them.
+    """
     language, findings = active.language, active.model.action_space.findings
     total = len(findings) + len(held_out)
     indescribable = []

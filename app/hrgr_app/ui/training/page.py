@@ -129,7 +129,7 @@ class TrainingView(QFrame):
             cells = (model_name(model), state, verdicts[model.verdict], model.reports, model.author)
             row = self.models.add_row(*cells)
             row.setForeground(1, colour(shade))
-            row.setToolTip(0, tr("Version {}").format(model.version))
+            row.setToolTip(0, tr("Model version {}").format(model.version))
         self.models.shrink_to_rows()
         hidden = max(len(registry.models) - _MAX_ROWS, 0) * self.models.sizeHintForRow(0)
         self.models.setFixedHeight(self.models.maximumHeight() - hidden)

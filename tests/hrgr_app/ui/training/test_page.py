@@ -65,7 +65,7 @@ def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, o
     assert "“Starter model” stays in use." in verdict.status.text()
     row = desk.page.view.models.topLevelItem(0)
     assert row.text(0) == f"Fine-tuned model, {candidate.kept_at.astimezone():%Y-%m-%d %H:%M}"
-    assert row.toolTip(0) == f"Version {candidate.version}"
+    assert row.toolTip(0) == f"Model version {candidate.version}"
     name, old, new, change = (verdict.scores.topLevelItem(0).text(n) for n in range(4))
     assert (name, change[-6:]) == ("Edits per 100 words", "better")
     assert int(new.split()[0]) < int(old.split()[0])
