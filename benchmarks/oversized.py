@@ -16,7 +16,7 @@ from pydicom import uid
 
 from hrgr_app.services.importing.batches import inspect_file
 from hrgr_core.datasets.loading import read_collection
-from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
+from hrgr_core.imaging.dicomdir import read_dicomdir
 from hrgr_core.imaging.reading import read_content
 from hrgr_core.io.unpacking import unpack
 from hrgr_core.model import model_files

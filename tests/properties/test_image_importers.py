@@ -10,8 +10,8 @@ from pydicom import uid
 
 from hrgr_app.services.importing.batches import inspect_file
 from hrgr_core.imaging.dicom import parsing
-from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
 from hrgr_core.imaging.dicom.parsing import parse_dataset
+from hrgr_core.imaging.dicomdir import read_dicomdir
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.reading import read_image, verify_image
 from tests.support.damage import cuts, damages, read_damaged, with_files

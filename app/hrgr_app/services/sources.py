@@ -146,7 +146,7 @@ class _Search:
 
         The index never causes a file to be opened: its names are only compared with `files`.
         """
-        from hrgr_core.imaging.dicom.dicomdir import read_dicomdir  # It loads pydicom.
+        from hrgr_core.imaging.dicomdir import read_dicomdir  # It loads pydicom.
 
         sources, listed = self.sources, set[Path]()
         try:
