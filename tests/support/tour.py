@@ -89,8 +89,8 @@ def department_stops(desk):
         name="主存档", kind=NodeKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
     )
     save_remote_node(background.workspace, archive)
-    background.department.look()
-    desk.wait(lambda: background.department.situation.archives)
+    background.department.refresh()
+    desk.wait(lambda: background.department.status.archives)
     yield from _dialogs(desk, _DEPARTMENT_DIALOGS)
     for name, connections in _dialogs(desk, ["connections"]):
         yield name, connections

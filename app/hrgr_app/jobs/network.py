@@ -31,18 +31,18 @@ _Result = TypeVar("_Result")
 class NetworkStatus:
     """The remote nodes, the outbox's counts and the receiver's state, at one moment."""
 
-    peers: tuple[RemoteNode, ...] = ()
+    nodes: tuple[RemoteNode, ...] = ()
     outbox: OutboxCounts = field(default_factory=OutboxCounts)
     listening_as: LocalNode | None = None
     receiver_failure: str = ""
 
     @property
     def archives(self) -> list[RemoteNode]:
-        return [peer for peer in self.peers if peer.kind is NodeKind.PACS]
+        return [node for node in self.nodes if node.kind is NodeKind.PACS]
 
     @property
     def sends_reports(self) -> bool:
-        return any(peer.takes_reports for peer in self.peers)
+        return any(node.takes_reports for node in self.nodes)
 
 
 class NetworkJobs(QObject):
@@ -50,18 +50,18 @@ class NetworkJobs(QObject):
 
     changed = Signal()
     """Emitted when the status has changed."""
-    looked = Signal()
+    refreshed = Signal()
     """Emitted after each poll, since any station may have changed an entry of the outbox."""
-    turned_away = Signal(str)
+    refused = Signal(str)
     """Emitted with the reason when the receiver refuses a caller or a file."""
     _send_attempted = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
-        self.situation = NetworkStatus()
+        self.status = NetworkStatus()
         self._workspace = workspace
         self._write_pdf: PdfWriter | None = None
-        self._receiver = ReceiverController(workspace, self.turned_away.emit)
+        self._receiver = ReceiverController(workspace, self.refused.emit)
         self._watcher = TaskQueue("network", self)
         self._sender = TaskQueue("outbox", self)
         self._asker = TaskQueue("pacs", self)
@@ -69,24 +69,24 @@ class NetworkJobs(QObject):
         self._fetcher = TaskQueue("retrieval", self)
         self._sending = Cancellation()
         self._requests: WeakSet[Cancellation] = WeakSet()
-        self._is_looking = self._must_look_again = self._is_sending = False
+        self._is_refreshing = self._is_stale = self._is_sending = False
         self._timer = QTimer(self, interval=_POLL_MS)
-        self._timer.timeout.connect(self.look)
-        self._send_attempted.connect(self.look)
+        self._timer.timeout.connect(self.refresh)
+        self._send_attempted.connect(self.refresh)
 
     def start(self, write_pdf: "PdfWriter") -> None:
         """Start polling. `write_pdf` lays out the reports that are sent as PDF."""
         self._write_pdf = write_pdf
         self._timer.start()
-        self.look()
+        self.refresh()
 
-    def look(self) -> None:
+    def refresh(self) -> None:
         """Apply the network settings, refresh the status, and send what is due."""
-        self._must_look_again = self._is_looking
-        if not self._is_looking:
-            self._is_looking = True
+        self._is_stale = self._is_refreshing
+        if not self._is_refreshing:
+            self._is_refreshing = True
             # Others report an unreachable database, so this only tries again later.
-            self._watcher.submit(self._read_status, self._on_status, lambda _: self._end_look())
+            self._watcher.submit(self._read_status, self._on_status, lambda _: self._end_refresh())
 
     def ask(
         self,
@@ -115,7 +115,7 @@ class NetworkJobs(QObject):
         self._timer.stop()
         for request in list(self._requests):
             request.cancel()
-        if self.situation.sends_reports:
+        if self.status.sends_reports:
             self._sender.submit(self._send, lambda _: None)
         deadline = Timer(_LAST_SEND_SECONDS, self._sending.cancel)
         deadline.start()
@@ -130,26 +130,26 @@ class NetworkJobs(QObject):
             self._receiver.follow_settings()
         except CannotReceiveError as error:
             failure = str(error)
-        peers = tuple(remote_nodes(workspace))
-        counts = outbox_counts(workspace) if peers else OutboxCounts()
-        situation = NetworkStatus(peers, counts, self._receiver.listening_as, failure)
-        return situation, bool(counts.unsent) and has_due_entry(workspace)
+        nodes = tuple(remote_nodes(workspace))
+        counts = outbox_counts(workspace) if nodes else OutboxCounts()
+        status = NetworkStatus(nodes, counts, self._receiver.listening_as, failure)
+        return status, bool(counts.unsent) and has_due_entry(workspace)
 
     def _on_status(self, result: tuple[NetworkStatus, bool]) -> None:
-        situation, is_due = result
-        if situation != self.situation:
-            self.situation = situation
+        status, is_due = result
+        if status != self.status:
+            self.status = status
             self.changed.emit()
         if is_due and not self._is_sending:
             self._is_sending = True
             self._sender.submit(self._send, self._end_send, self._end_send)
-        self.looked.emit()
-        self._end_look()
+        self.refreshed.emit()
+        self._end_refresh()
 
-    def _end_look(self) -> None:
-        self._is_looking = False
-        if self._must_look_again:
-            self.look()
+    def _end_refresh(self) -> None:
+        self._is_refreshing = False
+        if self._is_stale:
+            self.refresh()
 
     def _send(self) -> None:
         if has_due_entry(self._workspace):

@@ -9,7 +9,7 @@ from hrgr_app.services.audit import study_trail
 from hrgr_app.services.history import problem_in_words
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import TaskDialog, button
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import performed_text, study_title
 from hrgr_app.ui.common.widgets import Table, text_label
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction, AuditEntry
@@ -26,8 +26,7 @@ class AuditTrailDialog(TaskDialog):
         super().__init__(database, "", parent)
         self.setWindowTitle(tr("Audit trail"))
         self.resize(1060, 520)
-        words = StudyWords(self)
-        facts = (words.title(study), study.patient.identity.patient_id, words.performed(study))
+        facts = (study_title(study), study.patient.identity.patient_id, performed_text(study))
         self.table = Table()
         columns = {
             tr("When"): 17,

@@ -33,7 +33,7 @@ from hrgr_app.services.corrections import (
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import performed_text, status_text, study_title
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ElidedLabel, Table, text_label
 from hrgr_core.errors import HrgrError
@@ -107,9 +107,9 @@ class CorrectionDialog(TaskDialog):
         self._show_state()
 
     def _exam(self, study: Study) -> str:
-        words, exam = StudyWords(self), study.exam
+        exam = study.exam
         label = "" if exam.kind is StudyKind.DICOM else exam.uid
-        facts = (label, exam.description, words.performed(study), words.status(study.status))
+        facts = (label, exam.description, performed_text(study), status_text(study.status))
         return " · ".join(filter(None, facts))
 
     def _confirm(self) -> None:
@@ -337,7 +337,6 @@ class RemovedStudiesDialog(TaskDialog):
         self.setWindowTitle(tr("Removed studies"))
         self.resize(1060, 460)
         self.studies: list[Study] | None = None
-        self._words = StudyWords(self)
         self.table = Table()
         columns = {
             tr("Patient"): 18,
@@ -371,9 +370,9 @@ class RemovedStudiesDialog(TaskDialog):
         self.studies = studies
         for study, removal in found:
             self.table.add_row(
-                self._words.title(study),
+                study_title(study),
                 study.patient.identity.patient_id,
-                self._words.performed(study),
+                performed_text(study),
                 f"{removal.made_at.astimezone():%Y-%m-%d %H:%M}",
                 removal.author,
                 removal.reason,

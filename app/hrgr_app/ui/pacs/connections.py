@@ -124,18 +124,18 @@ class ConnectionsDialog(NetworkDialog):
         self.add_buttons([], [button(tr("Close"), self.reject)])
 
     def _show(self) -> None:
-        situation = self._network.situation
-        if local := situation.listening_as:
+        status = self._network.status
+        if local := status.listening_as:
             text = tr("Receiving as {} at {}, port {}, from {}.")
             callers = join_list([str(caller) for caller in local.callers])
             self.receiver.setText(text.format(local.ae_title, local.address, local.port, callers))
         else:
-            self.receiver.setText(situation.receiver_failure or tr("The receiver is off."))
-        if situation.peers != self._nodes:
-            is_longer = 0 < len(self._nodes) < len(situation.peers)
+            self.receiver.setText(status.receiver_failure or tr("The receiver is off."))
+        if status.nodes != self._nodes:
+            is_longer = 0 < len(self._nodes) < len(status.nodes)
             row = len(self._nodes) if is_longer else next(iter(self.table.selected_rows()), 0)
             self.table.clear()
-            self._nodes = situation.peers
+            self._nodes = status.nodes
             for node in self._nodes:
                 self.table.add_row(node.name, node.kind.upper(), node.address, self._formats(node))
             self.table.go_to(row)
@@ -176,14 +176,14 @@ class ConnectionsDialog(NetworkDialog):
         )
 
     def _open(self, dialog: QDialog) -> None:
-        dialog.accepted.connect(self._network.look)
+        dialog.accepted.connect(self._network.refresh)
         dialog.open()
 
     def _confirm_removal(self) -> None:
         name = self._selected().name
         question = tr("Remove {} for every station of this workspace?").format(name)
         remove = partial(remove_remote_node, self._workspace, name)
-        run = partial(self.ask_database, remove, lambda _: self._network.look())
+        run = partial(self.ask_database, remove, lambda _: self._network.refresh())
         self.confirm(question, tr("Remove"), run)
 
 

@@ -13,7 +13,7 @@ from hrgr_app.services.pacs.outbox import queue_signed_report
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notice, Notifier, ProblemList
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import study_title
 from hrgr_app.ui.common.theme import colour, icon
 from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.export.pdf import write_pdf
@@ -58,8 +58,8 @@ class PacsController(QObject):
         self.status_buttons.retrieval.clicked.connect(self.retrievals.stop)
         self.retrievals.busy_changed.connect(self._show_retrieval)
         self.retrievals.failed.connect(self._add_problem)
-        self._network.turned_away.connect(self._add_problem)
-        self._network.changed.connect(self._show_situation)
+        self._network.refused.connect(self._add_problem)
+        self._network.changed.connect(self._show_status)
         events.changed.connect(self._send_what_was_signed)
 
     def start(self) -> None:
@@ -74,14 +74,14 @@ class PacsController(QObject):
                 tr("&Search the PACS…"),
                 self.show_search,
                 ("Ctrl+Shift+D",),
-                lambda: bool(self._network.situation.archives),
+                lambda: bool(self._network.status.archives),
             ),
             Command(
                 "fetch_priors",
                 tr("Fetch &priors"),
                 self._retrieve_priors,
                 ("Ctrl+Shift+R",),
-                lambda: bool(self._session.case and self._network.situation.archives),
+                lambda: bool(self._session.case and self._network.status.archives),
             ),
             Command("outbox", tr("&Outbox…"), self.show_outbox, starts_group=True),
             Command("send_report", tr("Send this &report"), self._send_report, (), self._may_send),
@@ -105,18 +105,18 @@ class PacsController(QObject):
 
     def _retrieve_priors(self) -> None:
         if case := self._session.case:
-            self.retrievals.retrieve_priors(case.study.id, StudyWords(self).title(case.study))
+            self.retrievals.retrieve_priors(case.study.id, study_title(case.study))
 
     def _may_send(self) -> bool:
         case = self._session.case
         is_signed_here = case and case.signature and case.signature.signer
-        return bool(is_signed_here) and self._network.situation.sends_reports
+        return bool(is_signed_here) and self._network.status.sends_reports
 
     def _send_report(self) -> None:
         def on_queued(count: int) -> None:
             already = tr("This report has been sent, or is on its way.")
             self._notifier.show_status(tr("The report is in the outbox.") if count else already)
-            self._network.look()
+            self._network.refresh()
 
         if case := self._session.case:
             queue = partial(queue_signed_report, self._workspace, case.study.id)
@@ -125,24 +125,24 @@ class PacsController(QObject):
             )
 
     def _send_what_was_signed(self) -> None:
-        if self._network.situation.sends_reports:
-            self._network.look()
+        if self._network.status.sends_reports:
+            self._network.refresh()
 
     def _show_retrieval(self) -> None:
         self.status_buttons.retrieval.setVisible(self.retrievals.is_busy)
 
-    def _show_situation(self) -> None:
+    def _show_status(self) -> None:
         """Show notices of failed sending and receiving.
 
         They cannot be dismissed, since somebody is waiting for that report or study.
         """
-        situation, notices = self._network.situation, []
-        self.status_buttons.show_situation(situation)
-        if situation.outbox.failing:
+        status, notices = self._network.status, []
+        self.status_buttons.show_status(status)
+        if status.outbox.failing:
             text = tr("A signed report could not be delivered. Waiting in the outbox: {}.")
-            text = text.format(situation.outbox.unsent)
+            text = text.format(status.outbox.unsent)
             notices.append(Notice(Level.ERROR, text, tr("Open the outbox"), self.show_outbox))
-        if failure := situation.receiver_failure:
+        if failure := status.receiver_failure:
             notices.append(Notice(Level.WARNING, failure, tr("Connections"), self.show_connections))
         self._notifier.put("network", *notices)
 
@@ -163,24 +163,24 @@ class PacsStatusButtons(QWidget):
         self.retrieval, self.receiver, self.outbox = (self._add_button() for _ in range(3))
         self.retrieval.setText(tr("Stop retrieving"))
 
-    def show_situation(self, situation: NetworkStatus) -> None:
-        if local := situation.listening_as:
+    def show_status(self, status: NetworkStatus) -> None:
+        if local := status.listening_as:
             self._set(self.receiver, tr("Receiving"), "mdi6.download-network", "muted")
             where = tr("{} at {}, port {}").format(local.ae_title, local.address, local.port)
             self.receiver.setToolTip(plain_tooltip(where))
-        elif situation.receiver_failure:
+        elif status.receiver_failure:
             self._set(self.receiver, tr("Not receiving"), "mdi6.alert", "error")
-            self.receiver.setToolTip(plain_tooltip(situation.receiver_failure))
+            self.receiver.setToolTip(plain_tooltip(status.receiver_failure))
         else:
             self.receiver.hide()
-        counts = situation.outbox
+        counts = status.outbox
         if counts.failing:
             text = tr("Not sent: {}").format(counts.unsent)
             self._set(self.outbox, text, "mdi6.alert", "error")
         elif counts.unsent:
             text = tr("To send: {}").format(counts.unsent)
             self._set(self.outbox, text, "mdi6.tray-arrow-up", "warning")
-        elif situation.sends_reports:
+        elif status.sends_reports:
             self._set(self.outbox, tr("Outbox empty"), "mdi6.check", "muted")
         else:
             self.outbox.hide()

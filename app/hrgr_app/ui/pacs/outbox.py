@@ -17,7 +17,7 @@ from hrgr_app.services.pacs.outbox import (
 )
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import button
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import study_title
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import Table
 from hrgr_app.ui.pacs.connections import NetworkDialog
@@ -40,7 +40,6 @@ class OutboxDialog(NetworkDialog):
         super().__init__(workspace, database, network, tr("Outbox"), parent)
         self.resize(1060, 520)
         self.entries: list[OutboxEntry] = []
-        self._words = StudyWords(self)
         self.table = Table()
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         columns = {
@@ -61,7 +60,7 @@ class OutboxDialog(NetworkDialog):
         actions = [self.retry_button, self.open_button, self.withdraw_button, self.release_button]
         self.add_buttons(actions, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
-        network.looked.connect(self._load)
+        network.refreshed.connect(self._load)
         self._on_selected()
         self._load()
 
@@ -79,7 +78,7 @@ class OutboxDialog(NetworkDialog):
             addendum = tr("Addendum {}").format(entry.version - 1)
             state, colour_name = self._state(entry)
             row = self.table.add_row(
-                self._words.title(entry.study),
+                study_title(entry.study),
                 entry.study.patient.identity.patient_id,
                 addendum if entry.version > 1 else tr("Report"),
                 entry.node.name,
@@ -130,7 +129,7 @@ class OutboxDialog(NetworkDialog):
     def _release(self) -> None:
         for entry in self._selected(DeliveryState.HELD):
             release = partial(release_held_entry, self._workspace, entry)
-            self.ask_database(release, lambda _: self._network.look())
+            self.ask_database(release, lambda _: self._network.refresh())
 
     def _withdraw(self) -> None:
         entries = self._selected(*UNSENT)
@@ -140,7 +139,7 @@ class OutboxDialog(NetworkDialog):
 
     def _change(self, action: Callable[..., object], entries: list[OutboxEntry]) -> None:
         change = partial(action, self._workspace, [entry.id for entry in entries])
-        self.ask_database(change, lambda _: self._network.look())
+        self.ask_database(change, lambda _: self._network.refresh())
 
     def _open_study(self) -> None:
         self.study_chosen.emit(self._selected()[0].study.id)

@@ -124,7 +124,7 @@ class SearchDialog(NetworkDialog):
         super().__init__(workspace, database, network, tr("Search the PACS"), parent)
         self.resize(1060, 580)
         self._retrievals = retrievals
-        self._archives = {node.name: node for node in network.situation.archives}
+        self._archives = {node.name: node for node in network.status.archives}
         self._found: list[tuple[RemoteNode, StudyMatch]] = []
         self._awaited: object = None
         self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))

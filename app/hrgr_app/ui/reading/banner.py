@@ -3,7 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from hrgr_app.ui.common.study_text import STATUS_LOOKS, StudyWords, is_urgent_and_waiting
+from hrgr_app.ui.common.study_text import (
+    STATUS_ICONS,
+    is_urgent_and_waiting,
+    performed_text,
+    sex_and_age_text,
+    status_text,
+    study_title,
+)
 from hrgr_app.ui.common.theme import icon
 from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_core.translation import tr
@@ -16,7 +23,6 @@ class PatientBanner(QFrame):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("banner")
-        self._words = StudyWords(self)
         self.name = ElidedLabel("title", keeps=20)
         self.namesake = text_label(tr("Another patient, same name"), "alert")
         self.namesake.hide()
@@ -61,19 +67,19 @@ class PatientBanner(QFrame):
         if last and last.id != study.id:
             self.namesake.setVisible(_are_namesakes(last.patient, study.patient))
         self._shown = study
-        self.name.setText(self._words.title(study))
+        self.name.setText(study_title(study))
         self.patient_id.show_value(who.patient_id or tr("None"))
         self._born.show_value(str(who.birth_date or ""))
-        self._sex_and_age.show_value(self._words.sex_and_age(study))
-        self._performed.show_value(self._words.performed(study))
+        self._sex_and_age.show_value(sex_and_age_text(study))
+        self._performed.show_value(performed_text(study))
         self._description.show_value(study.exam.description)
         self._description.setMaximumWidth(
             max(self._description.sizeHint().width(), self._description.minimumWidth())
         )
         self._accession.show_value(study.exam.accession)
         self.urgent.setVisible(is_urgent_and_waiting(study))
-        self._status_icon.setPixmap(icon(*STATUS_LOOKS[study.status]).pixmap(18, 18))
-        self.status.setText(self._words.status(study.status))
+        self._status_icon.setPixmap(icon(*STATUS_ICONS[study.status]).pixmap(18, 18))
+        self.status.setText(status_text(study.status))
 
 
 def _are_namesakes(one: Patient, other: Patient) -> bool:

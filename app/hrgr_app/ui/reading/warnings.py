@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.services.reading import Case
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import holder_text
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
@@ -157,7 +157,6 @@ class OtherReaderWarnings(QObject):
         self._session = session
         self._panel = panel
         self._show_history = show_history
-        self._words = StudyWords(self)
         self._study_id: int | None = None
         self._known: list[Report] = []
         """Texts that this window began from, or that the history held before that."""
@@ -171,7 +170,7 @@ class OtherReaderWarnings(QObject):
             return
         self._panel.withdraw_confirmation()
         text = tr("{who} has had this study open since {time}. You can read it only.").format(
-            who=self._words.holder(lease), time=f"{lease.opened_at.astimezone():%H:%M}"
+            who=holder_text(lease), time=f"{lease.opened_at.astimezone():%H:%M}"
         )
         notice = Notice(Level.WARNING, text, tr("Take over"), self._session.take_over)
         self._notifier.put("holder", notice)

@@ -10,7 +10,7 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import Curation, Excerpt, ExcerptQuery, load_excerpts
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import study_title
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ButtonRow, Table, paragraph, plain_tooltip
 from hrgr_app.ui.templates.labels import (
@@ -42,7 +42,6 @@ class ReportTable(Table):
         self.set_columns(tr("Reports"), {tr("Study"): 16, tr("As signed"): 0})
         self._workspace = workspace
         self._lister = lister
-        self._words = StudyWords(self)
         self._shown: tuple[ExcerptQuery, Language] | None = None
         self._study_ids: list[int] = []
         self._unloaded: list[int] = []
@@ -79,7 +78,7 @@ class ReportTable(Table):
         for excerpt in found:
             self._study_ids.append(excerpt.study.id)
             text = excerpt.sentences or tr("Taken out of the draft")
-            row = self.add_row(self._words.title(excerpt.study), " ".join(text.split()))
+            row = self.add_row(study_title(excerpt.study), " ".join(text.split()))
             row.setToolTip(1, plain_tooltip(excerpt.findings))
             row.setForeground(0, colour("info"))
             if not excerpt.sentences:

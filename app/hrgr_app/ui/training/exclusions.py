@@ -9,7 +9,7 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.training.examples import excluded_ids, excluded_studies, set_excluded
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import performed_text, study_title
 from hrgr_app.ui.common.widgets import Table, page_style, paragraph
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.templates.store import TemplateStore
@@ -89,12 +89,12 @@ class ExcludedDialog(QDialog):
                 "and choose Exclude from fine-tuning in the Study menu."
             )
         )
-        self.table, words = Table(), StudyWords(self)
+        self.table = Table()
         columns = {tr("Patient"): 0, tr("ID"): 18, tr("Performed"): 16}
         self.table.set_columns(self.windowTitle(), columns)
         for study in studies:
             patient_id = study.patient.identity.patient_id
-            self.table.add_row(words.title(study), patient_id, words.performed(study))
+            self.table.add_row(study_title(study), patient_id, performed_text(study))
         self.table.go_to(0)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)

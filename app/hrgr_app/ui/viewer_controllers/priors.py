@@ -14,7 +14,7 @@ from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.priors import Prior, priors_of
 from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import performed_text
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.panel import ViewerPanel
@@ -170,16 +170,13 @@ class _PriorText(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._study = StudyWords(self)
 
     def current_heading(self, study: Study) -> str:
-        return tr("Current · {}").format(self._study.performed(study))
+        return tr("Current · {}").format(performed_text(study))
 
     def heading(self, prior: Prior, current: Study) -> str:
         days = ((current.exam.performed_on or prior.date) - prior.date).days
-        return tr("PRIOR · {} · {}").format(
-            self._study.performed(prior.study), self._interval(days)
-        )
+        return tr("PRIOR · {} · {}").format(performed_text(prior.study), self._interval(days))
 
     def entry(self, prior: Prior) -> str:
         note = "" if prior.report else tr("no signed report")
@@ -187,7 +184,7 @@ class _PriorText(QObject):
             note = tr("report from outside")
             if not prior.outside[0].is_final:
                 note = tr("report from outside, not final")
-        parts = (self._study.performed(prior.study), prior.description, note)
+        parts = (performed_text(prior.study), prior.description, note)
         return " · ".join(filter(None, parts))
 
     def report(self, prior: Prior) -> str:
@@ -208,7 +205,7 @@ class _PriorText(QObject):
         by = tr("verified by {}") if report.is_verified else tr("written by {}")
         written = report.written_at and report.written_at.astimezone().date()
         parts = (
-            status.format(self._study.performed(prior.study)),
+            status.format(performed_text(prior.study)),
             report.title,
             by.format("; ".join(report.authors)) if report.authors else "",
             tr("dated {}").format(written) if written else "",

@@ -15,7 +15,13 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.triage import by_severity
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.common.study_text import StudyWords, is_urgent_and_waiting
+from hrgr_app.ui.common.study_text import (
+    entry_details,
+    entry_status_text,
+    holder_text,
+    is_urgent_and_waiting,
+    study_title,
+)
 from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.translation import tr
@@ -45,7 +51,6 @@ class WorklistModel(QAbstractListModel):
         self.findings = FindingLabels()
         self._workspace = workspace
         self._lister = lister
-        self._words = StudyWords(self)
         self._rows = 0
         self._pages: dict[int, tuple[WorklistEntry, ...]] = {}
         self._fresh: set[int] = set()
@@ -66,12 +71,12 @@ class WorklistModel(QAbstractListModel):
             return None
         findings = self.findings.in_full(entry)
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tooltip("\n".join([self._words.details(entry), *findings]))
+            return plain_tooltip("\n".join([entry_details(entry), *findings]))
         study = entry.study
         patient_id = study.patient.identity.patient_id
         urgent = tr("Urgent") if is_urgent_and_waiting(study) else ""
-        parts = (urgent, self._words.title(study), patient_id, self._words.entry_status(entry))
-        holder = self._words.holder(entry.lease) if entry.lease else ""
+        parts = (urgent, study_title(study), patient_id, entry_status_text(entry))
+        holder = holder_text(entry.lease) if entry.lease else ""
         return ", ".join(filter(None, (*parts, holder, *findings)))
 
     def entry(self, row: int) -> WorklistEntry | None:

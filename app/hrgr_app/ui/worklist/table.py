@@ -20,7 +20,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.common.study_text import STATUS_LOOKS, StudyWords, is_urgent_and_waiting
+from hrgr_app.ui.common.study_text import (
+    STATUS_ICONS,
+    entry_status_text,
+    holder_text,
+    is_urgent_and_waiting,
+    study_title,
+    views_text,
+    waiting_time_text,
+)
 from hrgr_app.ui.common.theme import colour, icon_pixmap
 from hrgr_app.ui.worklist.model import Index, WorklistModel
 from hrgr_core.translation import tr
@@ -125,7 +133,6 @@ class StudyDelegate(QStyledItemDelegate):
         self.own_token = ""
         """This window's lease token. Its own lease is not shown."""
         self._model = model
-        self._words = StudyWords(self)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry = self._model.entry(index.row())
@@ -165,12 +172,10 @@ class StudyDelegate(QStyledItemDelegate):
         if entry.needs_attention:
             line.draw("mdi6.alert", "warning", at_end=True)
         is_waiting = study.status.is_waiting or entry.has_unsigned_addendum
-        line.write(
-            self._words.title(study), "bright" if is_waiting else "muted", is_bold=is_waiting
-        )
+        line.write(study_title(study), "bright" if is_waiting else "muted", is_bold=is_waiting)
 
     def _paint_exam(self, line: "_Line", entry: WorklistEntry) -> None:
-        when = entry.study.exam.performed_on or self._words.views(entry.views)
+        when = entry.study.exam.performed_on or views_text(entry.views)
         line.write(str(when), "muted", at_end=True)
         line.write(entry.study.patient.identity.patient_id or tr("No ID"), "muted")
 
@@ -178,18 +183,18 @@ class StudyDelegate(QStyledItemDelegate):
         status = Status.IN_PROGRESS if entry.has_unsigned_addendum else entry.study.status
         if entry.lease and entry.lease.holder.token != self.own_token:
             line.draw("mdi6.account-lock", "warning")
-            line.write(self._words.holder(entry.lease), "warning")
+            line.write(holder_text(entry.lease), "warning")
             return
-        line.draw(*_PARKED_ICON if entry.is_parked else STATUS_LOOKS[status])
+        line.draw(*_PARKED_ICON if entry.is_parked else STATUS_ICONS[status])
         words, pen = self._model.findings.brief(entry)
         line.write(line.shortened(words), pen, at_end=True, is_bold=pen == "error")
         line.write(self._state(entry), "muted")
 
     def _state(self, entry: WorklistEntry) -> str:
         if not entry.study.status.is_waiting:
-            return self._words.entry_status(entry)
-        waited = self._words.waited(datetime.now(UTC) - entry.received_at)
-        return f"{self._words.entry_status(entry)} · {waited}"
+            return entry_status_text(entry)
+        waited = waiting_time_text(datetime.now(UTC) - entry.received_at)
+        return f"{entry_status_text(entry)} · {waited}"
 
 
 class _Line:

@@ -20,10 +20,10 @@ from hrgr_core.translation import LANGUAGE_VARIABLE
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it sets up fontconfig and LANG")
 _START = """
 from hrgr_app.ui.shell.application import create_application
-from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.study_text import status_text
 from hrgr_db.records import Status
 application = create_application(print)
-print(ascii(StudyWords().status(Status.SIGNED)))
+print(ascii(status_text(Status.SIGNED)))
 """
 
 

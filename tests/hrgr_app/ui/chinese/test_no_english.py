@@ -11,8 +11,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QLineEdit
 
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.ui.common.study_text import StudyWords
-from hrgr_db.records import Status
 from tests.support.chinese_window import english_in
 from tests.support.tour import TOURS
 
@@ -34,13 +32,6 @@ def test_qts_own_buttons_and_menus_are_chinese(chinese):
     buttons = QDialogButtonBox(choices.Save | choices.Cancel | choices.Ok | choices.Close)
     assert english_in(buttons) | english_in(field.createStandardContextMenu()) == set()
     assert buttons.button(choices.Cancel).text().startswith("取消")
-
-
-def test_a_subclass_finds_the_texts_of_its_base(chinese):
-    class Subclass(StudyWords):
-        pass
-
-    assert Subclass().status(Status.SIGNED) == "已签发"
 
 
 def test_no_two_entries_of_a_menu_share_a_mnemonic(desk):

@@ -41,8 +41,8 @@ def ris():
 def connect(desk, peer):
     department = desk.window.background.department
     save_remote_node(desk.window.background.workspace, peer)
-    department.look()
-    desk.wait(lambda: peer in department.situation.peers)
+    department.refresh()
+    desk.wait(lambda: peer in department.status.nodes)
 
 
 def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
