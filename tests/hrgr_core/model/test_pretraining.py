@@ -10,7 +10,13 @@ from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.training.augmentation import random_framing, reprocessed, with_planted_lesions
+from hrgr_core.training.augmentation import (
+    random_framing,
+    reprocessed,
+    with_planted_lesions,
+    with_planted_pneumothoraces,
+    with_planted_tubes,
+)
 from hrgr_core.training.recipe import train_model
 from tests.support.ports import free_port
 from tests.support.toy_collection import QUICK, quick_settings
@@ -76,3 +82,25 @@ def test_a_planted_lesion_is_bright_and_its_outline_follows_it_through_any_frami
     outlines = framing.apply(outlines, 128, torch.arange(12)).flatten(1)
     assert (added.amax(1) > 0.03).all()
     assert (outlines.gather(1, added.argmax(1, keepdim=True)) > 0.5).all()
+
+
+def test_a_planted_pneumothorax_is_darker_and_lies_at_the_edge_of_the_one_lung():
+    torch.manual_seed(0)
+    films, lungs = 0.4 + 0.1 * torch.rand(8, 1, 128, 128), torch.zeros(8, 1, 128, 128)
+    lungs[:4, :, 16:100, 14:56] = lungs[4:, :, 16:100, 72:114] = 1
+    planted, air = with_planted_pneumothoraces(films, lungs)
+
+    assert ((planted - films) * air).sum((1, 2, 3)).max() < 0
+    assert planted[:4, ..., 64:].equal(films[:4, ..., 64:])
+    assert planted[4:, ..., :64].equal(films[4:, ..., :64])
+    assert air[..., 17:19, :].amax((1, 2, 3)).min() > 0.5  # Over the apex.
+    assert air[..., 60:80, 50:78].max() < 0.1  # Not at the hilum.
+
+
+def test_a_planted_tube_is_thin_and_bright():
+    torch.manual_seed(0)
+    films = torch.full((8, 1, 128, 128), 0.4)
+    added = with_planted_tubes(films) - films
+    shares = (added > 0.02).float().mean((1, 2, 3))
+    assert added.min() >= 0
+    assert 0 < shares.min() <= shares.max() < 0.05
