@@ -49,7 +49,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 def redraft_ms(reading: ReadingView) -> Iterator[float]:
     checklist, form = reading.panel.checklist, reading.panel.form
     checklist.setFocus()
-    rows = [row for row, e in enumerate(checklist.entries) if e and not e.is_template]
+    rows = [row for row, e in enumerate(checklist.chips) if e and not e.is_template]
     for row in sorted(rows * 2):
         checklist.setCurrentRow(row)
         redrafts, started = len(form.document.redrafts), time.perf_counter()

@@ -1,4 +1,4 @@
-"""A draft as the model offers it. Free of torch, so that the window and the database share it."""
+"""A draft as the model offers it. It needs no torch, so the window and the database share it."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -31,22 +31,26 @@ class Guess:
 
     start: int
     end: int
-    """Code points into the sentence's text. A template's unfilled field has no width."""
+    """Offsets in code points into the sentence's text. A template's unfilled field has no width."""
     choices: tuple[str, ...] = ()
     unit: str = ""
-    """Of a measurement, which has no choices."""
+    """The unit of a measurement, which has no choices."""
 
 
 @dataclass(frozen=True)
 class Alternative:
+    """Another template that the model considered for a sentence's place."""
+
     template: str
     text: str
-    """With its fields, as the template is worded."""
+    """The template's wording, with its fields."""
     probability: float
 
 
 @dataclass(frozen=True)
 class DraftSentence:
+    """One sentence of a draft, with where it came from."""
+
     text: str
     source: Source
     template: str | None = None
@@ -97,6 +101,8 @@ class CardiothoracicRatio:
 
 
 class WarningKind(StrEnum):
+    """Why the model declined a study, or what limits its draft."""
+
     NOT_CHEST = "not_chest"
     CHILD = "child"
     UNREADABLE_IMAGE = "unreadable_image"
@@ -126,10 +132,12 @@ class DraftWarning(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Draft:
+    """The model's proposed findings for a study, with the evidence and warnings behind them."""
+
     model: str
     """The version of the model that wrote it."""
     sentences: tuple[DraftSentence, ...] = ()
-    """Empty where the model declined; the warnings then say why."""
+    """There are none if the model declined, and the warnings then say why."""
     probabilities: dict[str, float] = field(default_factory=dict)
     likely: tuple[str, ...] = ()
     """The findings whose probability passes the model's threshold."""
@@ -138,7 +146,7 @@ class Draft:
     not_assessed: tuple[str, ...] = ()
     """The findings that this model cannot assess, whatever their probability."""
     views: tuple[View, ...] = ()
-    """By the pixels, one for each image given; unknown for one that was not used."""
+    """Each given image's view, judged by its pixels. It is unknown for one that was not used."""
     warnings: tuple[DraftWarning, ...] = ()
     language: str = "en"
     template_chances: dict[str, float] = field(default_factory=dict)
@@ -160,4 +168,5 @@ class Draft:
 
     @property
     def declined(self) -> bool:
+        """Return whether the model declined to draft the study."""
         return not self.sentences

@@ -29,7 +29,7 @@ def write(text):
 
 def click_finding(desk, key):
     checklist = desk.panel.checklist
-    item = checklist.item([entry and entry.key for entry in checklist.entries].index(key))
+    item = checklist.item([entry and entry.key for entry in checklist.chips].index(key))
     checklist.scrollToItem(item)
     middle = checklist.visualItemRect(item).center()
     QTest.mouseClick(checklist.viewport(), Qt.MouseButton.LeftButton, pos=middle)
@@ -42,7 +42,7 @@ def tick(desk, key):
 
 def ticked(desk):
     checklist = desk.panel.checklist
-    return {e.key for row, e in enumerate(checklist.entries) if e and checklist.is_ticked(row)}
+    return {e.key for row, e in enumerate(checklist.chips) if e and checklist.is_ticked(row)}
 
 
 def checklist_lines(desk):

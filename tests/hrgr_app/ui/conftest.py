@@ -5,7 +5,9 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.common.theme import apply_theme
 from tests.support import scripted_model
+from tests.support.drafts import guessing_draft
 from tests.support.images import phantom, write_dicom
+from tests.support.report_desk import offer
 from tests.support.window import Desk
 
 
@@ -56,3 +58,14 @@ def desk(add_study, open_desk):
     opened = open_desk()
     opened.wait_for_draft()
     return opened
+
+
+@pytest.fixture
+def effusion_desk(add_study, open_desk, workspace):
+    """Two studies. The open one has `guessing_draft`."""
+    add_study(1, PatientSex="M")
+    add_study(2)
+    offer(workspace, guessing_draft())
+    desk = open_desk()
+    desk.wait_for_draft()
+    return desk

@@ -70,7 +70,7 @@ class Checklist(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setItemDelegate(_ChipDelegate(self))
-        self.entries: list[ChecklistItem | None] = []
+        self.chips: list[ChecklistItem | None] = []
         """The item in each row, or None for a heading."""
         self._groups: Sequence[Group] = ()
         self._ticked_rows: set[int] = set()
@@ -83,36 +83,36 @@ class Checklist(QListWidget):
             return
         current, self._groups = self.current(), groups
         self.clear()
-        self.entries, self._ticked_rows = [], set()
-        for heading, entries in groups:
-            if entries:
-                self.entries += [None, *entries]
+        self.chips, self._ticked_rows = [], set()
+        for heading, chips in groups:
+            if chips:
+                self.chips += [None, *chips]
                 QListWidgetItem(heading, self).setFlags(Qt.ItemFlag.NoItemFlags)
-            for entry in entries:
-                item = QListWidgetItem(f"{entry.title} {percent(entry.probability)}".strip(), self)
+            for chip in chips:
+                item = QListWidgetItem(f"{chip.title} {percent(chip.probability)}".strip(), self)
                 item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
                 item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, heading)
                 item.setCheckState(Qt.CheckState.Unchecked)
-                if entry.is_template:
-                    item.setToolTip(plain_tooltip(entry.title))
-                if current and current.key == entry.key and self.hasFocus():
+                if chip.is_template:
+                    item.setToolTip(plain_tooltip(chip.title))
+                if current and current.key == chip.key and self.hasFocus():
                     self.setCurrentItem(item)
         # Qt would lay out and repaint later, and leave the last patient's ticks up till then.
         self.executeDelayedItemsLayout()
 
     def show_ticks(self, ticked: Collection[ChecklistItem]) -> None:
-        rows = {row for row, entry in enumerate(self.entries) if entry in ticked}
+        rows = {row for row, chip in enumerate(self.chips) if chip in ticked}
         changed, self._ticked_rows = rows ^ self._ticked_rows, rows
         for row in changed:
             state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
             self.item(row).setCheckState(state)
 
     def current(self) -> ChecklistItem | None:
-        return self.entries[self.currentRow()] if self.currentRow() >= 0 else None
+        return self.chips[self.currentRow()] if self.currentRow() >= 0 else None
 
-    def entry_at(self, point: QPoint) -> ChecklistItem | None:
+    def chip_at(self, point: QPoint) -> ChecklistItem | None:
         row = self.indexAt(point).row()
-        return self.entries[row] if row >= 0 else None
+        return self.chips[row] if row >= 0 else None
 
     def is_ticked(self, row: int) -> bool:
         return self.item(row).checkState() == Qt.CheckState.Checked
@@ -150,7 +150,7 @@ class Checklist(QListWidget):
 
     def _allow_input_method(self) -> None:
         """Turn the input method on again, since Qt turns it off at each move in the list."""
-        is_needed = any(is_unspaced(entry.title[0]) for entry in self.entries if entry)
+        is_needed = any(is_unspaced(chip.title[0]) for chip in self.chips if chip)
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, is_needed)
 
     def _name_continues_after_space(self) -> bool:
@@ -159,7 +159,7 @@ class Checklist(QListWidget):
 
     def _rows_with(self, words: str) -> list[int]:
         """Return the rows whose titles have these words, those that begin with them first."""
-        titles = ((row, f" {e.title.casefold()}") for row, e in enumerate(self.entries) if e)
+        titles = ((row, f" {e.title.casefold()}") for row, e in enumerate(self.chips) if e)
         sought = words if any(map(is_unspaced, words)) else f" {words}"
         found = [(title.find(sought), row) for row, title in titles]
         return [row for _, row in sorted((at > 1, row) for at, row in found if at >= 0)]
@@ -171,8 +171,8 @@ class Checklist(QListWidget):
             self._toggle(self.indexAt(event.position().toPoint()).row())
 
     def _toggle(self, row: int) -> None:
-        if row >= 0 and (entry := self.entries[row]):
-            self.toggled.emit(entry, not self.is_ticked(row))
+        if row >= 0 and (chip := self.chips[row]):
+            self.toggled.emit(chip, not self.is_ticked(row))
 
 
 def percent(probability: float | None) -> str:
@@ -192,32 +192,32 @@ class _ChipDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         metrics = self._list.fontMetrics()
         full = self._list.width() - self._list.verticalScrollBar().sizeHint().width() - 8
-        if self._list.entries[index.row()] is None:
+        if self._list.chips[index.row()] is None:
             return QSize(full, metrics.height() + 4)
         width = metrics.horizontalAdvance(index.data()) + metrics.height() + 2 * _PAD
         return QSize(min(width, full), metrics.height() + 7)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
-        entry, area = (
-            self._list.entries[index.row()],
+        chip, area = (
+            self._list.chips[index.row()],
             QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5),
         )
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self._list.font())
-        if entry is None:
+        if chip is None:
             painter.setPen(colour("muted"))
             painter.drawText(area, Qt.AlignmentFlag.AlignBottom, index.data())
         else:
             has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
-            self._paint_chip(painter, area, entry, self._list.is_ticked(index.row()), has_focus)
+            self._paint_chip(painter, area, chip, self._list.is_ticked(index.row()), has_focus)
         painter.restore()
 
     def _paint_chip(
         self,
         painter: QPainter,
         area: QRectF,
-        entry: ChecklistItem,
+        chip: ChecklistItem,
         is_ticked: bool,
         has_focus: bool,
     ) -> None:
@@ -233,15 +233,15 @@ class _ChipDelegate(QStyledItemDelegate):
         else:
             painter.drawRoundedRect(box, 1.5, 1.5)
         words = area.adjusted(side + 8, 0, -4, 0)
-        painter.setPen(colour("bright" if is_ticked else "warning" if entry.is_likely else "text"))
+        painter.setPen(colour("bright" if is_ticked else "warning" if chip.is_likely else "text"))
         title = painter.fontMetrics().elidedText(
-            entry.title, Qt.TextElideMode.ElideRight, int(words.width()) + 3
+            chip.title, Qt.TextElideMode.ElideRight, int(words.width()) + 3
         )
         painter.drawText(words.adjusted(0, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, title)
-        if not (is_ticked or entry.is_likely):
+        if not (is_ticked or chip.is_likely):
             painter.setPen(colour("muted"))
         painter.drawText(
             words,
             Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
-            percent(entry.probability),
+            percent(chip.probability),
         )

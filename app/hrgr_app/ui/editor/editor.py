@@ -297,7 +297,7 @@ class ReportEditor(QTextEdit):
             QTimer.singleShot(0, self, self._reload)
 
     def _reload(self) -> None:
-        """Show the section afresh. Undo cannot reach the old text, which may be another patient's."""
+        """Show the section anew. Undo must not reach the old text, perhaps another patient's."""
         text = self.sourced_text()
         # A longer text from before there was a limit can still be cut and pasted back.
         self._max_length = max(MAX_SECTION_CHARACTERS, len(text.text))
@@ -402,11 +402,11 @@ def _read(document: QTextDocument) -> SourcedText:
             text = units[2 * run.start : 2 * (run.start + run.length)].decode(
                 "utf-16-le", "replace"
             )
-            pieces.append((text.replace("\u2028", "\n"), _origin(run.format)))
+            pieces.append((text, _origin(run.format)))
         block = block.next()
         if block.isValid():
             pieces.append(("\n", TYPED))
-    return SourcedText.from_pieces(pieces)
+    return SourcedText.from_pieces(pieces).with_plain_line_breaks()
 
 
 def _origin(text_format: QTextCharFormat) -> Origin:

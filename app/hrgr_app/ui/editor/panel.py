@@ -33,7 +33,7 @@ class ReportPanel(QFrame):
     """Holds the report's form, its checklist, its notices, and the means to sign it."""
 
     findings_in_focus = Signal(tuple)
-    """Emitted with the findings of the sentence, question or checklist item that the keys are on."""
+    """Emitted with the findings of the sentence, question or chip that the keys are on."""
     findings_hovered = Signal(tuple)
     """Emitted with the findings of the one that the mouse is on, or none."""
 

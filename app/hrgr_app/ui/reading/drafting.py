@@ -303,25 +303,24 @@ class PrefillController(QObject):
         self._document = session.document
         self._wanted: set[Section] = set()
         """The sections to fill in. A report that was saved before keeps its own."""
-        session.opened.connect(self._on_opened)
+        session.opened.connect(self._find_priors)
         session.updated.connect(self._find_priors)
         session.changed.connect(self._on_changed)
         for signal in (images.shown, session.state_changed, drafting.settled):
             signal.connect(self._fill_technique)
 
-    def _on_opened(self, case: Case) -> None:
-        self.has_prior = False
-        self._wanted = set()
-        if not case.study.status.has_report:
-            self._wanted = {Section.TECHNIQUE, Section.COMPARISON}
-        elif case.is_begun_for_another and not case.report.comparison:
-            self._wanted = {Section.COMPARISON}  # The move to this patient cleared it.
-        self._find_priors(case)
-
     def _on_changed(self, change: Change) -> None:
-        is_new_language = Aspect.LANGUAGE in change.aspects
-        if is_new_language and Aspect.REPORT not in change.aspects and self._session.case:
-            self._find_priors(self._session.case)
+        if (case := self._session.case) is None:
+            return
+        if Aspect.REPORT in change.aspects:
+            # Not on `opened`, because prefetched images are shown before that reaches us.
+            self.has_prior, self._wanted = False, set()
+            if not case.study.status.has_report:
+                self._wanted = {Section.TECHNIQUE, Section.COMPARISON}
+            elif case.is_begun_for_another and not case.report.comparison:
+                self._wanted = {Section.COMPARISON}  # The move to this patient cleared it.
+        elif Aspect.LANGUAGE in change.aspects:
+            self._find_priors(case)
             self._fill_technique()
 
     def _find_priors(self, case: Case) -> None:

@@ -151,7 +151,7 @@ class ChecklistController(QObject):
         used = {s.origin.template or "": True for s in sentences} | dict(pending.templates)
         checklist = self._panel.checklist
         checklist.show_ticks(
-            {e for e in checklist.entries if e and (used if e.is_template else findings).get(e.key)}
+            {e for e in checklist.chips if e and (used if e.is_template else findings).get(e.key)}
         )
 
 
@@ -310,7 +310,7 @@ class FindingsInFocus(QObject):
 
     def _named_at(self, area: QObject, point: QPoint) -> Collection[str]:
         if area is self._chip_area:
-            return _named_by_chip(self._panel.checklist.entry_at(point))
+            return _named_by_chip(self._panel.checklist.chip_at(point))
         return self._asked() if area is self._bar else _named_by(self._form.sentence_at(point))
 
     def _asked(self) -> Collection[str]:
@@ -335,5 +335,5 @@ def _named_by(sentence: Sentence | None) -> Collection[str]:
     return sentence.parsed.stated or sentence.parsed.denied
 
 
-def _named_by_chip(entry: ChecklistItem | None) -> Collection[str]:
-    return [entry.key] if entry and not entry.is_template else []
+def _named_by_chip(chip: ChecklistItem | None) -> Collection[str]:
+    return [chip.key] if chip and not chip.is_template else []

@@ -353,7 +353,7 @@ class _ReportMenu:
         return Command(name, title, run, keys, lambda: self._view.session.is_editable)
 
     def _can_sign(self) -> bool:
-        """Return whether the key signs. It stays enabled in between, to be refused with a reason."""
+        """Return whether the key is enabled. It stays so between studies, to say why not."""
         session = self._view.session
         is_unsigned = session.case is not None and not session.case.is_closed
         is_between = session.is_busy and is_unsigned

@@ -13,8 +13,7 @@ from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.sentence_menu import SentenceMenu
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.reports.report import StoredDraft
-from tests.support.drafts import a_document, a_library, guessing_draft
-from tests.support.report_desk import offer
+from tests.support.drafts import a_document, a_library
 
 
 @pytest.fixture(scope="module")
@@ -61,14 +60,3 @@ def typing(qtbot, store):
         sentence=SentenceMenu(form, fields, suggestions, store),
         begin=lambda draft: form.document.apply_draft(StoredDraft(1, 1, draft)),
     )
-
-
-@pytest.fixture
-def effusion_desk(add_study, open_desk, workspace):
-    """Two studies. The open one has `guessing_draft`."""
-    add_study(1, PatientSex="M")
-    add_study(2)
-    offer(workspace, guessing_draft())
-    desk = open_desk()
-    desk.wait_for_draft()
-    return desk

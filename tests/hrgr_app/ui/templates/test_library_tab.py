@@ -55,7 +55,7 @@ def test_a_new_group_is_selected_marked_and_offered_at_once(add_study, open_driv
     desk, new = driver.desk, driver.templates.table.selected[0].template
     driver.press("Ctrl+0")
     desk.wait_for_draft()
-    assert new.id in [entry.key for entry in desk.panel.checklist.entries if entry]
+    assert new.id in [entry.key for entry in desk.panel.checklist.chips if entry]
     desk.type(" azy ")
     assert new.wording in desk.findings
 

@@ -118,7 +118,7 @@ def test_a_new_template_is_in_the_checklist_at_once(desk):
     editor.create("There is an azygos fissure.")
     store.commit(store.curation.library, editor.finish("Create"), lambda failure: None)
     desk.wait(lambda: "There is an azygos fissure." in checklist_lines(desk))
-    key = next(e.key for e in desk.panel.checklist.entries if e and "azygos" in e.title)
+    key = next(e.key for e in desk.panel.checklist.chips if e and "azygos" in e.title)
     tick(desk, key)
     assert "There is an azygos fissure." in desk.findings
     tick(desk, key)

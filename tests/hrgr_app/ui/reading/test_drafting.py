@@ -1,7 +1,9 @@
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.services.reading import open_case
+from hrgr_app.services.reading import open_case, save_report
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
 
 
@@ -15,7 +17,7 @@ def open_and_do(desk, study_id, act):
 
 def test_a_draft_appears_by_itself_and_leaves_the_study_unread(desk, workspace):
     assert "Study 1 has 1 views." in desk.findings
-    assert "scripted-1" in desk.panel.draft_status.text()
+    assert desk.panel.draft_status.text() == "Drafted by the model"
     desk.close()
     case = open_case(workspace, 1)
     assert (case.study.status, case.offer.draft.model) == (Status.UNREAD, "scripted-1")
@@ -101,3 +103,14 @@ def test_a_model_that_keeps_dying_leaves_the_report_editable(add_study, open_des
     assert "No draft. The model stopped" in desk.notices()
     desk.type("Clear.")
     assert desk.findings == "Clear."
+
+
+def test_a_saved_technique_survives_opening_with_prefetched_images(desk, workspace):
+    saved = Report(findings=SourcedText.typed("Mine."), technique="Supine, by hand.")
+    desk.wait(lambda: desk.reading.images.prefetch.held)
+    shown = []
+    desk.session.opened.connect(lambda: shown.append(desk.reading.images.is_complete))
+    save_report(workspace, open_case(workspace, 2).study, saved, None)
+    desk.session.open(2)
+    desk.wait_for_study(2)
+    assert (shown, desk.form.technique.toPlainText()) == ([True], saved.technique)
