@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 import pytest
-
 from hrgr_app.workflows.department.connections import save_peer, save_station
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.leases import hold_study, new_holder
@@ -17,6 +16,7 @@ from hrgr_app.workflows.training.activating import activate
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.exchange.network.peers import Caller, Peer, PeerKind, Station
+
 from tests.released.write_workspace import fill
 from tests.support import tuned_site
 from tests.support.deliveries import write_outside_report

@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 
 import torch
+from hrgr_core.datasets.reading import read_collection
 from hrgr_core.ml.training.recipe import train_model
 from hrgr_core.ml.vision.encoder import Encoder
 
-from hrgr_core.datasets.reading import read_collection
 from tests.support.toy_collection import quick_settings, write_toy_collection
 
 LIVE_CHANNELS = 8

@@ -19,8 +19,9 @@ from hrgr_app.workflows.worklist import update_search_index
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.provenance import SourcedText
-from hrgr_core.templates import operations
 from hrgr_db.report_records import Report
+
+from hrgr_core.templates import operations
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom
 

@@ -60,6 +60,8 @@ _LOOK_EVERY_SECONDS = 3
 
 
 class SearchKey(StrEnum):
+    """The field in which `hrgr pacs find` searches."""
+
     NAME = "name"
     ID = "id"
     ACCESSION = "accession"

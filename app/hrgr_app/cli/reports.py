@@ -49,6 +49,8 @@ _OF_THE_MODEL = "model"
 
 
 class Sex(StrEnum):
+    """The patient's sex, as DICOM codes it."""
+
     FEMALE = "F"
     MALE = "M"
 
