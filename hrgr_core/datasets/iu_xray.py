@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from xml.etree.ElementTree import Element
 
-from hrgr_core.datasets import mesh
 from hrgr_core.datasets.assembly import (
     assemble_collection,
     files_by_name,
@@ -28,6 +27,9 @@ from hrgr_core.io.text_files import check_text_size, decode_text_file, read_text
 from hrgr_core.io.unpacking import ScratchFolder
 from hrgr_core.translation import tr
 
+# MERGED iu_xray: The Indiana University chest X-ray collection, as Open-i and as Kaggle publish it.
+# MERGED
+# MERGED Open-i has one XML file for each report, and the Kaggle copy has two tables.
 FILE_PATTERN = "indiana_reports.csv"
 COLUMNS = ("uid", "mesh", "findings", "impression")
 CREDIT = (
@@ -99,8 +101,8 @@ def read_kaggle(reports: Table) -> Collection:
             findings=row["findings"],
             impression=row["impression"],
             indication=row["indication"],
-            coded_findings=mesh.coded_findings(row["mesh"]),
-            code_terms=mesh.code_terms(row["mesh"]),
+            coded_findings=mesh_findings(row["mesh"]),
+            code_terms=mesh_terms(row["mesh"]),
         )
         for uid, row in rows.items()
     ]
@@ -220,10 +222,102 @@ def _open_i_study(
         findings=texts.get("findings", ""),
         impression=texts.get("impression", ""),
         indication=texts.get("indication", ""),
-        coded_findings=mesh.coded_findings(codes),
-        code_terms=mesh.code_terms(codes),
+        coded_findings=mesh_findings(codes),
+        code_terms=mesh_terms(codes),
     )
 
 
 def _element_text(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
+
+
+# MERGED mesh: Findings from the MeSH and RadLex codes of the Indiana University collection.
+# MERGED
+# MERGED A code is a heading with qualifiers, such as `Opacity/lung/base/left`; a study's codes are joined
+# MERGED by semicolons.
+# A rule is a heading, with the qualifiers that the code must also have. `*` is any heading.
+_MESH_RULES: dict[str, tuple[str, ...]] = {
+    "cardiomegaly": ("cardiomegaly", "cardiac shadow/enlarged", "cardiac shadow/borderline"),
+    "opacity": ("opacity", "airspace disease", "infiltrate", "consolidation", "pneumonia"),
+    "atelectasis": ("pulmonary atelectasis",),
+    "effusion": ("pleural effusion",),
+    "edema": ("pulmonary edema", "pulmonary congestion"),
+    "low_volumes": ("lung/hypoinflation",),
+    "hyperinflation": (
+        "lung/hyperdistention",
+        "emphysema",
+        "pulmonary emphysema",
+        "bullous emphysema",
+        "pulmonary disease, chronic obstructive",
+    ),
+    "aorta": (
+        "aorta/tortuous",
+        "aorta, thoracic/tortuous",
+        "atherosclerosis",
+        "calcinosis/aorta",
+        "calcinosis/aorta, thoracic",
+    ),
+    "granuloma": (
+        "granuloma",
+        "calcified granuloma",
+        "granulomatous disease",
+        "calcinosis/lung",
+        "calcinosis/lymph nodes",
+        "calcinosis/hilum",
+        "calcinosis/mediastinum",
+    ),
+    "degenerative": ("*/degenerative", "spondylosis", "osteophyte"),
+    "scarring": ("cicatrix",),
+    "device": (
+        "catheters, indwelling",
+        "implanted medical device",
+        "tube, inserted",
+        "medical device",
+    ),
+    "pneumothorax": ("pneumothorax", "hydropneumothorax", "hemopneumothorax"),
+    "nodule": ("nodule",),
+    "mass": ("mass",),
+    "fracture": ("fractures, bone",),
+    "scoliosis": ("scoliosis",),
+    "hiatal_hernia": ("hernia, hiatal",),
+    "pleural_thickening": ("thickening/pleura",),
+    "elevated_diaphragm": ("diaphragm/elevated", "diaphragmatic eventration"),
+    "interstitial": ("markings/interstitial", "pulmonary fibrosis", "lung diseases, interstitial"),
+    "surgical_changes": ("surgical instruments", "sutures", "spinal fusion", "pneumonectomy"),
+    "mediastinal_widening": (
+        "mediastinum/prominent",
+        "mediastinum/enlarged",
+        "lung/hilum/prominent",
+        "lung/hilum/enlarged",
+    ),
+    "pneumoperitoneum": ("pneumoperitoneum",),
+}
+_NOT_CODED = ("", "no indexing")
+
+
+def mesh_findings(codes: str) -> frozenset[str] | None:
+    """Return the findings that the codes name, or None for a study that was not coded."""
+    if codes.strip().lower() in _NOT_CODED:
+        return None
+    parsed = _parse_codes(codes)
+    return frozenset(
+        finding
+        for finding, rules in _MESH_RULES.items()
+        if any(_matches_rule(rule, code) for rule in rules for code in parsed)
+    )
+
+
+def mesh_terms(codes: str) -> frozenset[str]:
+    """Return every heading and qualifier in the codes."""
+    return frozenset(
+        term for code in _parse_codes(codes) for term in code if term not in _NOT_CODED
+    )
+
+
+def _parse_codes(codes: str) -> list[list[str]]:
+    return [[" ".join(term.split()) for term in c.split("/")] for c in codes.lower().split(";")]
+
+
+def _matches_rule(rule: str, code: list[str]) -> bool:
+    heading, *qualifiers = rule.split("/")
+    return heading in ("*", code[0]) and set(qualifiers) <= set(code[1:])

@@ -26,8 +26,7 @@ from hrgr_app.services.models import activate as activate_model
 from hrgr_app.services.training.examples import set_excluded, studies_named
 from hrgr_app.services.training.model_transfer import export_model, import_model
 from hrgr_app.services.training.results import outcome_of, score_rows
-from hrgr_app.services.training.runs import Run, locked_run, recover_run
-from hrgr_app.services.training.time_left import TimeLeft
+from hrgr_app.services.training.runs import Run, TimeLeft, locked_run, recover_run
 from hrgr_app.services.workspace import Workspace, existing_workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.promotion import Outcome

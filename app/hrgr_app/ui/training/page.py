@@ -23,8 +23,7 @@ from hrgr_app.ui.common.widgets import (
     text_label,
 )
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.ui.training.controllers import ModelController, RunController
-from hrgr_app.ui.training.exclusions import ExclusionController
+from hrgr_app.ui.training.controllers import ExclusionController, ModelController, RunController
 from hrgr_app.ui.training.run_panel import RunPanel
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
 from hrgr_core.evaluation.promotion import Verdict

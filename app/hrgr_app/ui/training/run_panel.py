@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.services.training.overview import Overview, Period
-from hrgr_app.services.training.time_left import Estimate, TimeLeft
+from hrgr_app.services.training.runs import Estimate, TimeLeft
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.widgets import ButtonRow, named, paragraph, text_label
 from hrgr_app.ui.training.charts import BarChart, LineChart

@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_app.services.training.time_left import TimeLeft
+from hrgr_app.services.training.runs import TimeLeft
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning import events
 

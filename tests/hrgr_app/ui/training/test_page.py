@@ -13,7 +13,7 @@ from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.training import verdict_panel
-from hrgr_app.ui.training.exclusions import ExcludedDialog
+from hrgr_app.ui.training.controllers import ExcludedDialog
 from hrgr_app.ui.training.text import reason_text
 from hrgr_core.evaluation.promotion import Evidence, Verdict, decide_verdict
 from hrgr_core.training.tuning import events
