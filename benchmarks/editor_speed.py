@@ -91,8 +91,8 @@ def add_templates(window: MainWindow) -> None:
         raise RuntimeError(outcome[0])
     # The model takes the library in before it answers again.
     case, drafts = window.reading.session.case, []
-    files = [window.background.workspace.image_file(image) for image in case.images]
-    window.background.model.ask("warm-up", files, drafts.append, drafts.append)
+    files = [window.jobs.workspace.image_file(image) for image in case.images]
+    window.jobs.model.ask("warm-up", files, drafts.append, drafts.append)
     wait_until(lambda: drafts)
 
 
@@ -123,7 +123,7 @@ def main() -> int:
         try:
             return report(judge(*each) for each in figures(window))
         finally:
-            window.background.close()
+            window.jobs.close()
 
 
 if __name__ == "__main__":

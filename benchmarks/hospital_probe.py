@@ -130,7 +130,7 @@ def open_pages(window: "MainWindow") -> None:
 def work(window: "MainWindow") -> None:
     from hrgr_app.jobs.model_process import ModelState
 
-    wait(lambda: window.background.model.state is ModelState.READY)
+    wait(lambda: window.jobs.model.state is ModelState.READY)
     worklist = Worklist(window)
     worklist.open()
     worklist.scroll("the worklist")

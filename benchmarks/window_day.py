@@ -69,7 +69,7 @@ def sign_imported(window: "MainWindow") -> None:
 
 def fine_tune(window: "MainWindow") -> None:
     """With the Training page in sight, from the command until the verdict is painted."""
-    trainer, tuning = window.training.run_controller, window.background.tuning
+    trainer, tuning = window.training.run_controller, window.jobs.tuning
     kept: list[object] = []
     failures: list[str] = []
     tuning.kept.connect(kept.append)

@@ -41,7 +41,7 @@ def main() -> None:
         try:
             _take_tour(window, folder)
         finally:
-            window.background.close()
+            window.jobs.close()
 
 
 def _take_tour(window: MainWindow, folder: Path) -> None:

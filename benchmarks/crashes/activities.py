@@ -361,7 +361,7 @@ def _show_templates(window: MainWindow) -> None:
 
 
 def _merge(window: MainWindow, ids: list[str], lead: str) -> None:
-    page = window.templates_view
+    page = window.pages.templates_page.view
     page.library.templates.table.select(ids)
     run_command(window, "merge_templates")
     picker = open_dialog(page)
@@ -373,7 +373,7 @@ def _merge(window: MainWindow, ids: list[str], lead: str) -> None:
 
 
 def _settle(window: MainWindow) -> None:
-    page = window.templates_view
+    page = window.pages.templates_page.view
 
     def shows_the_library() -> bool:
         return bool(page.mining.result and page.mining.result.curation is window.templates.curation)
@@ -395,7 +395,7 @@ def _train_in_window(workspace: Path, trained: Facts, advances: int | None) -> S
     """The danger begins after so many `advances`, or else once the candidate is being kept."""
 
     def train(window: MainWindow, probe: Probe) -> None:
-        tuning, heard, kept = window.background.tuning, [], []
+        tuning, heard, kept = window.jobs.tuning, [], []
         tuning.advanced.connect(heard.append)
         tuning.advanced.connect(lambda: len(heard) == advances and probe.begin())
         tuning.state_changed.connect(lambda: tuning.state is RunState.KEEPING and probe.begin())

@@ -31,7 +31,7 @@ def in_window(workspace: Path, use: Callable[[MainWindow, Probe], None]) -> Scri
             try:
                 window.activateWindow()
                 wait(lambda: window.isActiveWindow() and window.reader.user)
-                lower_priority(window.background.model.process_id)  # It takes seconds to start.
+                lower_priority(window.jobs.model.process_id)  # It takes seconds to start.
                 wait(lambda: not window.reading.session.is_busy)
                 use(window, probe)
                 if shown := errors(window):

@@ -45,7 +45,7 @@ def go_to(desk, study):
 
 
 def switch(desk, code):
-    desk.window.background.settings.set(REPORT_LANGUAGE, code)
+    desk.window.jobs.settings.set(REPORT_LANGUAGE, code)
     desk.wait(lambda: desk.window.templates.library.language.code == code)
     desk.wait_for_database()
     desk.wait_for_draft()
@@ -86,7 +86,7 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
     mined = driver.library.match("胸廓对称。").id
 
     desk.show_training()
-    run, endings = desk.window.background.tuning, []
+    run, endings = desk.window.jobs.tuning, []
     for ending in (run.kept, run.failed):
         ending.connect(endings.append)
     desk.button("fine_tune").click()

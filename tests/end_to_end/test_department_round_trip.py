@@ -41,7 +41,7 @@ def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path)
             search.retrieve_button.click()
             desk.wait_for_draft()
             desk.activate()
-            assert desk.document.draft.draft.model == desk.window.background.model.version
+            assert desk.document.draft.draft.model == desk.window.jobs.model.version
             fill_fields(desk)
             drafted = desk.findings
             desk.type("")

@@ -55,7 +55,7 @@ def read_and_sign(desk, disc):
     with desk.qtbot.waitSignal(desk.window.importer.finished, timeout=PATIENCE_MS) as finished:
         desk.window.importer.start([disc])
     assert len(finished.args[0].left_out) == 2
-    workspace = desk.window.background.workspace
+    workspace = desk.window.jobs.workspace
     (study,) = (each.study.id for each in all_studies(workspace) if each.study.exam.uid == "1.2.3")
     desk.session.open(study)
     desk.wait_for_study(study)
@@ -66,7 +66,7 @@ def read_and_sign(desk, disc):
         assert open_to_others(workspace.folder) == []
     QTimer.singleShot(0, lambda: {}[f"{NAME} {WORDS}"])
     desk.wait(lambda: "KeyError" in desk.notices())
-    desk.window.background.database.submit(Path(NAME, ID).read_bytes, print)
+    desk.window.jobs.database.submit(Path(NAME, ID).read_bytes, print)
     desk.wait(lambda: desk.reading.signing.is_armed and desk.session.autosave.is_idle)
     with desk.qtbot.waitSignal(desk.reading.signing.signed, timeout=PATIENCE_MS):
         desk.reading.signing.request()
@@ -75,7 +75,7 @@ def read_and_sign(desk, disc):
 
 def curate_and_fine_tune(desk):
     """Returns the network sockets that the model and the run held meanwhile."""
-    store, background, sockets = desk.window.templates, desk.window.background, set()
+    store, jobs, sockets = desk.window.templates, desk.window.jobs, set()
     library = store.curation.library
     edit = editing.add_wordings(library, next(iter(library)).id, [f"{WORDS} lungs."])
     with desk.qtbot.waitSignal(store.committed, timeout=PATIENCE_MS):
@@ -83,13 +83,13 @@ def curate_and_fine_tune(desk):
 
     def look(event):
         if event.done == event.total:
-            assert open_to_others(background.workspace.folder) == []
-            for process in (background.model, background.tuning):
+            assert open_to_others(jobs.workspace.folder) == []
+            for process in (jobs.model, jobs.tuning):
                 sockets.update(network_sockets(process.process_id))
 
-    background.tuning.advanced.connect(look)
-    with desk.qtbot.waitSignal(background.tuning.kept, timeout=PATIENCE_MS):
-        background.tuning.start("Ann", None)
+    jobs.tuning.advanced.connect(look)
+    with desk.qtbot.waitSignal(jobs.tuning.kept, timeout=PATIENCE_MS):
+        jobs.tuning.start("Ann", None)
     return sockets
 
 
@@ -140,9 +140,9 @@ def test_nothing_of_a_patient_leaves_the_workspace(
             desk = Desk(qtbot, workspace)
             request.addfinalizer(desk.abandon)
             SecondWindowNotice(
-                desk.window.background.workspace,
-                desk.window.background.lister,
-                desk.window.background.events,
+                desk.window.jobs.workspace,
+                desk.window.jobs.lister,
+                desk.window.jobs.events,
                 desk.window.notifier,
                 desk.window,
             ).look()

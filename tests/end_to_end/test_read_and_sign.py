@@ -67,7 +67,7 @@ def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     desk = launch(sample_study())
     desk.wait_for_draft()
     offered = desk.document.draft.draft
-    assert offered.model == desk.window.background.model.version
+    assert offered.model == desk.window.jobs.model.version
     index, template = next(
         (index, sentence)
         for index, sentence in enumerate(offered.sentences)
@@ -102,7 +102,7 @@ def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
 
 def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes(launch):
     desk = launch(sample_study())
-    model = desk.window.background.model
+    model = desk.window.jobs.model
     killed = []
 
     def kill_once():

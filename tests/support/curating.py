@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 class TemplatesDriver:
     def __init__(self, desk):
         self.desk, self.store = desk, desk.window.templates
-        self.page = desk.window.templates_view
+        self.page = desk.window.pages.templates_page.view
         self.templates, self.detail = self.page.library.templates, self.page.library.detail
         self.enter()
 

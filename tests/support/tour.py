@@ -84,13 +84,13 @@ def training_stops(desk):
 
 def department_stops(desk):
     """Nothing is sent: the archive is only there to be listed."""
-    background = desk.window.background
+    jobs = desk.window.jobs
     archive = RemoteNode(
         name="主存档", kind=NodeKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
     )
-    save_remote_node(background.workspace, archive)
-    background.department.refresh()
-    desk.wait(lambda: background.department.status.archives)
+    save_remote_node(jobs.workspace, archive)
+    jobs.network.refresh()
+    desk.wait(lambda: jobs.network.status.archives)
     yield from _dialogs(desk, _DEPARTMENT_DIALOGS)
     for name, connections in _dialogs(desk, ["connections"]):
         yield name, connections

@@ -12,11 +12,13 @@ PATIENCE_MS = 120_000  # The real model can be slow to start on a busy machine.
 
 
 class Desk:
+    """Opens the real window on a workspace, and works it with keys and waits."""
+
     def __init__(self, qtbot, workspace, paths=(), *, prepares=False):
-        """Unless it `prepares`, a study is drafted only when it is opened."""
+        """Unless `prepares` is set, a study is drafted only when it is opened."""
         self.qtbot = qtbot
         self.window = MainWindow(workspace)
-        self.window.background.settings.set(PREPARE_DRAFTS, prepares)
+        self.window.jobs.settings.set(PREPARE_DRAFTS, prepares)
         self.reading = self.window.reading
         self.session = self.reading.session
         self.document = self.reading.document
@@ -43,9 +45,9 @@ class Desk:
         self.wait(lambda: not self.reading.drafting.is_waiting and self.reading.images.is_complete)
 
     def wait_for_database(self):
-        """Until everything asked of the database so far has been answered."""
+        """Wait until everything asked of the database so far has been answered."""
         answered = []
-        self.window.background.database.submit(lambda: None, answered.append)
+        self.window.jobs.database.submit(lambda: None, answered.append)
         self.wait(lambda: answered)
 
     @property
@@ -79,13 +81,14 @@ class Desk:
         self.wait(self.window.isHidden)
 
     def abandon(self):
-        """Without saving, as the end of a test or a crash would."""
-        self.window.background.close()
+        """Close without saving, as the end of a test or a crash would."""
+        self.window.jobs.close()
         self.window.hide()
         self.window.deleteLater()
 
 
 def select(editor, text):
+    """Select the first occurrence of a text in an editor."""
     whole = editor.toPlainText()
     start = qt_length(whole[: whole.index(text)])
     cursor = editor.textCursor()

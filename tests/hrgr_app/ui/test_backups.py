@@ -38,7 +38,7 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
         BackupKind.MANUAL,
         True,
     )
-    desk.window.background.backups.copy_to(tmp_path / "copy")
+    desk.window.jobs.backups.copy_to(tmp_path / "copy")
     desk.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
     assert desk.window.status.message.text() == "The backup has finished."
     assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
@@ -58,7 +58,7 @@ def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypa
 
     monkeypatch.setattr(backups, "_PAGES_AT_ONCE", 5)
     monkeypatch.setattr(*step, linger)
-    job = desk.window.background.backups
+    job = desk.window.jobs.backups
     with desk.qtbot.waitSignal(job.finished, timeout=PATIENCE_MS) as finished:
         job.back_up_if_due()
         try:

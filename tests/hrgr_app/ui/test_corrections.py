@@ -156,7 +156,7 @@ def test_a_signed_study_on_screen_follows_a_move_made_elsewhere(add_study, open_
     desk.wait(lambda: desk.session.case and desk.session.case.signature)
     desk.wait_for_draft()
     move(workspace, 1)
-    desk.window.background.events.look_for_changes()
+    desk.window.jobs.events.look_for_changes()
     desk.wait(lambda: "filed under Patient, Number1" in desk.notices())
     assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Right, Rita"] * 2
 
@@ -185,7 +185,7 @@ def test_a_move_made_elsewhere_shows_while_an_addendum_is_typed(add_study, open_
     box.button.click()
     desk.type("Begun.", box.editor)
     move(workspace, 1)
-    desk.window.background.events.look_for_changes()
+    desk.window.jobs.events.look_for_changes()
     for _ in ("look", "read", "save", "read"):
         desk.wait_for_database()
     assert (desk.reading.banner.name.text(), box.editor.toPlainText()) == ("Right, Rita", "Begun.")
@@ -203,7 +203,7 @@ def test_the_outbox_vouches_only_for_the_patient_whom_it_shows(add_study, open_d
         dialog.release_button.click()
         desk.wait_for_database()
         assert states(workspace) == ["held"]
-        desk.window.background.events.look_for_changes()
+        desk.window.jobs.events.look_for_changes()
         desk.wait(lambda: cells(dialog.table)[0][0] == "Child, Carl")
         dialog.release_button.click()
         desk.wait(lambda: states(workspace) == ["sent"])

@@ -63,12 +63,12 @@ def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_pat
     with scripted_pacs(offers_search=False) as pacs:
         save_remote_node(workspace, pacs.node())
         signed_study(workspace, tmp_path, 3)
-        desk.window.background.department.refresh()
+        desk.window.jobs.network.refresh()
         desk.wait(lambda: "could not be delivered" in desk.notices())
         dialog = RemoteNodeDialog(
-            desk.window.background.workspace,
-            desk.window.background.database,
-            desk.window.background.department,
+            desk.window.jobs.workspace,
+            desk.window.jobs.database,
+            desk.window.jobs.network,
             pacs.node(),
             desk.window,
             is_new=False,

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar, QTextEdit, QWidget
+
+from hrgr_core.translation import tr
 
 _MNEMONIC = re.compile(r"\(&\w\)|&(.)")
 # macOS moves these to its application menu. Left to itself, Qt guesses them from the titles.
@@ -166,3 +168,27 @@ class CommandMenus(QObject):
         action.triggered.connect(run)
         self._actions[command.id] = action
         return action
+
+
+def edit_commands(window: QWidget) -> list[Command]:
+    """Return the Edit menu, for the mouse. A focused text field takes these keys itself."""
+
+    def on_editor(
+        name: str, title: str, key: QKeySequence.StandardKey, *, starts_group: bool = False
+    ) -> Command:
+        def is_possible() -> bool:
+            editor = window.focusWidget()
+            return isinstance(editor, QTextEdit) and (name == "copy" or not editor.isReadOnly())
+
+        def run() -> None:
+            getattr(window.focusWidget(), name)()
+
+        return Command(name, title, run, (key,), is_possible, starts_group)
+
+    return [
+        on_editor("undo", tr("&Undo"), QKeySequence.StandardKey.Undo),
+        on_editor("redo", tr("&Redo"), QKeySequence.StandardKey.Redo),
+        on_editor("cut", tr("Cu&t"), QKeySequence.StandardKey.Cut, starts_group=True),
+        on_editor("copy", tr("&Copy"), QKeySequence.StandardKey.Copy),
+        on_editor("paste", tr("&Paste"), QKeySequence.StandardKey.Paste),
+    ]

@@ -207,12 +207,20 @@ def offer_on_right_click(table: QAbstractItemView, commands: Iterable[Command]) 
     table.customContextMenuRequested.connect(show)
 
 
-class SideBySide(QSplitter):
+class Splitter(QSplitter):
+    """A splitter whose position is kept in the reader's settings, under a name that is stored."""
+
+    def __init__(
+        self, name: str, orientation: Qt.Orientation = Qt.Orientation.Horizontal, handle: int = 1
+    ) -> None:
+        super().__init__(orientation, childrenCollapsible=False, handleWidth=handle)
+        self.setting_name = f"layout.{name}.1"
+
+
+class SideBySide(Splitter):
     """A splitter with a list on the left, and the selected item on the right."""
 
     def place(self, left: QWidget, right: QWidget) -> None:
-        self.setChildrenCollapsible(False)
-        self.setHandleWidth(1)
         self.addWidget(left)
         self.addWidget(right)
         self.setSizes([6000, 4000])

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QPushButton,
-    QSplitter,
     QTextEdit,
     QVBoxLayout,
     QWidget,
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.theme import colour
-from hrgr_app.ui.common.widgets import ElidedLabel, text_label
+from hrgr_app.ui.common.widgets import ElidedLabel, Splitter, text_label
 from hrgr_app.ui.editor.checklist import Checklist
 from hrgr_app.ui.editor.confirmation import Confirmation
 from hrgr_app.ui.editor.editor import ReportEditor, report_style
@@ -206,7 +205,7 @@ class ReportPanel(QFrame):
         heading.addWidget(text_label(tr("Report"), "heading"))
         heading.addWidget(self.draft_status, 1)
         heading.addWidget(self.more_button)
-        body = QSplitter(Qt.Orientation.Vertical, handleWidth=5, childrenCollapsible=False)
+        body = Splitter("ReportPanel", Qt.Orientation.Vertical, handle=5)
         self._notice_column = QVBoxLayout(self._notice_area)
         self._notice_column.setContentsMargins(0, 0, 0, 0)
         self._notice_column.addWidget(self.notices)

@@ -17,6 +17,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command, key_names
 from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.widgets import Splitter
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
@@ -134,7 +135,7 @@ class ReadingView(QWidget):
         self._notice_column.setContentsMargins(0, 0, 0, 0)
         self._notice_column.setSpacing(0)
         self._notice_column.addWidget(self.notices)
-        sides = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
+        sides = Splitter("ReadingView")
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)

@@ -83,16 +83,9 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
     # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     window.start(paths)
-    UnsavedTextNotice(
-        window.background.workspace, window.background.lister, window.notifier, window
-    ).look()
-    SecondWindowNotice(
-        window.background.workspace,
-        window.background.lister,
-        window.background.events,
-        window.notifier,
-        window,
-    ).look()
+    jobs, notifier = window.jobs, window.notifier
+    UnsavedTextNotice(workspace, jobs.lister, notifier, window).look()
+    SecondWindowNotice(workspace, jobs.lister, jobs.events, notifier, window).look()
     QTimer.singleShot(_CLEAR_LEFTOVERS_AFTER_MS, window, lambda: _clear_leftovers(window))
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):
@@ -101,7 +94,7 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
         with reporting_uncaught_errors(window.uncaught.emit):
             application.exec()
     finally:
-        window.background.close()
+        window.jobs.close()
 
 
 def open_workspace(chosen: Path | None) -> Workspace:
@@ -145,9 +138,9 @@ def set_desktop_identity(application: QGuiApplication) -> None:
 
 
 def _clear_leftovers(window: MainWindow) -> None:
-    clear = partial(clear_leftovers, window.background.workspace)
+    clear = partial(clear_leftovers, window.jobs.workspace)
     # What cannot be cleared now does no harm, and the next start tries again.
-    window.background.tuning.queue.submit(clear, lambda _: None, lambda _: None)
+    window.jobs.tuning.queue.submit(clear, lambda _: None, lambda _: None)
 
 
 def _has_no_terminal() -> bool:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QStatusBar,
     QToolButton,
-    QWidget,
 )
 
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
@@ -108,10 +107,6 @@ class StatusBar(QStatusBar):
         importer.progressed.connect(self._show_progress)
         importer.finished.connect(self._on_imported)
         model.state_changed.connect(self._show_model_state)
-
-    def add_sign(self, sign: QWidget) -> None:
-        """Add a permanent indicator, such as the outbox's."""
-        self.addPermanentWidget(sign)
 
     def _show_message(self, text: str) -> None:
         self.message.setText(text)

@@ -1,15 +1,25 @@
-"""The list of keyboard shortcuts, made from the same commands that make the keys work."""
+"""The Help menu. Its list of shortcuts is made from the same commands that make the keys work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
+from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QMessageBox,
+    QTextBrowser,
+    QVBoxLayout,
+    QWidget,
+)
 
-from hrgr_app.ui.common.commands import Menu, key_names, without_mnemonic
+from hrgr_app.ui.common.commands import Command, Menu, key_names, without_mnemonic
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
+from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
 from hrgr_core.translation import tr
 
 _COLUMNS = 3
@@ -24,20 +34,33 @@ class KeyGroup:
     """Each shortcut as this platform writes it, and what it does."""
 
 
-def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
-    """Return a group for each menu, with those of its commands that have a shortcut."""
+def help_commands(window: QWidget, groups: Callable[[], Sequence[KeyGroup]]) -> list[Command]:
+    """Return the Help menu's commands."""
 
-    def plain(title: str) -> str:
-        return without_mnemonic(title).rstrip("…")
+    def show_shortcuts() -> None:
+        ShortcutsDialog(groups(), window).open()
 
     return [
-        KeyGroup(
-            plain(menu.title),
-            tuple(
-                (key_names(*each.keys), plain(each.title)) for each in menu.commands if each.keys
-            ),
-        )
-        for menu in menus
+        Command("keys", tr("&Keyboard shortcuts"), show_shortcuts, ("F1",)),
+        Command("about", tr("&About"), lambda: _show_about(window)),
+    ]
+
+
+def key_groups(menus: Collection[Menu], report_keys: tuple[tuple[str, str], ...]) -> list[KeyGroup]:
+    """Return every shortcut by heading, beginning with the menus of the page that is showing."""
+    in_list = (
+        (key_names("Up", "Down"), tr("Move through the studies")),
+        (key_names("Return"), tr("Open the study; from the search box, go to the results")),
+        (key_names("Esc"), tr("Clear the search")),
+    )
+    on_images = tuple((each.keys, each.title) for each in ACTIONS if each.shortcut)
+    of_page = [menu for menu in menus if menu.page and menu.is_live]
+    return [
+        *_menu_keys(of_page),
+        KeyGroup(tr("In the report"), report_keys),
+        KeyGroup(tr("In the worklist"), in_list),
+        KeyGroup(tr("On the images, after {}").format(key_names(IMAGE_KEYS)), on_images),
+        *_menu_keys(menu for menu in menus if menu not in of_page),
     ]
 
 
@@ -86,6 +109,23 @@ class ShortcutsDialog(QDialog):
         self.sheet.setHtml(f"<table width='100%' cellpadding='6'><tr>{cells}</tr></table>")
 
 
+def _menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
+    """Return a group for each menu, with those of its commands that have a shortcut."""
+
+    def plain(title: str) -> str:
+        return without_mnemonic(title).rstrip("…")
+
+    return [
+        KeyGroup(
+            plain(menu.title),
+            tuple(
+                (key_names(*each.keys), plain(each.title)) for each in menu.commands if each.keys
+            ),
+        )
+        for menu in menus
+    ]
+
+
 def _has_all(words: Sequence[str], *texts: str) -> bool:
     return all(word in " ".join(texts).casefold() for word in words)
 
@@ -100,3 +140,14 @@ def _section(title: str, rows: Sequence[tuple[str, str]]) -> str:
     return f"<tr><td colspan='2' style='{title_style}'><b>{escape(title)}</b></td></tr>" + "".join(
         lines
     )
+
+
+def _show_about(window: QWidget) -> None:
+    text = tr(
+        "HRGR {}\n\nChest X-ray reporting with drafts from HRGR-Agent (Li, Liang, Hu and Xing, "
+        "NeurIPS 2018).\n\nDrafts can be wrong, and need a radiologist's review. "
+        "This is not a certified medical device."
+    ).format(version("hrgr"))
+    box = QMessageBox(QMessageBox.Icon.NoIcon, tr("About"), text, parent=window)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

@@ -1,6 +1,5 @@
 """The window's pages, the keys that move between their panes, and the remembered layout."""
 
-from collections import Counter
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
@@ -20,7 +19,7 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.settings import Setting
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.theme import icon
-from hrgr_app.ui.common.widgets import LazyPage, text_label
+from hrgr_app.ui.common.widgets import LazyPage, Splitter, text_label
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.viewer.actions import IMAGE_KEYS
@@ -56,9 +55,7 @@ class Pages(QStackedWidget):
         self.training_page = training
         # From the outside in: each change of parent styles a whole tree of widgets again.
         self._study = QStackedWidget()
-        self.reading_page = QSplitter(
-            Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1
-        )
+        self.reading_page = Splitter("Pages")
         self.addWidget(self.reading_page)
         self.reading_page.addWidget(worklist)
         self.reading_page.addWidget(self._study)
@@ -269,7 +266,6 @@ class LayoutMemory(QObject):
         self._moved: set[str] = set()
         self._store_timer = QTimer(self, singleShot=True, interval=_STORE_AFTER_MS)
         self._store_timer.timeout.connect(self._store_dividers)
-        self._counts: Counter[str] = Counter()
         self._watch(window)
         for page in window.findChildren(LazyPage):
             page.built.connect(self._watch)
@@ -297,10 +293,8 @@ class LayoutMemory(QObject):
             self._restore(setting.name)
 
     def _watch(self, widget: QWidget) -> None:
-        for splitter in widget.findChildren(QSplitter):
-            owner = _owner(splitter)
-            self._counts[owner] += 1
-            name = f"layout.{owner}.{self._counts[owner]}"
+        for splitter in widget.findChildren(Splitter):
+            name = splitter.setting_name
             self._splitters[name] = Setting(name, bytes(splitter.saveState().data())), splitter
             splitter.splitterMoved.connect(partial(self._on_moved, name))
             self._restore(name)
@@ -318,10 +312,3 @@ class LayoutMemory(QObject):
         if name in self._splitters:
             setting, splitter = self._splitters[name]
             splitter.restoreState(QByteArray(self._settings.get(setting)))
-
-
-def _owner(widget: QObject) -> str:
-    """Return the name of the nearest class of ours above a splitter, for its setting's name."""
-    while type(widget).__module__.startswith("PySide6") and (parent := widget.parent()):
-        widget = parent
-    return type(widget).__name__

@@ -22,7 +22,7 @@ class HistoryTab(SideBySide):
     """The list of changes beside the details of the selected one, which can be reversed."""
 
     def __init__(self, workspace: Workspace, lister: TaskQueue, controller: EditController) -> None:
-        super().__init__()
+        super().__init__("HistoryTab")
         self._workspace = workspace
         self._lister = lister
         self._controller = controller

@@ -31,7 +31,7 @@ class LibraryTab(SideBySide):
     """The list of templates beside the one that is selected."""
 
     def __init__(self, workspace: Workspace, lister: TaskQueue, controller: EditController) -> None:
-        super().__init__()
+        super().__init__("LibraryTab")
         self.templates, self.detail = TemplateList(), TemplateDetail(workspace, lister)
         self.place(self.templates, self.detail)
         table, wordings = self.templates.table, self.detail.wordings

@@ -55,7 +55,7 @@ class SuggestionsTab(SideBySide):
         settings: Settings,
         controller: EditController,
     ) -> None:
-        super().__init__()
+        super().__init__("Inbox")
         self.listed: list[Suggestion] = []
         self._controller = controller
         self._result: MiningResult | None = None

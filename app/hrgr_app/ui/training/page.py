@@ -81,7 +81,7 @@ class TrainingView(QFrame):
         column.addLayout(top)
         column.addWidget(self.models)
         column.addWidget(self.verdict, 1)
-        sides = SideBySide()
+        sides = SideBySide("SideBySide")
         sides.place(_scrolling(self.run), _scrolling(right))
         sides.setSizes([3500, 6500])
         self.notices.setContentsMargins(12, 6, 12, 0)

@@ -68,7 +68,7 @@ def test_both_languages_are_set_in_the_settings(desk):
     dialog.language.setCurrentText("English")
     dialog.report_language.setCurrentText("英文")
     dialog.accept()
-    assert (chosen_interface_language(), desk.window.background.settings.get(REPORT_LANGUAGE)) == (
+    assert (chosen_interface_language(), desk.window.jobs.settings.get(REPORT_LANGUAGE)) == (
         "en",
         "en",
     )

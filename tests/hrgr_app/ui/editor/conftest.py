@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 import shiboken6
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.window_jobs import WindowJobs
 from hrgr_app.services.templates import Curation
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.reader import Reader
@@ -20,20 +20,20 @@ from tests.support.drafts import a_document, a_library
 def store(theme, tmp_path_factory):
     """Holds the tests' own library. Its queues are closed, so that nothing replaces that."""
     with Workspace(tmp_path_factory.mktemp("store") / "workspace") as workspace:
-        background = Background(workspace)
+        jobs = WindowJobs(workspace)
         templates = TemplateStore(
-            background.workspace,
-            background.database,
-            background.settings,
-            background.active_model,
-            Reader(background.workspace, background.database, background.settings, None),
+            jobs.workspace,
+            jobs.database,
+            jobs.settings,
+            jobs.active_model,
+            Reader(jobs.workspace, jobs.database, jobs.settings, None),
         )
-        background.close()
+        jobs.close()
         library = a_library()
         templates.curation = Curation(library, frozenset(t.id for t in library if t.id != "air"))
         yield templates
         # Left to the collector, its timers could die on another thread, which crashes Qt.
-        shiboken6.delete(background)
+        shiboken6.delete(jobs)
 
 
 @pytest.fixture

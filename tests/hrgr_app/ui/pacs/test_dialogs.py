@@ -39,8 +39,8 @@ def ris():
 
 
 def connect(desk, peer):
-    department = desk.window.background.department
-    save_remote_node(desk.window.background.workspace, peer)
+    department = desk.window.jobs.network
+    save_remote_node(desk.window.jobs.workspace, peer)
     department.refresh()
     desk.wait(lambda: peer in department.status.nodes)
 
@@ -73,7 +73,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
 ):
     add_study(1)
     desk, port = open_desk(prepares=True), free_port()
-    signs = desk.window.department.status_buttons
+    signs = desk.window.pacs.status_buttons
     desk.wait_for_draft()
     assert not signs.receiver.isVisible()
     opened(desk, ConnectionsDialog, "connections").local_node_button.click()
@@ -94,7 +94,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
 
     second = open_desk()
     second.wait(lambda: "Another program or window is using port" in second.notices())
-    assert second.window.department.status_buttons.receiver.text() == "Not receiving"
+    assert second.window.pacs.status_buttons.receiver.text() == "Not receiving"
 
 
 def test_priors_are_fetched_for_the_open_study(desk, orthanc):
@@ -138,7 +138,7 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
         dialog.retrieve_button.click()
         dialog.reject()
         desk.wait(relay.tripped.is_set)
-        assert desk.window.department.status_buttons.retrieval.isVisible()
+        assert desk.window.pacs.status_buttons.retrieval.isVisible()
         desk.activate()
         desk.sign()
         desk.wait(ris.heard.is_set)
@@ -165,7 +165,7 @@ def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, r
     save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
     desk = open_desk()
-    sign = desk.window.department.status_buttons.outbox
+    sign = desk.window.pacs.status_buttons.outbox
     desk.wait(lambda: "could not be delivered. Waiting in the outbox: 1." in desk.notices())
     assert sign.text() == "Not sent: 1"
     sign.click()

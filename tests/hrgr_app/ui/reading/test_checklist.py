@@ -19,7 +19,7 @@ from tests.support.report_desk import (
 
 
 def wait_for_model(desk):
-    desk.wait(lambda: desk.window.background.model.state is ModelState.READY)
+    desk.wait(lambda: desk.window.jobs.model.state is ModelState.READY)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_a_new_template_is_in_the_checklist_at_once(desk):
 def test_reading_first_shows_nothing_of_the_model_until_asked(effusion_desk):
     desk, in_focus = effusion_desk, []
     desk.panel.findings_in_focus.connect(in_focus.append)
-    desk.window.background.settings.set(READ_FIRST, True)
+    desk.window.jobs.settings.set(READ_FIRST, True)
     press("Ctrl+L")
     write("cardio ")
     own = desk.findings

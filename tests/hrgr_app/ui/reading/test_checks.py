@@ -106,14 +106,14 @@ def test_my_normal_report_is_asked_for_once_and_cannot_bury_a_likely_finding(eff
     dialog.accept()
     desk.activate()
     assert NormalReport(desk.findings, desk.form.impression.toPlainText()) == MY_NORMAL
-    assert desk.window.background.settings.get(NORMAL_REPORT) == MY_NORMAL
+    assert desk.window.jobs.settings.get(NORMAL_REPORT) == MY_NORMAL
     assert ask_to_sign(desk) == ["likely_denied"]
     press("Escape", "Ctrl+Z")
     assert desk.findings == drafted
 
 
 def test_my_normal_report_never_takes_away_or_denies_a_ticked_finding(desk):
-    desk.window.background.settings.set(NORMAL_REPORT, MY_NORMAL)
+    desk.window.jobs.settings.set(NORMAL_REPORT, MY_NORMAL)
     tick(desk, "cardiomegaly")
     desk.form.normal_button.click()
     assert desk.findings == "There is cardiomegaly. No effusion. No pneumothorax."

@@ -70,7 +70,7 @@ def test_a_draft_never_lands_on_the_next_patient(desk, add_study):
 
 def test_an_untouched_draft_is_redone_when_a_view_arrives(desk, add_study):
     add_study(1, seed=1, ViewPosition="LL")
-    desk.window.background.events.look_for_changes()
+    desk.window.jobs.events.look_for_changes()
     desk.wait(lambda: "has 2 views" in desk.findings)
     assert "A view arrived" not in desk.notices()
 
@@ -79,7 +79,7 @@ def test_an_edited_draft_is_kept_and_flagged_when_a_view_arrives(desk, add_study
     desk.type(" Mine.")
     edited = desk.findings
     add_study(1, seed=1, ViewPosition="LL")
-    desk.window.background.events.look_for_changes()
+    desk.window.jobs.events.look_for_changes()
     desk.wait(lambda: "A view arrived after this report was begun" in desk.notices())
     desk.wait_for_draft()
     assert desk.findings == edited

@@ -84,7 +84,7 @@ def test_a_double_click_answers_one_question(desk):
 
 def test_an_open_question_blocks_signing_the_impression_and_the_normal_report(desk):
     normal = NormalReport("No pneumothorax. No effusion.", "Normal.")
-    desk.window.background.settings.set(NORMAL_REPORT, normal)
+    desk.window.jobs.settings.set(NORMAL_REPORT, normal)
     press("Ctrl+I", "Ctrl+Shift+N")
     assert (desk.findings, desk.form.impression.toPlainText()) == (DRAFTED, "")
     assert "Answer the open question first: Pneumothorax?" in desk.window.status.message.text()
@@ -164,7 +164,7 @@ def test_pasted_and_unfinished_sentences_answer_too(desk):
 
 
 def test_a_tick_answers_and_a_redraft_asks_nothing_again(desk):
-    desk.wait(lambda: desk.window.background.model.state is ModelState.READY)
+    desk.wait(lambda: desk.window.jobs.model.state is ModelState.READY)
     tick(desk, "cardiomegaly")
     assert still_open(desk) == ["pneumothorax", "effusion"]
     tick(desk, "effusion")
@@ -203,14 +203,14 @@ def test_a_newer_draft_asks_only_what_is_new(desk, workspace):
 
 
 def test_who_reads_first_is_asked_before_a_normal_impression(desk):
-    desk.window.background.settings.set(READ_FIRST, True)
+    desk.window.jobs.settings.set(READ_FIRST, True)
     write("The lungs are clear. No effusion.")
     press("Ctrl+I")
     assert (desk.form.impression.toPlainText(), desk.form.legend.question.isVisible()) == ("", True)
 
 
 def test_who_reads_first_is_asked_at_signing(desk):
-    desk.window.background.settings.set(READ_FIRST, True)
+    desk.window.jobs.settings.set(READ_FIRST, True)
     write("No effusion.")
     press("F8")
     assert (desk.findings, desk.form.legend.question.isVisible()) == ("No effusion.", False)

@@ -59,7 +59,7 @@ def test_technique_and_comparison_are_filled_in_but_never_over_typed_text(
     desk.type(" Rotated.", desk.form.technique)
     typed = desk.form.technique.toPlainText()
     add_study(2, seed=3, StudyDate="20250405", ViewPosition="LL", **same)
-    desk.window.background.events.look_for_changes()
+    desk.window.jobs.events.look_for_changes()
     desk.wait(lambda: "has 2 views" in desk.findings)
     reopen(desk, 1)
     desk.wait_for_database()

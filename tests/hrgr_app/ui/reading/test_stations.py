@@ -138,7 +138,7 @@ def test_a_model_from_one_stations_run_is_used_by_another(ann, workspace, qtbot)
     version = unpack(STARTER_MODEL, candidate := workspace.local / "candidate").version
     register_model(workspace, candidate, ModelRecord(version, ModelOrigin.TUNED))
     assert (workspace.models / version / "model.json").stat().st_mode & 0o060 == 0o060
-    changed = qtbot.waitSignal(ann.window.background.active_model.changed, timeout=PATIENCE_MS)
+    changed = qtbot.waitSignal(ann.window.jobs.active_model.changed, timeout=PATIENCE_MS)
     with changed, workspace.db.write() as tx:
         models.activate(tx, version, version, "Bo", is_rollback=False)
 
@@ -159,11 +159,9 @@ def test_the_notice_of_an_outage_that_fell_between_two_looks_goes_away(ann):
     def list_studies():
         raise DatabaseUnreachableError("The database cannot be reached.")
 
-    background = ann.window.background
-    with ann.qtbot.waitSignals(
-        [background.lister.failed, background.events.recovered], timeout=20_000
-    ):
-        background.lister.submit(list_studies, lambda _: None)
+    jobs = ann.window.jobs
+    with ann.qtbot.waitSignals([jobs.lister.failed, jobs.events.recovered], timeout=20_000):
+        jobs.lister.submit(list_studies, lambda _: None)
     assert not ann.notices()
 
 

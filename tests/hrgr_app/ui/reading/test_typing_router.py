@@ -169,7 +169,7 @@ def test_prose_goes_to_an_addendum_that_is_being_written(add_study, open_desk):
 def test_a_late_enter_or_space_neither_begins_the_next_report_nor_costs_its_draft(
     desk, workspace, monkeypatch
 ):
-    model, held = desk.window.background.model, []
+    model, held = desk.window.jobs.model, []
     with monkeypatch.context() as slow:
         slow.setattr(model, "ask", lambda *args, **options: held.append((args, options)))
         desk.sign()

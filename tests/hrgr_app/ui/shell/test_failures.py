@@ -131,8 +131,8 @@ def test_text_that_is_left_unsaved_is_offered_at_the_next_start(desk, open_desk,
 
     again = open_desk()
     UnsavedTextNotice(
-        again.window.background.workspace,
-        again.window.background.lister,
+        again.window.jobs.workspace,
+        again.window.jobs.lister,
         again.window.notifier,
         again.window,
     ).look()
@@ -161,8 +161,8 @@ def test_with_the_workspace_deleted_the_text_can_be_saved_elsewhere(desk, worksp
 
 
 def test_a_save_that_hangs_does_not_make_the_window_deaf(desk, workspace):
-    desk.window._quitting._patience.setInterval(10)
-    desk.window.background.database.submit((let_go := threading.Event()).wait, lambda _: None)
+    desk.window._close_guard._patience.setInterval(10)
+    desk.window.jobs.database.submit((let_go := threading.Event()).wait, lambda _: None)
     try:
         desk.type(" Nodule.")
         desk.window.close()
@@ -207,18 +207,18 @@ def test_an_uncaught_error_is_told_without_its_message_and_costs_no_text(desk, w
 
 def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
     SecondWindowNotice(
-        desk.window.background.workspace,
-        desk.window.background.lister,
-        desk.window.background.events,
+        desk.window.jobs.workspace,
+        desk.window.jobs.lister,
+        desk.window.jobs.events,
         desk.window.notifier,
         desk.window,
     ).look()
-    desk.wait(lambda: any(desk.window.background.workspace.cache.glob("*.lock")))
+    desk.wait(lambda: any(desk.window.jobs.workspace.cache.glob("*.lock")))
     second = open_desk()
     SecondWindowNotice(
-        second.window.background.workspace,
-        second.window.background.lister,
-        second.window.background.events,
+        second.window.jobs.workspace,
+        second.window.jobs.lister,
+        second.window.jobs.events,
         second.window.notifier,
         second.window,
     ).look()
@@ -231,14 +231,14 @@ def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
 def test_a_lock_that_came_with_the_folder_from_another_computer_is_no_second_copy(desk, workspace):
     (workspace.cache / "window.lock").write_text("1\npython\nold-computer\nits-id\nits-boot\n")
     SecondWindowNotice(
-        desk.window.background.workspace,
-        desk.window.background.lister,
-        desk.window.background.events,
+        desk.window.jobs.workspace,
+        desk.window.jobs.lister,
+        desk.window.jobs.events,
         desk.window.notifier,
         desk.window,
     ).look()
     answered = []
-    desk.window.background.lister.submit(lambda: None, answered.append)
+    desk.window.jobs.lister.submit(lambda: None, answered.append)
     desk.wait(lambda: answered)
     assert "already open" not in desk.notices()
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.users import choose_user
+from hrgr_app.ui.common.widgets import Splitter
 from hrgr_app.ui.templates.page import TemplatesView
 from hrgr_db.audit import AuditAction
 
@@ -70,7 +71,7 @@ def test_a_page_is_built_when_it_is_first_shown_and_then_takes_its_keys(desk):
 
 
 def test_the_help_sheet_knows_the_keys_of_pages_that_were_never_shown(desk):
-    keys = {group.title: dict(group.rows) for group in desk.window.menus.key_groups()}
+    keys = {group.title: dict(group.rows) for group in desk.window.key_groups()}
     assert keys["Training"]["F5"] == "Fine-tune, or resume"
     assert "Next tab" in keys["Templates"].values()
     assert not desk.window.commands["next_template_tab"].isEnabled()
@@ -80,7 +81,7 @@ def test_the_help_sheet_knows_the_keys_of_pages_that_were_never_shown(desk):
 def test_a_page_that_is_built_late_finds_its_dividers(open_desk, is_reset):
     def divider(desk):
         desk.window.pages.show_templates()
-        return desk.window.templates_view.library
+        return desk.window.pages.templates_page.view.library
 
     first = open_desk()
     usual = divider(first).sizes()
@@ -106,3 +107,18 @@ def test_each_study_that_is_shown_is_on_record_once_however_soon_the_window_clos
         1,
         2,
     ]
+
+
+def test_dividers_keep_the_names_under_which_they_are_stored(desk):
+    desk.window.commands["reset_layout"].trigger()
+    owners = (
+        "Pages",
+        "ReadingView",
+        "ReportPanel",
+        "LibraryTab",
+        "Inbox",
+        "HistoryTab",
+        "SideBySide",
+    )
+    names = [each.setting_name for each in desk.window.findChildren(Splitter)]
+    assert sorted(names) == sorted(f"layout.{owner}.1" for owner in owners)

@@ -39,7 +39,7 @@ def test_the_reports_keys_are_dead_on_the_templates_page(desk):
     window = desk.window
     desk.type(" Mine.")
     desk.press(Qt.Key.Key_4, CONTROL)
-    assert (window.templates_view.isVisible(), desk.reading.isVisible()) == (True, False)
+    assert (window.pages.templates_page.view.isVisible(), desk.reading.isVisible()) == (True, False)
     assert not any(window.commands[name].isEnabled() for name in ("sign", "next", "park"))
     desk.press(Qt.Key.Key_0, CONTROL)
     assert (desk.form.findings.hasFocus(), desk.findings.endswith(" Mine.")) == (True, True)
@@ -51,7 +51,7 @@ def test_the_reports_keys_are_dead_on_the_templates_page(desk):
     assert panes == [window.worklist.table, desk.reading.viewer.panel, desk.form.findings]
 
     window.pages.show_templates()
-    window.templates_view.study_chosen.emit(2)
+    window.pages.templates_page.view.study_chosen.emit(2)
     desk.wait_for_study(2)
     assert desk.reading.isVisible()
 
@@ -77,7 +77,7 @@ def test_settings_filters_and_dividers_outlast_a_restart(add_study, open_desk):
     desk = open_desk()
     desk.wait_for_draft()
     worklist = desk.window.worklist
-    assert (desk.window.background.settings.get(READ_FIRST), desk.findings) == (True, "")
+    assert (desk.window.jobs.settings.get(READ_FIRST), desk.findings) == (True, "")
     assert (worklist.filters.status.currentText(), worklist.search.text()) == ("Unread", "")
     assert worklist.width() == 300
     desk.window.commands["reset_layout"].trigger()

@@ -17,7 +17,7 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     choose_user(site, "Bo")
     desk = TrainingWindow(qtbot, site)
     request.addfinalizer(desk.abandon)
-    tuning, view = desk.window.background.tuning, desk.show_training()
+    tuning, view = desk.window.jobs.tuning, desk.show_training()
     desk.wait(lambda: "Trains on the" in view.run.device.text() and desk.findings)
     assert desk.findings != NORMAL
     assert "Fine-tuning is worthwhile: 40 reports are new" in view.run.advice.text()

@@ -96,12 +96,12 @@ def test_the_findings_in_a_reason_are_named_in_the_windows_language(candidate):
 def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, candidate):
     desk = open_page()
     desk.wait_for_draft()
-    first_process = desk.window.background.model.process_id
+    first_process = desk.window.jobs.model.process_id
     assert "Two views were taken." not in desk.findings
     desk.show_verdict()
     desk.button("activate_model").click()
     desk.wait(lambda: "Two views were taken." in desk.findings)
-    assert desk.window.background.model.process_id != first_process
+    assert desk.window.jobs.model.process_id != first_process
 
     desk.window.pages.show_reading()
     desk.type(" My own words.")
@@ -125,7 +125,7 @@ def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, ou
     dialog = desk.window.findChild(ConfirmDialog)
     assert "not recommended. It misses more." in dialog.notices.notices()[0].text
     assert open_registry(site).activations == ()
-    with desk.qtbot.waitSignal(desk.window.background.active_model.changed):
+    with desk.qtbot.waitSignal(desk.window.jobs.active_model.changed):
         dialog.accept_button.click()
     assert open_registry(site).activations[0].author == "Ann"
 

@@ -61,7 +61,7 @@ def draw_line(desk, grid=None):
 
 def stored(desk, study_id):
     desk.wait_for_database()
-    return annotations_of(desk.window.background.workspace, study_id)
+    return annotations_of(desk.window.jobs.workspace, study_id)
 
 
 def execute(workspace, statement):
@@ -160,7 +160,7 @@ def test_images_in_their_own_window_name_their_patient(desk):
     go_to(desk, 2)
     assert (banner.window(), banner.isVisible()) == (desk.viewer_panel, True)
     assert banner.name.text() == "Patient, Number2"
-    assert desk.window.background.settings.get(IS_DETACHED)
+    assert desk.window.jobs.settings.get(IS_DETACHED)
 
 
 def test_enter_reports_once_and_the_figure_follows_its_annotation(desk):

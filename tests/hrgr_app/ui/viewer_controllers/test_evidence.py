@@ -54,7 +54,7 @@ def proposed(desk):
 
 def stored(desk, study_id=1):
     desk.wait_for_database()
-    return [each.annotation for each in annotations_of(desk.window.background.workspace, study_id)]
+    return [each.annotation for each in annotations_of(desk.window.jobs.workspace, study_id)]
 
 
 def hover(desk, words):
@@ -153,7 +153,7 @@ def test_the_readers_own_calipers_replace_the_models(desk):
 
 
 def test_reading_first_hides_the_models_marks_but_not_its_turn(desk):
-    desk.window.background.settings.set(READ_FIRST, True)
+    desk.window.jobs.settings.set(READ_FIRST, True)
     go_to(desk, 2)
     desk.panel.findings_hovered.emit(("mass",))
     assert (proposed(desk), frontal(desk).heat_map) == ([], None)

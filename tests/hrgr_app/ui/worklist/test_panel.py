@@ -113,13 +113,13 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
     prepared = open_case(workspace, 3)
     assert (prepared.study.status, prepared.report.is_empty) == ("unread", True)
 
-    desk.window.background.model.stop()
+    desk.window.jobs.model.stop()
     desk.session.open(3)
     desk.wait_for_study(3)
     assert "Study 3 has 1 views." in desk.findings
-    assert desk.window.background.model.state is ModelState.STOPPED
+    assert desk.window.jobs.model.state is ModelState.STOPPED
 
-    desk.window.background.settings.set(READ_FIRST, True)
+    desk.window.jobs.settings.set(READ_FIRST, True)
     desk.wait(lambda: rows(desk) == [1, 2, 3])
     assert ratings.brief(worklist.model.entry(2))[0] == ""
     assert "mass" not in worklist.model.index(2).data(Qt.ItemDataRole.ToolTipRole)
@@ -168,7 +168,7 @@ def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, ope
     feed = desk.reading.images
     desk.wait(lambda: list(feed.prefetch.held) == [2])
     mark_urgent(workspace, 3, True)
-    desk.window.background.events.look_for_changes()
+    desk.window.jobs.events.look_for_changes()
     desk.wait(lambda: list(feed.prefetch.held) == [3])
     ahead = feed.prefetch.held[3]
     desk.press(Qt.Key.Key_N, CONTROL)

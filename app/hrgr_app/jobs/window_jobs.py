@@ -12,7 +12,7 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.workspace import WorklistPass, Workspace
 
 
-class Background(QObject):
+class WindowJobs(QObject):
     """Creates the window's background workers, and closes them in a safe order.
 
     Only the main window holds this. Every other class is given just the workers that it uses.
@@ -32,7 +32,7 @@ class Background(QObject):
         self.exporter = TaskQueue("exporter", self)
         self.settings = Settings(workspace, self.database, self)
         self.events = WorkspaceEvents(workspace, self.database, self)
-        self.department = NetworkJobs(workspace, self)
+        self.network = NetworkJobs(workspace, self)
         self.tuning = Tuning(workspace, self)
         self.backups = Backups(workspace, self)
         self.active_model = ActiveModel(workspace, self)
@@ -46,7 +46,7 @@ class Background(QObject):
         self.backups.close()
         self.active_model.stop()
         self.tuning.close()
-        self.department.close()
+        self.network.close()
         self.exporter.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
