@@ -190,10 +190,7 @@ class UndoStack:
 
 @dataclass(frozen=True)
 class Proposal:
-    """A region or calipers that the model proposes.
-
-    It is neither stored nor exported until the reader accepts it.
-    """
+    """A region or calipers of the model's, neither stored nor exported until it is accepted."""
 
     annotation: Annotation
     finding: str = ""

@@ -87,10 +87,7 @@ class Measurement:
 
 
 def measure(annotation: Annotation, header: ImageHeader, view: View) -> Measurement | None:
-    """Return what an annotation measures.
-
-    An arrow, or an unfinished or collapsed shape, gives None.
-    """
+    """Return what an annotation measures, or None for an arrow or an incomplete shape."""
     if not annotation.is_complete or annotation.kind is AnnotationKind.ARROW:
         return None
     if annotation.kind is AnnotationKind.ANGLE:
@@ -162,10 +159,7 @@ def stated_ratio(sentence: str) -> str:
 
 
 def find_figure(sentence: str, figure: str) -> tuple[int, int] | None:
-    """Return the span at which a figure stands whole in a sentence.
-
-    "12 mm" is not in "112 mm" or "3.12 mm".
-    """
+    """Return the span of a whole figure in a sentence: "12 mm" is not in "112 mm" or "3.12 mm"."""
     match = re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", sentence) if figure else None
     return match.span() if match else None
 

@@ -59,10 +59,7 @@ def read_dicomdir(path: Path, fallback_encoding: str | None = None) -> list[Dire
 
 
 def _owners(records: dict[int, Attributes], first: int | None) -> dict[int, tuple[str, str]]:
-    """Return the study UID and patient ID above each record, by offset.
-
-    The offsets may form a cycle.
-    """
+    """Return the study UID and patient ID above each record, even if the offsets form a cycle."""
     owners: dict[int, tuple[str, str]] = {}
     waiting = [(first, "", "")]
     while waiting:

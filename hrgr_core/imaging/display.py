@@ -36,10 +36,7 @@ def grey_table(image: Radiograph, window: Window, *, inverted: bool = False) -> 
 
 
 def apply_table(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """Return the grey of each level.
-
-    Levels past the table's end, which resampling can make, take its last grey.
-    """
+    """Return each level's grey. Resampling can overshoot the table, which gives its last grey."""
     greys = np.empty(levels.shape, np.uint8)
     # In strips, so that the indices that numpy widens to 8 bytes stay in the processor's cache.
     for top in range(0, len(levels), 32):

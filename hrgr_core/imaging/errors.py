@@ -77,9 +77,7 @@ def check_file_size(size: int) -> None:
 
 
 def silence_decoders() -> None:
-    """Keep the decoders' warnings off standard error and out of logs, since they quote patient
-    data.
-    """
+    """Keep the decoders' warnings, which quote patient data, off standard error and the logs."""
     # The filter is permanent, since warnings.catch_warnings is not safe with threads.
     warnings.filterwarnings("ignore", module=r"(pydicom|PIL)\.")
     for name in ("pydicom", "imagecodecs", "PIL"):

@@ -60,10 +60,7 @@ def opposite(direction: str) -> str:
 
 
 def age_on(day: date, birth: date) -> float:
-    """Return the age in years on `day`.
-
-    It follows the calendar, so a patient is 18 on their 18th birthday.
-    """
+    """Return the age in years on `day`, by the calendar: a patient is 18 on their birthday."""
     months = (day.month - birth.month) + (day.day - birth.day) / 31
     return day.year - birth.year + months / 12
 

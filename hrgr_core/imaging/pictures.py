@@ -75,10 +75,7 @@ def _open(path: Path) -> Image.Image:
 
 
 def _count_pages(picture: TiffImagePlugin.TiffImageFile) -> int:
-    """Count a TIFF's pages up to the limit.
-
-    Pillow's own count has no limit, and slows down with every page.
-    """
+    """Count a TIFF's pages up to the limit. Pillow's own count is unbounded and slow."""
     try:
         picture.seek(MAX_FRAMES)
     except EOFError:

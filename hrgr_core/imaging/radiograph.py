@@ -95,11 +95,6 @@ class Radiograph:
     caveats: tuple[Caveat, ...] = ()
 
     @property
-    def pixels(self) -> NDArray[np.float32]:
-        """The values after the modality LUT; hidden parts lie just beyond the darkest."""
-        return self.levels.astype(np.float32) * np.float32(self.step) + np.float32(self.origin)
-
-    @property
     def first_window(self) -> Window:
         """The window that the viewer starts with: the file's first, or else the automatic one."""
         return self.windows[0] if self.windows else self.automatic_window()
@@ -137,12 +132,8 @@ class Radiograph:
         if self.masked:
             opening = self.levels[top:bottom, left:right]
             xs, ys = (np.flatnonzero(opening.any(axis)).tolist() for axis in (0, 1))
-            left, top, right, bottom = (
-                left + xs[0],
-                top + ys[0],
-                left + xs[-1] + 1,
-                top + ys[-1] + 1,
-            )
+            left, right = left + xs[0], left + xs[-1] + 1
+            top, bottom = top + ys[0], top + ys[-1] + 1
         box = left, top, right, bottom
         return None if box == whole else box
 

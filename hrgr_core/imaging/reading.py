@@ -42,9 +42,10 @@ def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHea
     _check_encoding(fallback_encoding)
     with header_errors(path):
         if _is_dicom(path):
-            from hrgr_core.imaging.dicom.header import read_dicom_header
+            from hrgr_core.imaging.dicom.header import parse_header
+            from hrgr_core.imaging.dicom.parsing import open_dataset
 
-            return read_dicom_header(path, fallback_encoding)
+            return parse_header(open_dataset(path, with_pixels=False), fallback_encoding)
         from hrgr_core.imaging.pictures import read_picture_header
 
         return read_picture_header(path)

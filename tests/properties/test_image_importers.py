@@ -16,7 +16,7 @@ from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.reading import read_image, verify_image
 from tests.support.damage import cuts, damages, read_damaged, with_files
 from tests.support.deliveries import write_disc, write_outside_report
-from tests.support.images import item, phantom, write_dicom
+from tests.support.images import item, phantom, pixel_values, write_dicom
 
 UNCOMPRESSED = list(uid.UncompressedTransferSyntaxes)
 COMPRESSED = [uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEG2000Lossless]
@@ -49,7 +49,7 @@ def test_dicom_reads_back(new_folder, pixels, syntax, patient, padding):
     path = write_dicom(new_folder() / "a", pixels, syntax=syntax, **who)
     path.write_bytes(path.read_bytes() + bytes(padding))
     image = read_image(path)
-    assert np.array_equal(image.pixels, pixels)
+    assert np.array_equal(pixel_values(image), pixels)
     assert image.header.patient_id == patient
     assert verified(path) == (image.header, image.pixel_hash)
 
@@ -93,7 +93,7 @@ def test_nesting_is_measured_however_it_is_encoded(new_folder, monkeypatch, synt
 def test_a_picture_reads_back(new_folder, pixels, suffix):
     path = new_folder() / f"a{suffix}"
     path.write_bytes(LOSSLESS[suffix](pixels))
-    assert np.array_equal(read_image(path).pixels, pixels)
+    assert np.array_equal(pixel_values(read_image(path)), pixels)
 
 
 @with_files

@@ -141,3 +141,8 @@ def _save(path, dataset, syntax, bare):
         dataset.file_meta.TransferSyntaxUID = syntax
         dcmwrite(path, dataset, enforce_file_format=True)
     return path
+
+
+def pixel_values(image):
+    """Return a radiograph's values after the modality LUT."""
+    return image.levels.astype(np.float32) * np.float32(image.step) + np.float32(image.origin)

@@ -22,10 +22,7 @@ def save_annotation(
     *,
     is_deleted: bool = False,
 ) -> StoredAnnotation:
-    """Store an annotation or its deletion.
-
-    This is refused once the study is signed, and on another study's image.
-    """
+    """Store an annotation or its deletion, unless the study is signed or the image is another's."""
     with workspace.db.write() as tx:
         return annotations.put(tx, study_id, annotation, user, is_deleted=is_deleted)
 

@@ -36,10 +36,7 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) -> Radiograph:
-    """Decode a stored image, and refuse a file other than the one that was imported.
-
-    `encoding` is the site's fallback character set.
-    """
+    """Decode a stored image with the site's fallback `encoding`, and refuse a changed file."""
     from hrgr_core.imaging.reading import read_image  # Most commands need no numpy.
 
     file = workspace.image_file(image)
@@ -79,7 +76,8 @@ class StagedCopy:
 
 def stage_copy(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
     """Write the bytes to a temporary file, unless the workspace already has them."""
-    path = _path_of(workspace, content, suffix)
+    digest = hashlib.sha256(content).hexdigest()
+    path = f"{workspace.images.name}/{digest[:2]}/{digest}{suffix}"
     with suppress(FileNotFoundError):
         if (workspace.folder / path).read_bytes() == content:
             return StagedCopy(path, None)
@@ -87,10 +85,7 @@ def stage_copy(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
 
 
 def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
-    """Move staged copies to their names.
-
-    Afterwards they survive a power cut, and the database may refer to them.
-    """
+    """Move staged copies durably to their names, so that the database may refer to them."""
     folders = set()
     for copy in copies:
         target = workspace.folder / copy.path
@@ -102,23 +97,25 @@ def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
         sync_folder(folder)
 
 
-def store_copy(workspace: Workspace, source: Path, suffix: str) -> str:
-    """Copy a file into the workspace, and return the copy's path within it."""
-    return _store(workspace, source.read_bytes(), suffix)
+def store_copy(workspace: Workspace, content: bytes, suffix: str) -> str:
+    """Store a file's bytes in the workspace, and return the copy's path within it."""
+    copy = stage_copy(workspace, content, suffix)
+    try:
+        place_copies(workspace, [copy])
+    finally:
+        copy.discard()
+    return copy.path
 
 
 def repair_copy(workspace: Workspace, source: Path, path: str) -> None:
     """Write a damaged or deleted copy again, if `source` is the very file that it was made from."""
     content, target = source.read_bytes(), Path(path)
     if hashlib.sha256(content).hexdigest() == target.stem:
-        _store(workspace, content, target.suffix)
+        store_copy(workspace, content, target.suffix)
 
 
 def remove_abandoned_copies(workspace: Workspace) -> None:
-    """Delete the temporary files of imports that were killed.
-
-    Another station's are recognised by their age alone.
-    """
+    """Delete the temporary files of killed imports. Another station's go only once they are old."""
     for partial in (workspace.images / _STAGING_FOLDER).glob("*"):
         with suppress(OSError):
             is_old = time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS
@@ -134,20 +131,6 @@ def _writer_has_ended(partial: Path) -> bool:
 def _station_tag() -> str:
     """Return a hash of this station's name, which itself may not be valid in a file name."""
     return hashlib.sha256(os.fsencode(station_name())).hexdigest()[:8]
-
-
-def _store(workspace: Workspace, content: bytes, suffix: str) -> str:
-    copy = stage_copy(workspace, content, suffix)
-    try:
-        place_copies(workspace, [copy])
-    finally:
-        copy.discard()
-    return copy.path
-
-
-def _path_of(workspace: Workspace, content: bytes, suffix: str) -> str:
-    digest = hashlib.sha256(content).hexdigest()
-    return f"{workspace.images.name}/{digest[:2]}/{digest}{suffix}"
 
 
 def _write_partial(workspace: Workspace, content: bytes) -> Path:

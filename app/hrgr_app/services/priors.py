@@ -36,10 +36,7 @@ class Prior:
 
 
 def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
-    """Return a study's priors, newest first.
-
-    Each has this study's patient ID, issuer, name and birth date.
-    """
+    """Return the priors with this study's patient ID, issuer, name and birth date, newest first."""
     with workspace.db.read() as tx:
         study = studies.get_study(tx, study_id)
         if not study.patient.identity.patient_id or _has_identity_conflict(tx, study):

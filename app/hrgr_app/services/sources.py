@@ -65,10 +65,7 @@ def find_sources(
     encoding: str | None = None,
     excluding: Path | None = None,
 ) -> Sources:
-    """Return what the paths hold.
-
-    Archives are unpacked into `scratch`, and the folder `excluding` is never entered.
-    """
+    """Return what the paths hold outside the folder `excluding`. Archives go into `scratch`."""
     search = _Search(scratch, encoding, excluding)
     for path in dict.fromkeys(paths):
         search.add(path)

@@ -1,4 +1,1 @@
-"""Loading DICOM images and disc indexes with pydicom.
-
-`hrgr_core.interop` writes and sends DICOM.
-"""
+"""Loading DICOM images with pydicom. `hrgr_core.interop` writes and sends DICOM."""

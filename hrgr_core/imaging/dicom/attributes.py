@@ -30,10 +30,7 @@ _CJK = re.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
 
 class Attributes:
-    """A dataset's values by keyword.
-
-    An absent or invalid element reads as empty, so that it never costs the image.
-    """
+    """A dataset's values by keyword. An invalid one reads as empty, so the image still opens."""
 
     def __init__(
         self, dataset: Dataset, fallback_encoding: str | None, inherited_sets: tuple[str, ...] = ()
@@ -74,10 +71,7 @@ class Attributes:
         return "\n".join(map(_one_line, lines)).strip()
 
     def decimals(self, keyword: str) -> list[float]:
-        """Return the numbers of a DS or IS element, or none if one is invalid.
-
-        Decimal commas are accepted.
-        """
+        """Return a DS or IS element's numbers, even with decimal commas, or [] if invalid."""
         try:
             numbers = [float(part) for part in self.text(keyword).replace(",", ".").split("\\")]
         except ValueError:
@@ -114,9 +108,7 @@ class Attributes:
         ]
 
     def for_frame(self, frame: int, macro: str) -> "Attributes":
-        """Return the attributes that hold a frame's `macro`: an enhanced image's functional group,
-        or else these.
-        """
+        """Return the functional group that holds a frame's `macro`, or else these attributes."""
         groups = self.items("PerFrameFunctionalGroupsSequence")[frame : frame + 1]
         groups += self.items("SharedFunctionalGroupsSequence")
         return next((item for group in groups for item in group.items(macro)), self)

@@ -3,13 +3,11 @@
 import math
 import re
 from datetime import date
-from pathlib import Path
 
 from pydicom import uid
 from pydicom.dataset import Dataset
 
 from hrgr_core.imaging.dicom.attributes import Attributes, display_name
-from hrgr_core.imaging.dicom.parsing import open_dataset
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing, age_on
 from hrgr_core.imaging.views import (
     ImageKind,
@@ -72,11 +70,6 @@ _FOR_PROCESSING_CLASSES = {
     uid.DigitalIntraOralXRayImageStorageForProcessing,
 }
 _PIXEL_BY_PIXEL_SUBTRACTION = "113062"  # Of context group 7203.
-
-
-def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
-    """Return the header of a DICOM image file."""
-    return parse_header(open_dataset(path, with_pixels=False), fallback_encoding)
 
 
 def parse_header(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:

@@ -129,10 +129,7 @@ def _check_structure(file: BinaryIO) -> None:
 
 
 def _read_file_meta(file: BinaryIO, position: int) -> tuple[str, int]:
-    """Return the transfer syntax and where the dataset starts.
-
-    The group's stated length may be wrong.
-    """
+    """Return the transfer syntax and the dataset's start, without trusting the group's length."""
     syntax = ""
     for _ in range(MAX_ELEMENTS):
         file.seek(position)

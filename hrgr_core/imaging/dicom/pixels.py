@@ -115,10 +115,7 @@ def _radiograph(
 
 
 def _low_is_white(attributes: Attributes) -> bool:
-    """Return whether low values are white.
-
-    With MONOCHROME1, INVERSE restates the inversion and does not undo it.
-    """
+    """Return whether low values are white. INVERSE restates MONOCHROME1, and does not undo it."""
     return (
         attributes.text("PhotometricInterpretation") == "MONOCHROME1"
         or attributes.text("PresentationLUTShape") == "INVERSE"

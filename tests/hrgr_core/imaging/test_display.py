@@ -6,7 +6,7 @@ from hrgr_core.imaging.display import first_view, windowed
 from hrgr_core.imaging.model_input import model_input
 from hrgr_core.imaging.radiograph import Caveat, Window
 from hrgr_core.imaging.reading import read_image
-from tests.support.images import item, overlay_plane, phantom, write_dicom
+from tests.support.images import item, overlay_plane, phantom, pixel_values, write_dicom
 
 RAMP = np.array([[0, 1000, 1500, 2000, 2500, 3000, 4095, 4095]], np.uint16)
 
@@ -100,14 +100,14 @@ def test_the_first_of_several_windows_is_used_and_the_rest_kept(opened):
 def test_signed_pixels_keep_their_values(opened):
     pixels = np.array([[-32768, -100, 0, 32767]], np.int16)
     image = opened(pixels, WindowCenter=0, WindowWidth=400)
-    assert np.array_equal(image.pixels, pixels)
+    assert np.array_equal(pixel_values(image), pixels)
     assert greys(image) == [0, 64, 128, 255]
 
 
 def test_a_modality_lut_comes_before_the_window(opened):
     pixels = np.array([[-3, -2, -1, 0, 1, 9]], np.int16)
     image = opened(pixels, ModalityLUTSequence=lut([900, 100, 500, 300], first=-2))
-    assert image.pixels.tolist() == [[900, 900, 100, 500, 300, 300]]
+    assert pixel_values(image).tolist() == [[900, 900, 100, 500, 300, 300]]
     assert greys(image) == [255, 255, 0, 128, 64, 64]
 
 

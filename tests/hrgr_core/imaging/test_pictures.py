@@ -9,7 +9,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.imaging.display import first_view, render_file
 from hrgr_core.imaging.errors import UnreadablePixelsError
 from hrgr_core.imaging.reading import read_header, read_image
-from tests.support.images import cut_short, phantom, write_dicom
+from tests.support.images import cut_short, phantom, pixel_values, write_dicom
 
 DEEP = phantom()
 BYTES = (DEEP >> 4).astype(np.uint8)
@@ -43,7 +43,7 @@ def test_a_palette_is_looked_up(tmp_path, suffix):
     picture = Image.fromarray(255 - BYTES)
     picture.putpalette([255 - index for index in range(256) for _ in range(3)])
     picture.save(tmp_path / f"a.{suffix}")
-    assert np.array_equal(read_image(tmp_path / f"a.{suffix}").pixels, BYTES)
+    assert np.array_equal(pixel_values(read_image(tmp_path / f"a.{suffix}")), BYTES)
 
 
 def test_transparent_parts_are_black(tmp_path):
@@ -66,7 +66,7 @@ def test_exif_orientation_is_applied_once(tmp_path, suffix, orientation):
     upright = np.asarray(ImageOps.exif_transpose(picture))
     image = read_image(tmp_path / f"a.{suffix}")
     assert (image.header.rows, image.header.columns) == upright.shape
-    assert np.abs(image.pixels - upright).max() <= 2
+    assert np.abs(pixel_values(image) - upright).max() <= 2
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])

@@ -23,7 +23,13 @@ from hrgr_core.imaging.errors import (
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.reading import read_header, read_image
 from hrgr_core.imaging.sample import sample_study
-from tests.support.images import cut_short, phantom, write_dicom, write_structured_report
+from tests.support.images import (
+    cut_short,
+    phantom,
+    pixel_values,
+    write_dicom,
+    write_structured_report,
+)
 
 COMPRESSED = [uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEG2000Lossless]
 LOSSLESS = [*uid.UncompressedTransferSyntaxes, *COMPRESSED]
@@ -36,7 +42,7 @@ def by_keyword(syntax):
 @pytest.mark.parametrize("syntax", LOSSLESS, ids=by_keyword)
 def test_lossless_encodings_give_the_same_pixels_and_hash(tmp_path, syntax):
     image = read_image(write_dicom(tmp_path / "a", syntax=syntax))
-    assert np.array_equal(image.pixels, phantom())
+    assert np.array_equal(pixel_values(image), phantom())
     assert image.pixel_hash == read_image(write_dicom(tmp_path / "b")).pixel_hash
     assert image.pixel_hash != read_image(write_dicom(tmp_path / "c", phantom(seed=1))).pixel_hash
 
@@ -47,7 +53,7 @@ def test_lossless_encodings_give_the_same_pixels_and_hash(tmp_path, syntax):
 )
 def test_lossy_jpeg(tmp_path, syntax, pixels):
     image = read_image(write_dicom(tmp_path / "a", pixels, syntax=syntax))
-    assert np.abs(image.pixels - pixels).mean() < 2
+    assert np.abs(pixel_values(image) - pixels).mean() < 2
     assert image.header.lossy
 
 
@@ -69,7 +75,7 @@ def test_colour_becomes_its_luminance(tmp_path, syntax, photometric):
     stored = convert_color_space(rgb, "RGB", "YBR_FULL") if photometric == "YBR_FULL" else rgb
     path = write_dicom(tmp_path / "a", stored, syntax=syntax, PhotometricInterpretation=photometric)
     image = read_image(path)
-    assert image.pixels[16, 8::16] == pytest.approx([76, 150, 29], abs=2)
+    assert pixel_values(image)[16, 8::16] == pytest.approx([76, 150, 29], abs=2)
     assert image.caveats == (Caveat.COLOUR,)
 
 
@@ -81,14 +87,14 @@ def test_white_stays_white_in_32_bit_colour(tmp_path):
 @pytest.mark.parametrize("syntax", [uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian])
 def test_a_file_without_preamble_is_told_by_its_content(tmp_path, syntax):
     path = write_dicom(tmp_path / "misnamed.png", syntax=syntax, bare=True)
-    assert np.array_equal(read_image(path).pixels, phantom())
+    assert np.array_equal(pixel_values(read_image(path)), phantom())
 
 
 @pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, *COMPRESSED], ids=by_keyword)
 def test_frames(tmp_path, syntax):
     path = write_dicom(tmp_path / "a", np.stack([phantom(), phantom(seed=1)]), syntax=syntax)
     assert read_header(path).frames == 2
-    assert np.array_equal(read_image(path, frame=1).pixels, phantom(seed=1))
+    assert np.array_equal(pixel_values(read_image(path, frame=1)), phantom(seed=1))
     with pytest.raises(FileError, match="no frame 3"):
         read_image(path, frame=2)
 

@@ -27,10 +27,9 @@ from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Rejection, Status, Study, StudyKind
 from hrgr_db.rejections import RejectedInstance
 
-if TYPE_CHECKING:
-    from hrgr_core.interop.dicom.structured_report import ReceivedSection
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # pydicom and highdicom stay out of the launch.
     from hrgr_core.imaging.dicom.attributes import Attributes
+    from hrgr_core.interop.dicom.structured_report import ReceivedSection
 
 
 MAX_REPORT_BYTES = 16 * 2**20
@@ -65,10 +64,7 @@ class IncomingObject:
 
 
 def inspect_report(source: Path, content: bytes, encoding: str | None) -> IncomingReport | None:
-    """Parse a structured report.
-
-    Return None for an object that is no report for people, such as a dose record.
-    """
+    """Parse a structured report, or return None for any other object, such as a dose record."""
     from hrgr_core.imaging.dicom.header import parse_header
     from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
     from hrgr_core.interop.dicom.instances import MANUFACTURER
@@ -222,15 +218,9 @@ def _display_text(sections: "Sequence[ReceivedSection]") -> str:
 
 
 def _is_same_report(one: OutsideReport, other: OutsideReport) -> bool:
-    """Return whether two reports are the same in UID, text, status and patient.
-
-    Their bytes may differ, since a PACS may send a report in another encoding.
-    """
-    return (one.sop_uid, one.text, one.is_final) == (
-        other.sop_uid,
-        other.text,
-        other.is_final,
-    ) and (is_same_person(one.patient, other.patient))
+    """Return whether two reports agree in UID, text, status and patient, however encoded."""
+    first, second = ((each.sop_uid, each.text, each.is_final) for each in (one, other))
+    return first == second and is_same_person(one.patient, other.patient)
 
 
 def _was_issued_here(tx: Transaction, study: Study, moment: datetime | None) -> bool:
@@ -243,10 +233,7 @@ def _was_issued_here(tx: Transaction, study: Study, moment: datetime | None) -> 
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:
-    """Convert a time to UTC.
-
-    One without a zone is local, and an anonymiser's impossible year gives None.
-    """
+    """Convert a time to UTC. A naive one is local, and an anonymiser's odd year gives None."""
     try:
         return moment.astimezone(UTC) if moment and 1970 < moment.year < 3000 else None
     except (OSError, OverflowError):

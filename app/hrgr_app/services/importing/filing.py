@@ -57,10 +57,7 @@ class AddDecision:
 def inspect_image(
     source: Path, view: View = View.UNKNOWN, encoding: str | None = None
 ) -> IncomingImage:
-    """Load and check an image file.
-
-    Its pixels are decoded, since a sound header can precede a broken stream.
-    """
+    """Load a file and decode its pixels, since a sound header can precede a broken stream."""
     try:
         content = read_content(source)
     except FileError as error:
@@ -224,15 +221,12 @@ def _with_stored_copy(
     suffix = incoming.source.suffix.lower()
     if incoming.header.is_dicom or suffix not in PICTURE_SUFFIXES:
         suffix = ".dcm" if incoming.header.is_dicom else ""
-    path = store_copy(workspace, incoming.source, suffix)
+    path = store_copy(workspace, incoming.source.read_bytes(), suffix)
     return replace(incoming, instance=replace(incoming.instance, path=path))
 
 
 def _file_name(source: Path) -> str:
-    """Return the file's name in valid Unicode.
-
-    A legacy encoding leaves surrogates, which no database takes.
-    """
+    """Return the file's name without a legacy encoding's surrogates, which no database takes."""
     return source.name.encode("utf-8", "replace").decode()
 
 

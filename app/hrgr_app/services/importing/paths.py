@@ -10,12 +10,7 @@ from pathlib import Path
 
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
 from hrgr_app.services.image_store import remove_abandoned_copies
-from hrgr_app.services.importing.batches import (
-    StagedFile,
-    file_batch,
-    inspect_file,
-    stage_file,
-)
+from hrgr_app.services.importing.batches import StagedFile, file_batch, inspect_file, stage_file
 from hrgr_app.services.importing.collections import import_collection_study
 from hrgr_app.services.importing.filing import (
     IncomingImage,
@@ -45,8 +40,7 @@ _THREADS = 4
 """How many files are read, checked and copied at once. Each thread holds one in memory."""
 _MAX_BATCH = 64
 _MAX_WAIT_SECONDS = 0.5
-"""How long a batch waits to fill, so that studies reach the worklist where files are slow to read.
-"""
+"""How long a batch waits to fill, so that slow files still reach the worklist soon."""
 
 
 def import_paths(
@@ -58,9 +52,7 @@ def import_paths(
     on_progress: OnProgress = ignore_progress,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ImportResult:
-    """Import the paths.
-
-    A file that cannot be used is named in the result, and the rest are imported.
+    """Import the paths. A file that cannot be used is named in the result, and the rest go in.
 
     Each picture is a study of its own, since nothing says that two are one patient's. With
     `pictures_together`, those that are named in `paths` are one study. `has_pseudonyms` says that a
@@ -215,10 +207,7 @@ def _staged_batches(
 
 
 def _stage(workspace: Workspace, path: Path, encoding: str | None) -> StagedFile:
-    """Read, check and stage a file.
-
-    The bytes that were checked are stored, even if the file is being written.
-    """
+    """Read a file once, so that the checked bytes are staged even if it is being written."""
     try:
         content = read_content(path)
     except FileError as error:

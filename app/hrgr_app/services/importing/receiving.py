@@ -4,12 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from hrgr_app.services.importing.batches import (
-    IncomingFile,
-    file_batch,
-    inspect_file,
-    stage_file,
-)
+from hrgr_app.services.importing.batches import IncomingFile, file_batch, inspect_file, stage_file
 from hrgr_app.services.importing.documents import IncomingObject, IncomingReport, inspect_object
 from hrgr_app.services.importing.filing import IncomingImage
 from hrgr_app.services.importing.result import ImportResult
@@ -56,19 +51,14 @@ def _inspect(content: bytes, encoding: str | None) -> IncomingFile:
     return incoming
 
 
-def _named_by_uid(incoming: IncomingFile) -> IncomingFile:
-    if isinstance(incoming, IncomingObject):
-        return incoming
-    uid = (
-        incoming.instance.sop_uid
-        if isinstance(incoming, IncomingImage)
-        else incoming.report.sop_uid
-    )
+def _named_by_uid(file: IncomingFile) -> IncomingFile:
+    """Name a received file by its SOP Instance UID, for messages and missing views."""
+    if isinstance(file, IncomingObject):
+        return file
+    uid = file.instance.sop_uid if isinstance(file, IncomingImage) else file.report.sop_uid
     if not re.fullmatch(r"[\d.]{1,64}", uid):
-        return incoming
+        return file
     source = Path(f"{uid}.dcm")
-    if isinstance(incoming, IncomingReport):
-        return replace(incoming, source=source)
-    return replace(
-        incoming, source=source, instance=replace(incoming.instance, file_name=source.name)
-    )
+    if isinstance(file, IncomingReport):
+        return replace(file, source=source)
+    return replace(file, source=source, instance=replace(file.instance, file_name=source.name))

@@ -1,7 +1,4 @@
-"""The viewer's actions and its mode.
-
-One table of actions feeds the toolbars, the keys and the help sheet.
-"""
+"""The viewer's mode, and the table of actions that feeds its toolbars, keys and help sheet."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -89,31 +86,16 @@ IMAGE_ACTIONS = (
     ViewerAction("next_preset", mark("Window presets"), "P", "tune-variant"),
     ViewerAction("invert", mark("Invert"), "I", "invert-colors"),
     ViewerAction("fit", mark("Fit"), "F", "fit-to-screen-outline"),
-    ViewerAction(
-        "actual_size",
-        mark("Actual pixels, 1:1"),
-        "1",
-        "numeric-1-box-outline",
-    ),
+    ViewerAction("actual_size", mark("Actual pixels, 1:1"), "1", "numeric-1-box-outline"),
     ViewerAction("enlarge", mark("Enlarge this view"), "E", "arrow-expand"),
     ViewerAction("rotate_right", mark("Rotate right"), "R", "rotate-right"),
     ViewerAction("rotate_left", mark("Rotate left"), "Shift+R"),
     ViewerAction("flip", mark("Flip left to right"), "H", "flip-horizontal"),
     ViewerAction("flip_vertically", mark("Flip top to bottom"), "V"),
     ViewerAction("reset", mark("Reset this view"), "0", "backup-restore"),
-    ViewerAction(
-        "swap",
-        mark("Swap frontal and lateral"),
-        "Shift+S",
-        "swap-horizontal",
-    ),
+    ViewerAction("swap", mark("Swap frontal and lateral"), "Shift+S", "swap-horizontal"),
     ViewerAction("corner_text", mark("Corner text"), "T", "text-box-outline"),
-    ViewerAction(
-        "detach",
-        mark("Images in their own window"),
-        "Shift+D",
-        "monitor-multiple",
-    ),
+    ViewerAction("detach", mark("Images in their own window"), "Shift+D", "monitor-multiple"),
     ViewerAction("next_view", mark("Next view"), "PgDown"),
     ViewerAction("previous_view", mark("Previous view"), "PgUp"),
     ViewerAction("zoom_in", mark("Zoom in"), "+"),
@@ -128,21 +110,12 @@ IMAGE_ACTIONS = (
     ViewerAction("darker", mark("Darker"), "Shift+Down"),
     ViewerAction("evidence", mark("Heat map"), "X", "blur", ActionScope.STUDY),
     ViewerAction(
-        "compare",
-        mark("Compare with a prior study"),
-        "Shift+P",
-        "history",
-        ActionScope.STUDY,
+        "compare", mark("Compare with a prior study"), "Shift+P", "history", ActionScope.STUDY
     ),
     ViewerAction("older", mark("Older prior"), ",", scope=ActionScope.STUDY),
     ViewerAction("newer", mark("Newer prior"), ".", scope=ActionScope.STUDY),
     ViewerAction("other_side", mark("Switch between this study and the prior"), "S"),
-    ViewerAction(
-        "together",
-        mark("Zoom and pan both studies together"),
-        "Y",
-        "sync",
-    ),
+    ViewerAction("together", mark("Zoom and pan both studies together"), "Y", "sync"),
 )
 ANNOTATION_ACTIONS = (
     ViewerAction("length", mark("Length"), "L", "ruler"),
@@ -179,43 +152,22 @@ ANNOTATION_ACTIONS = (
         ActionScope.STUDY,
     ),
     ViewerAction(
-        "label",
-        mark("Label the annotation"),
-        "F2",
-        "label-outline",
-        ActionScope.ANNOTATIONS,
+        "label", mark("Label the annotation"), "F2", "label-outline", ActionScope.ANNOTATIONS
     ),
     ViewerAction(
-        "delete",
-        mark("Delete the annotation"),
-        "Del",
-        "trash-can-outline",
-        ActionScope.ANNOTATIONS,
+        "delete", mark("Delete the annotation"), "Del", "trash-can-outline", ActionScope.ANNOTATIONS
     ),
     ViewerAction(
-        "undo",
-        mark("Undo an annotation change"),
-        "Ctrl+Z",
-        "undo",
-        ActionScope.ANNOTATIONS,
+        "undo", mark("Undo an annotation change"), "Ctrl+Z", "undo", ActionScope.ANNOTATIONS
     ),
     ViewerAction(
-        "redo",
-        mark("Redo an annotation change"),
-        "Ctrl+Shift+Z",
-        scope=ActionScope.ANNOTATIONS,
+        "redo", mark("Redo an annotation change"), "Ctrl+Shift+Z", scope=ActionScope.ANNOTATIONS
     ),
     ViewerAction(
-        "next_annotation",
-        mark("Select the next annotation"),
-        "N",
-        scope=ActionScope.ANNOTATIONS,
+        "next_annotation", mark("Select the next annotation"), "N", scope=ActionScope.ANNOTATIONS
     ),
     ViewerAction(
-        "hide_annotations",
-        mark("Hide or show annotations"),
-        "Shift+T",
-        "eye-off-outline",
+        "hide_annotations", mark("Hide or show annotations"), "Shift+T", "eye-off-outline"
     ),
     ViewerAction("cancel", mark("Cancel drawing, or deselect"), "Esc"),
 )

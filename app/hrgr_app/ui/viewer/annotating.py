@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.ui.viewer.view_state import ViewState
-from hrgr_core import annotations
 from hrgr_core.annotations import (
     Annotation,
     AnnotationChange,
@@ -15,6 +14,12 @@ from hrgr_core.annotations import (
     Point,
     Proposal,
     UndoStack,
+    clamp_to_image,
+    distance_to_lines,
+    handles,
+    moved_by,
+    strokes,
+    with_handle_at,
 )
 
 _HIT_RADIUS = 7
@@ -193,9 +198,7 @@ class AnnotationTool:
         return self._grip is not None
 
     def shown(self) -> list[Annotation]:
-        """Return the image's annotations, with the one being drawn or dragged where the mouse has
-        it.
-        """
+        """Return the image's annotations, including one that is being drawn or dragged."""
         in_progress = self._in_progress()
         shown = {each.uid: each for each in self.annotations.on_image(self._image_id)}
         return list((shown | {in_progress.uid: in_progress} if in_progress else shown).values())
@@ -208,31 +211,27 @@ class AnnotationTool:
         ]
 
     def proposal_at(self, point: Point) -> Proposal | None:
-        """Return the proposal with a handle at the point.
-
-        A drag on its lines sets the window, as elsewhere.
-        """
+        """Return the proposal with a handle at the point. A drag on its lines only windows."""
         to_widget = self._state.transform.to_widget
         for each in self.proposals():
-            handles = annotations.handles(each.annotation)
-            if any(math.dist(to_widget(handle), point) <= _HIT_RADIUS for handle in handles):
+            if any(
+                math.dist(to_widget(handle), point) <= _HIT_RADIUS
+                for handle in handles(each.annotation)
+            ):
                 return each
         return None
 
     def grip_at(self, point: Point) -> Grip | None:
-        """Return the nearest grip in reach.
-
-        A handle goes before a line, and the selected annotation before the rest.
-        """
+        """Return the nearest grip, preferring handles to lines and the selection to the rest."""
         to_widget, at = self._state.transform.to_widget, self._on_image(point)
         found: list[tuple[tuple[bool, bool, float], Grip]] = []
         for each in self.annotations.on_image(self._image_id):
             is_other = each != self.annotations.selected
-            for index, handle in enumerate(annotations.handles(each)):
+            for index, handle in enumerate(handles(each)):
                 if (gap := math.dist(to_widget(handle), point)) <= _HIT_RADIUS:
                     found.append(((False, is_other, gap), Grip(each, index, at)))
-            lines = [list(map(to_widget, line)) for line in annotations.strokes(each, self._header)]
-            if (gap := annotations.distance_to_lines(lines, point)) <= _HIT_RADIUS:
+            lines = [list(map(to_widget, line)) for line in strokes(each, self._header)]
+            if (gap := distance_to_lines(lines, point)) <= _HIT_RADIUS:
                 found.append(((True, is_other, gap), Grip(each, None, at)))
         return min(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -293,14 +292,12 @@ class AnnotationTool:
         if not (dx or dy):
             return held
         if grip.handle is None:
-            return annotations.moved_by(held, dx, dy, self._header)
-        x, y = annotations.handles(held)[grip.handle]
-        return annotations.with_handle_at(
-            held, grip.handle, annotations.clamp_to_image((x + dx, y + dy), self._header)
-        )
+            return moved_by(held, dx, dy, self._header)
+        x, y = handles(held)[grip.handle]
+        return with_handle_at(held, grip.handle, clamp_to_image((x + dx, y + dy), self._header))
 
     def _on_image(self, point: Point) -> Point:
-        return annotations.clamp_to_image(self._state.transform.to_image(point), self._header)
+        return clamp_to_image(self._state.transform.to_image(point), self._header)
 
     def _is_beside(self, one: Point, other: Point) -> bool:
         to_widget = self._state.transform.to_widget

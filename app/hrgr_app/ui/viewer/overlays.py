@@ -19,8 +19,7 @@ from PySide6.QtGui import (
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationTool
 from hrgr_app.ui.viewer.view_state import ScaleBar, ViewState, scale_bar
-from hrgr_core import annotations
-from hrgr_core.annotations import Annotation, AnnotationKind, Proposal
+from hrgr_core.annotations import Annotation, AnnotationKind, Proposal, handles, strokes
 from hrgr_core.drafts import EvidenceMap
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.views import ImageKind, View
@@ -33,13 +32,13 @@ _MAX_SCALE_BAR = 160
 _SHADE = QColor(0, 0, 0, 150)
 _MIN_SIZE_FOR_TEXT = 160
 _MAX_HEAT_OPACITY = 0.45
-_GAP = 8
-_BARB = 13
-_TICK = 5
+_CAPTION_GAP = 8
+_ARROW_BARB = 13
+_END_TICK = 5
 
 
 class CornerText:
-    """Words the text in an image's corners and on its badges."""
+    """Composes the text in an image's corners and on its badges."""
 
     def __init__(self, state: ViewState) -> None:
         self._state = state
@@ -98,10 +97,7 @@ class CornerText:
         )
 
     def states(self, prior_date: date | None, heat_map_of: str, *, hides: bool) -> list[str]:
-        """Return the badges for a prior, a heat map and hidden annotations.
-
-        They are never hidden either.
-        """
+        """Return the badges for a prior, a heat map and hidden annotations, which always show."""
         return _present(
             tr("PRIOR {}").format(prior_date.isoformat()) if prior_date else "",
             tr("Heat map: {}").format(heat_map_of) if heat_map_of else "",
@@ -144,14 +140,14 @@ def paint_corners(painter: QPainter, state: ViewState, text: CornerText) -> None
     bar = scale_bar(state.transform, state.image.header.pixel_spacing, longest)
     _paint_text_lines(painter, area, area.bottom() - line - _MARGIN, [text.scale(bar)], right=True)
     left, right, y = area.right() - bar.length, area.right(), area.bottom()
-    strokes = [
+    bar_lines = [
         QLineF(left, y, right, y),
         QLineF(left, y, left, y - 5),
         QLineF(right, y, right, y - 5),
     ]
     for pen in (QPen(colours.HALO, 3), QPen(colours.TEXT, 1)):
         painter.setPen(pen)
-        painter.drawLines(strokes)
+        painter.drawLines(bar_lines)
 
 
 def paint_badges(painter: QPainter, state: ViewState, warnings: list[str]) -> None:
@@ -210,10 +206,7 @@ def paint_heat_map(painter: QPainter, state: ViewState, heat_map: QImage) -> Non
 
 
 class AnnotationPainter:
-    """Paints an image's annotations and proposals.
-
-    Lines follow the image, and captions stay upright and one size.
-    """
+    """Paints annotations and proposals. Their captions stay upright and of one size."""
 
     def __init__(self, tool: AnnotationTool, state: ViewState) -> None:
         self._tool = tool
@@ -259,9 +252,9 @@ class AnnotationPainter:
         if annotation.kind is AnnotationKind.ARROW:
             box.moveCenter(outline.first())
         if annotation.kind is AnnotationKind.ARROW and outline.first().y() < outline.last().y():
-            box.moveBottom(bounds.top() - _GAP)
+            box.moveBottom(bounds.top() - _CAPTION_GAP)
         else:
-            box.moveTop(bounds.bottom() + _GAP)
+            box.moveTop(bounds.bottom() + _CAPTION_GAP)
         width, height = self._state.size
         box.moveLeft(max(min(box.left(), width - box.width()), 0))
         box.moveTop(max(min(box.top(), height - box.height()), 0))
@@ -269,7 +262,7 @@ class AnnotationPainter:
 
     def _outline(self, annotation: Annotation) -> QPolygonF:
         to_widget = self._state.transform.to_widget
-        return QPolygonF([QPointF(*to_widget(point)) for point in annotations.handles(annotation)])
+        return QPolygonF([QPointF(*to_widget(point)) for point in handles(annotation)])
 
     def _is_in_sight(self, annotation: Annotation) -> bool:
         bounds = self._outline(annotation).boundingRect().adjusted(-1, -1, 1, 1)
@@ -287,7 +280,7 @@ class AnnotationPainter:
         to_widget = self._state.transform.to_widget
         lines = [
             [complex(*to_widget(point)) for point in stroke]
-            for stroke in annotations.strokes(annotation, self._state.image.header)
+            for stroke in strokes(annotation, self._state.image.header)
         ]
         if len(lines[0]) == 2:
             lines += _line_ends(annotation.kind, *lines[0])
@@ -391,8 +384,8 @@ def _line_ends(kind: AnnotationKind, start: complex, end: complex) -> list[list[
     """Return the strokes of an arrow's head, or of the ticks that close a measured line."""
     along = cmath.rect(1, cmath.phase(end - start))
     if kind is AnnotationKind.ARROW:
-        one, other = (end - along * cmath.rect(_BARB, turn) for turn in (0.45, -0.45))
+        one, other = (end - along * cmath.rect(_ARROW_BARB, turn) for turn in (0.45, -0.45))
         return [[one, end, other]]
     if kind is AnnotationKind.ANGLE:
         return []
-    return [[at - along * _TICK * 1j, at + along * _TICK * 1j] for at in (start, end)]
+    return [[at - along * _END_TICK * 1j, at + along * _END_TICK * 1j] for at in (start, end)]

@@ -163,7 +163,5 @@ def _prepare(levels: _Levels, layout: _Layout) -> tuple[_Layout, _Levels]:
 
 
 def _resized(values: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:
-    """Resize with a Hamming filter, which is sharp without the ringing that could pass for a
-    pleural line.
-    """
+    """Resize with a Hamming filter, which has no ringing that could pass for a pleural line."""
     return np.asarray(Image.fromarray(values).resize((columns, rows), Image.Resampling.HAMMING))

@@ -74,10 +74,7 @@ class StudyViewer(QWidget):
         return next((s for s in QGuiApplication.screens() if s is not self.screen()), None)
 
     def detach(self, *, takes_focus: bool = True) -> None:
-        """Move the images to their own window.
-
-        It opens where it last was, or else fills another monitor, or else covers the images' place.
-        """
+        """Move the images to their own window: where it last was, on another monitor, or here."""
         panel, here = self.panel, QRect(self.mapToGlobal(QPoint()), self.size())
         other, had_letters = self.other_screen(), panel.takes_letters
         if panel.hasFocus():  # Qt would leave this window's focus on whatever box comes next.

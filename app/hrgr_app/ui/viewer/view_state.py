@@ -41,11 +41,6 @@ class ImageTransform:
         determinant = self.xx * self.yy - self.xy * self.yx
         return (self.yy * x - self.xy * y) / determinant, (self.xx * y - self.yx * x) / determinant
 
-    @property
-    def scales(self) -> Point:
-        """The length on the widget of one column's width, and of one row's height."""
-        return math.hypot(self.xx, self.yx), math.hypot(self.xy, self.yy)
-
     def pinned(self, image_point: Point, widget_point: Point) -> ImageTransform:
         """Return this transform, shifted so that `image_point` lands on `widget_point`."""
         x, y = self.to_widget(image_point)
@@ -78,10 +73,7 @@ class ViewState:
         self.fit()
 
     def set_upright(self, by_model: Orientation | None) -> None:
-        """Take the model's orientation as upright.
-
-        An image that the reader has turned stays as it is.
-        """
+        """Take the model's orientation as upright, and show it unless the reader has turned it."""
         upright = self.image.header.upright(by_model)
         if self.orientation == self.upright:
             self.orientation = upright
@@ -150,10 +142,7 @@ class ViewState:
         self._centre_on(self.transform.to_image((x - dx, y - dy)))
 
     def drag_window(self, dx: float, dy: float) -> None:
-        """Change the window by a drag.
-
-        Right lowers the contrast and down darkens, whichever way the file's values run.
-        """
+        """Change the window by a drag: right lowers the contrast, and down always darkens."""
         step = self.image.step
         span = step * len(self.image.histogram)
         width = self.window.width * math.exp(dx / _DRAG_FOR_A_WINDOW)

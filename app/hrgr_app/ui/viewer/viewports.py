@@ -230,16 +230,12 @@ class ViewportGrid(QWidget):
 
     def swap(self) -> None:
         """Swap the views of a lone frontal and lateral pair, or else change the active image's."""
-        views = {viewport.shown.image_id: viewport.shown.view for viewport in self.viewports}
-        if self.active and sorted(views.values()) != [View.FRONTAL, View.LATERAL]:
-            views = {self.active.shown.image_id: self.active.shown.view}
-        if self.active:
-            self._set_views(
-                {
-                    image_id: View.LATERAL if view is View.FRONTAL else View.FRONTAL
-                    for image_id, view in views.items()
-                }
-            )
+        shown = [viewport.shown for viewport in self.viewports]
+        if self.active and sorted(each.view for each in shown) != [View.FRONTAL, View.LATERAL]:
+            shown = [self.active.shown]
+        other = {View.FRONTAL: View.LATERAL}
+        if shown:
+            self._set_views({each.image_id: other.get(each.view, View.FRONTAL) for each in shown})
 
     def measurement(self, annotation: Annotation) -> Measurement | None:
         viewport = self._viewport_of(annotation.image_id)
@@ -308,10 +304,7 @@ class ViewportGrid(QWidget):
         self.changed.emit()
 
     def _columns(self, count: int) -> int:
-        """Return the count of columns that makes square images largest.
-
-        A pair stacks only in a tall, narrow space.
-        """
+        """Return how many columns make square images largest. A pair stacks only if narrow."""
         if count <= 2:
             return 2 if count == 2 and self.height() < 1.4 * self.width() else 1
         return max(

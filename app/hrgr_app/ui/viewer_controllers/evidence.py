@@ -97,10 +97,7 @@ class EvidenceController(QObject):
         self._update()
 
     def _orient_images(self) -> None:
-        """Orient the images as the model did.
-
-        A hidden draft does so too, since that reveals no finding.
-        """
+        """Orient the images as the model did, even for a hidden draft: it reveals no finding."""
         stored = self._panel.form.document.draft
         draft = self._drafting.answer or (stored.draft if stored else None)
         self._viewer_panel.grid.set_upright(

@@ -55,16 +55,15 @@ class ReportLinkController(QObject):
         self._annotations.edited.connect(self._on_edited)
 
     def _on_requested(self, action_id: str) -> None:
-        annotation = self._viewer_panel.comparison.active_grid.annotations.selected
+        grid = self._viewer_panel.comparison.active_grid
+        annotation = grid.annotations.selected
         if annotation and action_id == "report":
-            self._report(annotation, self._viewer_panel.comparison.active_grid)
+            self._report(annotation, grid)
         elif annotation and action_id == "link":
             self._toggle_link(annotation)
 
     def _report(self, annotation: Annotation, grid: ViewportGrid) -> None:
-        """Put a measurement in the report: in place of its old figure, in a size field, or as a new
-        sentence.
-        """
+        """State a measurement in place of its old figure, in a size field, or in a new sentence."""
         comparison, form = self._viewer_panel.comparison, self._form
         measurement = grid.measurement(annotation)
         if measurement is None:
@@ -162,16 +161,10 @@ class ReportLinkController(QObject):
 
     def _refresh(self) -> None:
         """Update the actions, and warn of figures that no longer match their annotations."""
-        viewer_panel, own, can_edit = (
-            self._viewer_panel,
-            self._annotations.selected,
-            self._session.is_editable,
-        )
-        selected = viewer_panel.comparison.active_grid.annotations.selected
-        measures = (
-            selected is not None
-            and viewer_panel.comparison.active_grid.measurement(selected) is not None
-        )
+        viewer_panel, can_edit = self._viewer_panel, self._session.is_editable
+        grid = viewer_panel.comparison.active_grid
+        own, selected = self._annotations.selected, grid.annotations.selected
+        measures = selected is not None and grid.measurement(selected) is not None
         is_linked = own is not None and own.sentence in self._sentences
         viewer_panel.offer("report", enabled=can_edit and measures)
         viewer_panel.offer("link", enabled=can_edit and own is not None, checked=is_linked)
@@ -207,7 +200,7 @@ def _replace_figure(form: ReportForm, annotation: Annotation, figure: str) -> st
 def _fill_size(form: ReportForm, linked: str, measurement: Measurement) -> tuple[str, str] | None:
     """Fill a size field of the `linked` sentence, or of the cursor's if there is no link.
 
-    Returns the new sentence and the figure in it, or None if there was no such field.
+    Return the new sentence and the figure in it, or None if there was no such field.
     """
     sentence = linked if linked in _sentences_in(form) else form.current_sentence()
     filling = find_size_field(sentence, measurement)

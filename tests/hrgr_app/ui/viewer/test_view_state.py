@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -38,7 +40,7 @@ def test_actual_size_counts_the_screens_own_pixels():
     state = viewport_of()
     state.pixel_ratio = 2
     state.zoom_to(1)
-    assert state.transform.scales == (0.5, 0.5)
+    assert scales(state.transform) == (0.5, 0.5)
 
 
 @given(turns=st.integers(0, 3), vertically=st.booleans(), factor=st.floats(0.8, 8))
@@ -88,7 +90,12 @@ def test_the_scale_bar_measures_along_the_screen():
     state = viewport_of(aspect=2)
     state.zoom_to(1)
     bar = scale_bar(state.transform, spacing, 150)
-    assert (bar.amount, bar.length / state.transform.scales[0]) == pytest.approx((10, 100))
+    assert (bar.amount, bar.length / scales(state.transform)[0]) == pytest.approx((10, 100))
     state.rotate(1)
     bar = scale_bar(state.transform, spacing, 250)
-    assert (bar.amount, bar.length / state.transform.scales[1]) == pytest.approx((20, 100))
+    assert (bar.amount, bar.length / scales(state.transform)[1]) == pytest.approx((20, 100))
+
+
+def scales(transform):
+    """Return the length on the widget of one column's width, and of one row's height."""
+    return math.hypot(transform.xx, transform.yx), math.hypot(transform.xy, transform.yy)
