@@ -27,9 +27,6 @@ from hrgr_core.io.text_files import check_text_size, decode_text_file, read_text
 from hrgr_core.io.unpacking import ScratchFolder
 from hrgr_core.translation import tr
 
-# MERGED iu_xray: The Indiana University chest X-ray collection, as Open-i and as Kaggle publish it.
-# MERGED
-# MERGED Open-i has one XML file for each report, and the Kaggle copy has two tables.
 FILE_PATTERN = "indiana_reports.csv"
 COLUMNS = ("uid", "mesh", "findings", "impression")
 CREDIT = (
@@ -52,6 +49,64 @@ _IMAGE_PLACES = (
 _IMAGE_NAME = re.compile(r"(?:cxr)?(\d+)_(?:\d+_)?(im-\d[\d-]*)(?:\.dcm)?(?:\.(?:png|jpe?g))?")
 _UID = re.compile(r"(?:CXR)?0*(\d{1,9})", re.IGNORECASE)
 _PICTURE_ID = re.compile(r"[\w-]+")
+# A rule is a heading, with the qualifiers that the code must also have. `*` is any heading.
+_MESH_RULES: dict[str, tuple[str, ...]] = {
+    "cardiomegaly": ("cardiomegaly", "cardiac shadow/enlarged", "cardiac shadow/borderline"),
+    "opacity": ("opacity", "airspace disease", "infiltrate", "consolidation", "pneumonia"),
+    "atelectasis": ("pulmonary atelectasis",),
+    "effusion": ("pleural effusion",),
+    "edema": ("pulmonary edema", "pulmonary congestion"),
+    "low_volumes": ("lung/hypoinflation",),
+    "hyperinflation": (
+        "lung/hyperdistention",
+        "emphysema",
+        "pulmonary emphysema",
+        "bullous emphysema",
+        "pulmonary disease, chronic obstructive",
+    ),
+    "aorta": (
+        "aorta/tortuous",
+        "aorta, thoracic/tortuous",
+        "atherosclerosis",
+        "calcinosis/aorta",
+        "calcinosis/aorta, thoracic",
+    ),
+    "granuloma": (
+        "granuloma",
+        "calcified granuloma",
+        "granulomatous disease",
+        "calcinosis/lung",
+        "calcinosis/lymph nodes",
+        "calcinosis/hilum",
+        "calcinosis/mediastinum",
+    ),
+    "degenerative": ("*/degenerative", "spondylosis", "osteophyte"),
+    "scarring": ("cicatrix",),
+    "device": (
+        "catheters, indwelling",
+        "implanted medical device",
+        "tube, inserted",
+        "medical device",
+    ),
+    "pneumothorax": ("pneumothorax", "hydropneumothorax", "hemopneumothorax"),
+    "nodule": ("nodule",),
+    "mass": ("mass",),
+    "fracture": ("fractures, bone",),
+    "scoliosis": ("scoliosis",),
+    "hiatal_hernia": ("hernia, hiatal",),
+    "pleural_thickening": ("thickening/pleura",),
+    "elevated_diaphragm": ("diaphragm/elevated", "diaphragmatic eventration"),
+    "interstitial": ("markings/interstitial", "pulmonary fibrosis", "lung diseases, interstitial"),
+    "surgical_changes": ("surgical instruments", "sutures", "spinal fusion", "pneumonectomy"),
+    "mediastinal_widening": (
+        "mediastinum/prominent",
+        "mediastinum/enlarged",
+        "lung/hilum/prominent",
+        "lung/hilum/enlarged",
+    ),
+    "pneumoperitoneum": ("pneumoperitoneum",),
+}
+_NOT_CODED = ("", "no indexing")
 
 
 class IuImageIndex:
@@ -145,6 +200,29 @@ def find_iu_images(folders: list[Path], scratch: ScratchFolder) -> IuImageIndex:
     return IuImageIndex(unpacked.folder)
 
 
+def mesh_findings(codes: str) -> frozenset[str] | None:
+    """Return the findings that MeSH and RadLex codes name, or None for an uncoded study.
+
+    A code is a heading with qualifiers, such as `Opacity/lung/base/left`. A study's codes are
+    joined by semicolons.
+    """
+    if codes.strip().lower() in _NOT_CODED:
+        return None
+    parsed = _parse_codes(codes)
+    return frozenset(
+        finding
+        for finding, rules in _MESH_RULES.items()
+        if any(_matches_rule(rule, code) for rule in rules for code in parsed)
+    )
+
+
+def mesh_terms(codes: str) -> frozenset[str]:
+    """Return every heading and qualifier in the codes."""
+    return frozenset(
+        term for code in _parse_codes(codes) for term in code if term not in _NOT_CODED
+    )
+
+
 def _images_by_study(path: Path) -> dict[str, list[CollectionImage]]:
     table = read_table_file(path, ("uid", "filename", "projection"))
     folder = path.parent / "images"
@@ -229,89 +307,6 @@ def _open_i_study(
 
 def _element_text(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
-
-
-# MERGED mesh: Findings from the MeSH and RadLex codes of the Indiana University collection.
-# MERGED
-# MERGED A code is a heading with qualifiers, such as `Opacity/lung/base/left`; a study's codes are joined
-# MERGED by semicolons.
-# A rule is a heading, with the qualifiers that the code must also have. `*` is any heading.
-_MESH_RULES: dict[str, tuple[str, ...]] = {
-    "cardiomegaly": ("cardiomegaly", "cardiac shadow/enlarged", "cardiac shadow/borderline"),
-    "opacity": ("opacity", "airspace disease", "infiltrate", "consolidation", "pneumonia"),
-    "atelectasis": ("pulmonary atelectasis",),
-    "effusion": ("pleural effusion",),
-    "edema": ("pulmonary edema", "pulmonary congestion"),
-    "low_volumes": ("lung/hypoinflation",),
-    "hyperinflation": (
-        "lung/hyperdistention",
-        "emphysema",
-        "pulmonary emphysema",
-        "bullous emphysema",
-        "pulmonary disease, chronic obstructive",
-    ),
-    "aorta": (
-        "aorta/tortuous",
-        "aorta, thoracic/tortuous",
-        "atherosclerosis",
-        "calcinosis/aorta",
-        "calcinosis/aorta, thoracic",
-    ),
-    "granuloma": (
-        "granuloma",
-        "calcified granuloma",
-        "granulomatous disease",
-        "calcinosis/lung",
-        "calcinosis/lymph nodes",
-        "calcinosis/hilum",
-        "calcinosis/mediastinum",
-    ),
-    "degenerative": ("*/degenerative", "spondylosis", "osteophyte"),
-    "scarring": ("cicatrix",),
-    "device": (
-        "catheters, indwelling",
-        "implanted medical device",
-        "tube, inserted",
-        "medical device",
-    ),
-    "pneumothorax": ("pneumothorax", "hydropneumothorax", "hemopneumothorax"),
-    "nodule": ("nodule",),
-    "mass": ("mass",),
-    "fracture": ("fractures, bone",),
-    "scoliosis": ("scoliosis",),
-    "hiatal_hernia": ("hernia, hiatal",),
-    "pleural_thickening": ("thickening/pleura",),
-    "elevated_diaphragm": ("diaphragm/elevated", "diaphragmatic eventration"),
-    "interstitial": ("markings/interstitial", "pulmonary fibrosis", "lung diseases, interstitial"),
-    "surgical_changes": ("surgical instruments", "sutures", "spinal fusion", "pneumonectomy"),
-    "mediastinal_widening": (
-        "mediastinum/prominent",
-        "mediastinum/enlarged",
-        "lung/hilum/prominent",
-        "lung/hilum/enlarged",
-    ),
-    "pneumoperitoneum": ("pneumoperitoneum",),
-}
-_NOT_CODED = ("", "no indexing")
-
-
-def mesh_findings(codes: str) -> frozenset[str] | None:
-    """Return the findings that the codes name, or None for a study that was not coded."""
-    if codes.strip().lower() in _NOT_CODED:
-        return None
-    parsed = _parse_codes(codes)
-    return frozenset(
-        finding
-        for finding, rules in _MESH_RULES.items()
-        if any(_matches_rule(rule, code) for rule in rules for code in parsed)
-    )
-
-
-def mesh_terms(codes: str) -> frozenset[str]:
-    """Return every heading and qualifier in the codes."""
-    return frozenset(
-        term for code in _parse_codes(codes) for term in code if term not in _NOT_CODED
-    )
 
 
 def _parse_codes(codes: str) -> list[list[str]]:

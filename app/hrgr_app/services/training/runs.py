@@ -46,12 +46,15 @@ from hrgr_core.translation import tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
-# MERGED runs: A workspace's one fine-tuning run: starting, resuming, discarding and saving it as a model.
-# MERGED
-# MERGED The training itself writes only to the run's folder and the cache, so it cannot harm the rest.
 _RUN, _PLAN, _OUTCOME = "run", "plan.json", "outcome.json"
 _LOCK_TIMEOUT_SECONDS = 2
 _Stored = TypeVar("_Stored")
+_MIN_SECONDS_FOR_PACE = 2
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 1000
+# A step of learning the wording, on one CPU core. It stands in until the run has timed its own.
+_USUAL_STEP_SECONDS = 0.12
+# What other work costs, in such steps.
+_REINFORCE_STEP, _TWO_DRAFTS, _SCORING_AND_SAVING = 2.7, 0.3, 13
 
 
 class RunBusyError(HrgrError):
@@ -216,36 +219,6 @@ def recover_run(workspace: Workspace) -> None:
             pass
 
 
-def _check_examples(examples: TrainingExamples) -> None:
-    try:
-        check_enough_reports(len(examples.usable) - examples.held_out, examples.held_out)
-    except HrgrError as error:
-        if others := examples.left_out.get(OTHER_LANGUAGE):
-            message = tr("{} Left out, for not being in the workspace's language: {}.")
-            raise HrgrError(message.format(error, others)) from None
-        raise
-
-
-def _write(content: object, path: Path) -> None:
-    atomic_write(path, msgspec.json.encode(content), mode=0o600)
-
-
-def _read(path: Path, kind: type[_Stored]) -> _Stored | None:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return None
-
-
-# MERGED time_left: An estimate of the time that a fine-tuning run still needs, from its progress events.
-_MIN_SECONDS_FOR_PACE = 2
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 1000
-# A step of learning the wording, on one CPU core. It stands in until the run has timed its own.
-_USUAL_STEP_SECONDS = 0.12
-# What other work costs, in such steps.
-_REINFORCE_STEP, _TWO_DRAFTS, _SCORING_AND_SAVING = 2.7, 0.3, 13
-
-
 class Estimate(NamedTuple):
     """The seconds that remain."""
 
@@ -313,3 +286,24 @@ class TimeLeft:
             # Each of the two models reads a held-out study's images again.
             events.COMPARING: 2 * self._paces.get(events.EXAMINING, 0) + _TWO_DRAFTS * step,
         }
+
+
+def _check_examples(examples: TrainingExamples) -> None:
+    try:
+        check_enough_reports(len(examples.usable) - examples.held_out, examples.held_out)
+    except HrgrError as error:
+        if others := examples.left_out.get(OTHER_LANGUAGE):
+            message = tr("{} Left out, for not being in the workspace's language: {}.")
+            raise HrgrError(message.format(error, others)) from None
+        raise
+
+
+def _write(content: object, path: Path) -> None:
+    atomic_write(path, msgspec.json.encode(content), mode=0o600)
+
+
+def _read(path: Path, kind: type[_Stored]) -> _Stored | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None

@@ -40,7 +40,6 @@ from hrgr_core.translation import tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin, Study
 
-# MERGED controllers: The Training page's controllers, which run its commands in the background.
 _Result = TypeVar("_Result")
 _DAMAGE_TOPIC = "damaged model"
 
@@ -325,56 +324,6 @@ class ModelController(QObject):
         self._tuning.queue.submit(task, partial(end, on_result), on_error)
 
 
-class DamagedModelNotice(QObject):
-    """Tells the reader when the active model is damaged, and offers a way back."""
-
-    recovered = Signal()
-    """Emitted when a model runs again after the damage."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        model: ModelProcess,
-        tuning: Tuning,
-        store: TemplateStore,
-        notifier: Notifier,
-    ) -> None:
-        super().__init__(notifier)
-        self._workspace = workspace
-        self._model = model
-        self._tuning = tuning
-        self._store, self._notifier = store, notifier
-        self._has_failed = False
-        model.state_changed.connect(self._on_state_changed)
-
-    def _on_state_changed(self) -> None:
-        if self._model.state is ModelState.FAILED:
-            workspace = self._workspace
-            self._tuning.queue.submit(lambda: model_damage(folder_in_use(workspace)), self._offer)
-        elif self._model.state is ModelState.READY and self._has_failed:
-            self._has_failed = False
-            self._notifier.clear(_DAMAGE_TOPIC)
-            self.recovered.emit()
-
-    def _offer(self, damage: str) -> None:
-        if damage:
-            self._has_failed = True
-            text = tr("The model in use is damaged, so there are no drafts ({}). Reports are safe.")
-            button = tr("Go back to a working model")
-            self._notifier.put(
-                _DAMAGE_TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
-            )
-
-    def _go_back(self) -> None:
-        self._notifier.clear(_DAMAGE_TOPIC)
-        self._tuning.queue.submit(
-            partial(recover, self._workspace, self._store.author),
-            lambda _: self._store.reload(),
-            lambda error: self._offer(describe_failure(error)),
-        )
-
-
-# MERGED exclusions: Excluding studies from fine-tuning, and including them again.
 class ExclusionController(QObject):
     """Holds the ids of the excluded studies, and changes them."""
 
@@ -470,3 +419,52 @@ class ExcludedDialog(QDialog):
             self._exclusions.set(self._studies.pop(row).id, False)
             self.table.takeTopLevelItem(row)
         self.include.setEnabled(bool(self._studies))
+
+
+class DamagedModelNotice(QObject):
+    """Tells the reader when the active model is damaged, and offers a way back."""
+
+    recovered = Signal()
+    """Emitted when a model runs again after the damage."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        model: ModelProcess,
+        tuning: Tuning,
+        store: TemplateStore,
+        notifier: Notifier,
+    ) -> None:
+        super().__init__(notifier)
+        self._workspace = workspace
+        self._model = model
+        self._tuning = tuning
+        self._store, self._notifier = store, notifier
+        self._has_failed = False
+        model.state_changed.connect(self._on_state_changed)
+
+    def _on_state_changed(self) -> None:
+        if self._model.state is ModelState.FAILED:
+            workspace = self._workspace
+            self._tuning.queue.submit(lambda: model_damage(folder_in_use(workspace)), self._offer)
+        elif self._model.state is ModelState.READY and self._has_failed:
+            self._has_failed = False
+            self._notifier.clear(_DAMAGE_TOPIC)
+            self.recovered.emit()
+
+    def _offer(self, damage: str) -> None:
+        if damage:
+            self._has_failed = True
+            text = tr("The model in use is damaged, so there are no drafts ({}). Reports are safe.")
+            button = tr("Go back to a working model")
+            self._notifier.put(
+                _DAMAGE_TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
+            )
+
+    def _go_back(self) -> None:
+        self._notifier.clear(_DAMAGE_TOPIC)
+        self._tuning.queue.submit(
+            partial(recover, self._workspace, self._store.author),
+            lambda _: self._store.reload(),
+            lambda error: self._offer(describe_failure(error)),
+        )
