@@ -139,12 +139,12 @@ def test_the_impression_key_keeps_own_words_and_its_outdated_result_is_caught(ef
 
 
 def test_a_likely_finding_that_arrives_during_the_question_is_raised(effusion_desk, monkeypatch):
-    desk, drafting = effusion_desk, type(effusion_desk.reading.drafting)
+    desk = effusion_desk
     select(desk.form.findings, "a [right|left|bilateral]")
     write("no")
     desk.type(" The scar is unchanged.")
     with monkeypatch.context() as not_yet:
-        not_yet.setattr(drafting, "offered", None)
+        not_yet.setattr(type(desk.document), "latest_draft", None)
         assert ask_to_sign(desk) == ["no_prior"]
     press("Shift+Return")
     assert not desk.session.is_busy
