@@ -145,7 +145,7 @@ def test_a_request_that_gets_no_answer_is_given_up_but_not_a_migration(db, monke
             tx.execute(text("SELECT pg_sleep(600)"))
     with pytest.raises(DatabaseUnreachableError):
         names(db)
-    db._away_until = 0
+    db._unreachable_until = 0
     assert names(db) == ["Before"]
 
 
