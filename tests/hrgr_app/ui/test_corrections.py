@@ -235,7 +235,7 @@ def test_what_is_seen_and_copied_is_entered_under_the_reader(desk, workspace):
     desk.wait(lambda: entered(1))
     desk.window.commands["copy_report"].trigger()
     desk.wait(lambda: len(entered(1)) == 2)
-    desk.window.reader._become(lambda: choose_user(workspace, "Second"))
+    desk.window.reader._switch_to(lambda: choose_user(workspace, "Second"))
     desk.wait(lambda: len(entered(1)) == 3)
     assert entered(1) == [("viewed", "Reader One"), ("copied", "Reader One"), ("viewed", "Second")]
     assert entered(2) == []  # Although it has been read ahead.
