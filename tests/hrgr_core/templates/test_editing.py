@@ -49,7 +49,7 @@ def test_merging_moving_and_adding_across_a_difference_warn_too():
     [
         ("Discussed with Dr. Lee on 03/04/2021.", "a name, a date or an ID"),
         ("Stable apical capping.", "no draft will hold it"),
-        ("Lungs are clear.", "says the same as the group"),
+        ("Lungs are clear.", "says the same as the template"),
     ],
 )
 def test_a_new_group_that_would_surprise_is_warned_of(wording, warned):
@@ -133,7 +133,7 @@ def test_a_retired_group_frees_its_shortcut_and_comes_back_without_it():
     [
         ((op.create, TemplateForm(" . ")), "at least one word"),
         ((op.create, TemplateForm("A [left|right effusion.")), "field is not complete"),
-        ((op.create, TemplateForm("the lungs are CLEAR")), "already in the group"),
+        ((op.create, TemplateForm("the lungs are CLEAR")), "already in the template"),
         ((op.create, TemplateForm("Apical cap.", "two words")), "one word"),
         ((op.remove_wordings, "lungs-clear", [CLEAR]), "needs one wording"),
         ((op.order_anatomy, ANATOMY_ORDER[1:]), "each of these once"),

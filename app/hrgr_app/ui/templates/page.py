@@ -26,7 +26,6 @@ from hrgr_app.ui.templates.suggestions_tab import SuggestionsTab
 from hrgr_core.templates import editing
 from hrgr_core.translation import tr
 
-# MERGED view: The Templates page: the library, its suggestions and its history.
 _Key = QKeySequence.StandardKey
 
 
@@ -185,7 +184,6 @@ class TemplatesView(QFrame):
             part.update_enabled()
 
 
-# MERGED page: The Templates page, which builds its tabs when it is first shown.
 class TemplatesPage(LazyPage):
     """Holds the page's place in the window, and builds it when it is first shown."""
 
