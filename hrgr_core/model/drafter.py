@@ -30,7 +30,6 @@ from hrgr_core.names import finding_messages
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order, stock_templates
-from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.translation import Message, mark, tr
 
@@ -287,7 +286,7 @@ def template_probabilities(trajectory: Trajectory, action_space: ActionSpace) ->
 
 def _rank(sentence: DraftSentence, library: TemplateLibrary) -> int:
     template, order = library.get(sentence.template or ""), anatomy_in_order(library)
-    anatomy = template.anatomy if template else anatomy_of(sentence.text, library)
+    anatomy = template.anatomy if template else library.anatomy_of(sentence.text)
     return order.index(anatomy) if anatomy in order else len(order)
 
 

@@ -32,6 +32,7 @@ CIRCUMSTANCES: frozenset[str] = frozenset(_CATALOGUE["circumstances"])
 ABNORMALITIES: frozenset[str] = frozenset(_CATALOGUE["abnormalities"])
 DEVICES: frozenset[str] = frozenset(_CATALOGUE["devices"])
 OUTSIDE_THE_CHEST: frozenset[str] = frozenset(_CATALOGUE["outside_the_chest"])
+NORMAL_QUALITIES = frozenset({"normal", "clear", "expanded", "midline"})
 CHRONIC: frozenset[str] = frozenset(_CATALOGUE["chronic"]["findings"])
 INFERENCE_RULES = tomllib.loads((LEXICONS / "inference.toml").read_text(encoding="utf-8"))
 _ELSEWHERE = "with_"

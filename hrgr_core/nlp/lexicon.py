@@ -88,7 +88,7 @@ class Phrase(NamedTuple):
     """Empty for a filler word. A stem that the lexicon lacks is its own concept."""
 
 
-class Idioms:
+class _Idioms:
     """Rewrites runs of concepts that mean something else together: "do not think that there is".
 
     A lexicon's phrases are fixed strings. An idiom is a regular expression over whole concepts, so
@@ -152,8 +152,8 @@ class Lexicon:
         self._idioms = data["idioms"], data["idiom_classes"]
 
     @cached_property
-    def idioms(self) -> Idioms:
-        return Idioms(*self._idioms)
+    def idioms(self) -> _Idioms:
+        return _Idioms(*self._idioms)
 
     def phrase_for(self, concept: str) -> tuple[str, ...]:
         """Return the stems of the first of the simplest phrases for a concept, if there is one."""

@@ -8,6 +8,7 @@ from hrgr_core.nlp.findings import (
     CHRONIC,
     COMPARISONS,
     DEGREES,
+    NORMAL_QUALITIES,
     OUTSIDE_THE_CHEST,
     PLACES,
     QUALIFIERS,
@@ -21,9 +22,8 @@ from hrgr_core.nlp.statements import Assertion, Statement, extract_statements
 
 Meaning = frozenset[Statement]
 """A sentence's statements, without their order or wording."""
-_NORMAL_QUALITIES = frozenset({"normal", "clear", "expanded", "midline"})
 _DESCRIBES_A_PART = (
-    ANATOMY | PLACES | _NORMAL_QUALITIES | COMPARISONS | {"interstitial", "otherwise"}
+    ANATOMY | PLACES | NORMAL_QUALITIES | COMPARISONS | {"interstitial", "otherwise"}
 )
 _NARROWING = DEGREES | (PLACES - SIDES) | (QUALIFIERS - {"focal"})
 _NARROWING |= {"otherwise", "compared", "mimic"}
@@ -49,7 +49,7 @@ class Mention:
 def is_normal(statement: Statement) -> bool:
     """Return whether the statement negates an abnormality or calls something normal."""
     if statement.status == Assertion.ABSENT:
-        return not statement.concepts & _NORMAL_QUALITIES
+        return not statement.concepts & NORMAL_QUALITIES
     return _calls_normal(statement) and statement.concepts.isdisjoint(DEGREES)
 
 
@@ -143,7 +143,7 @@ def _is_abnormal_lung(statement: Statement) -> bool:
     if not words & SIDES or findings_named(words):
         return False
     if statement.status == Assertion.ABSENT:
-        return words <= SIDES | _NORMAL_QUALITIES | {"lung"}
+        return words <= SIDES | NORMAL_QUALITIES | {"lung"}
     return "lung" in words and not (_calls_normal(statement) or _is_place(statement))
 
 
@@ -172,7 +172,7 @@ def _ruled_out(statement: Statement, *, reassured: bool) -> frozenset[str]:
 
 
 def _calls_normal(statement: Statement) -> bool:
-    return statement.status == Assertion.PRESENT and bool(statement.concepts & _NORMAL_QUALITIES)
+    return statement.status == Assertion.PRESENT and bool(statement.concepts & NORMAL_QUALITIES)
 
 
 def _is_understood(statement: Statement) -> bool:

@@ -324,10 +324,7 @@ def _is_doubtful_negation(item: ListItem) -> bool:
     is_governed = item.connective in (Cue.NO, *_UNCERTAINTY_CUES) or (
         item.trigger,
         item.connective,
-    ) == (
-        Cue.NO,
-        Cue.OR,
-    )
+    ) == (Cue.NO, Cue.OR)
     if is_closed and is_governed and Cue.COLON not in item.inner_cues:
         return True  # "It is unclear whether the effusion has resolved"
     if is_closed and {"gone", "stable"} <= set(item.concepts):

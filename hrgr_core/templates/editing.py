@@ -13,7 +13,6 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.languages import all_languages
 from hrgr_core.templates import meaning
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary, stock_templates
-from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.templates.multilingual import plain_id, wording_language
 from hrgr_core.templates.patches import LibraryEdit, Patch, check_no_clash
 from hrgr_core.templates.wordings import (
@@ -78,7 +77,7 @@ class LibraryEditor:
         return Template(
             template_id,
             wording,
-            anatomy_of(without_fields(wording)[0], stock),
+            stock.anatomy_of(without_fields(wording)[0]),
             # The model retrieves one sentence at a time.
             manual=len(stock.language.sentences(wording)) > 1,
             language=language,

@@ -142,9 +142,9 @@ class TemplateLibrary:
         stating = (t for t in self._commonest_first if self.parse(t).stated == {finding})
         return next(filter(suits, stating), None)
 
-    def anatomy_nearest(self, parsed: ParsedSentence) -> str:
+    def anatomy_of(self, sentence: str) -> str:
         """Return the anatomy of the template that is closest to the sentence in topic."""
-        subjects, known = _subjects(parsed), self._anatomy_by_subjects
+        subjects, known = _subjects(self.language.parse(sentence)), self._anatomy_by_subjects
 
         def overlap(others: frozenset[str]) -> float:
             return len(subjects & others) / max(len(subjects | others), 1)

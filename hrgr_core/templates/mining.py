@@ -87,7 +87,7 @@ def build_library(
         others = [wording for wording in others if not has_identifier(wording, language)]
         if is_wanted and group.frequency >= min_frequency and not has_identifier(leading, language):
             base = known or Template(
-                mined_id(group), leading, anatomy_of(leading, stock), language=language.code
+                mined_id(group), leading, stock.anatomy_of(leading), language=language.code
             )
             templates[base.id] = replace(
                 base, wording=leading, variants=tuple(others), frequency=group.frequency
@@ -113,11 +113,6 @@ def without_names(template: Template, allowlist: Allowlist) -> Template:
         masked = allowlist.mask(template.wording)
         return replace(template, wording=masked, variants=(), retired=True)
     return replace(template, wording=wordings[0], variants=tuple(wordings[1:]))
-
-
-def anatomy_of(sentence: str, library: TemplateLibrary) -> str:
-    """Return the anatomy of the library's template that is closest to the sentence in topic."""
-    return library.anatomy_nearest(library.language.parse(sentence))
 
 
 def mined_id(group: SentenceGroup) -> str:

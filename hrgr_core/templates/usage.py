@@ -20,16 +20,6 @@ from hrgr_core.templates.wordings import field_expansions, wording_key
 _Sources = set[tuple[int | None, int]]
 
 
-@dataclass(frozen=True)
-class _Outcome:
-    """What became of one template that a draft offered."""
-
-    template: str
-    offered: str
-    fate: Fate
-    rewritten_as: str = ""
-
-
 @dataclass
 class Usage:
     """The counts of what became of a template in the drafts that offered it."""
@@ -44,11 +34,6 @@ class Usage:
     @property
     def edited_or_deleted(self) -> int:
         return self.fates[Fate.EDITED] + self.fates[Fate.DELETED]
-
-    def count(self, outcome: _Outcome) -> None:
-        self.fates[outcome.fate] += 1
-        if outcome.rewritten_as:
-            self.rewrites[outcome.rewritten_as] += 1
 
     def update(self, other: "Usage") -> None:
         self.fates.update(other.fates)
@@ -86,25 +71,20 @@ class ReportIndex:
         self._wordings.update({wording_key(sentence) for sentence, _ in counted})
         for meaning in {meaning for _, meaning in counted}:
             self._studies_by_meaning[meaning].append(study)
-        for outcome in _outcomes(drafts, findings, self.language):
-            self._usage[outcome.template][wording_key(outcome.offered)].count(outcome)
-            self._studies_by_template[outcome.template].append(study)
+        for template, offered, usage in _outcomes(drafts, findings, self.language):
+            self._usage[template][wording_key(offered)].update(usage)
+            self._studies_by_template[template].append(study)
 
     def _compound_sentences(self, text: str) -> list[tuple[str, Meaning]]:
         """Return the sentences of several clauses. Mining splits them, but a template may not."""
         language = self.language
         compound = (s for s in language.sentences(text) if len(language.unit_spans(s)) > 1)
-        return [
-            (sentence, language.parse(sentence).meaning)
-            for sentence in map(language.normalise, compound)
-        ]
+        return [(s, language.parse(s).meaning) for s in map(language.normalise, compound)]
 
     def frequency(self, wording: str) -> int:
         """Return the number of reports that hold the wording, however its fields were filled."""
-        sentences = {
-            wording_key(self.language.normalise(filling)) for filling in field_expansions(wording)
-        }
-        return sum(self._wordings[sentence] for sentence in sentences)
+        sentences = map(self.language.normalise, field_expansions(wording))
+        return sum(self._wordings[key] for key in set(map(wording_key, sentences)))
 
     def usage_of(self, template_id: str) -> Mapping[str, Usage]:
         """Return a template's usage, by the `wording_key` of the text in which it was offered."""
@@ -183,10 +163,10 @@ def nearest_templates(library: TemplateLibrary, group: Template) -> list[Templat
 
 def _outcomes(
     drafts: Mapping[int | None, Draft], signed: SourcedText, language: Language
-) -> Iterator[_Outcome]:
-    """Yield what became of each template of the drafts, which are keyed by `Origin.redraft`.
+) -> Iterator[tuple[str, str, Usage]]:
+    """Yield the id, offered text and usage of each template in the drafts.
 
-    Of a redraft, only what reached the report counts.
+    The drafts are keyed by `Origin.redraft`. Of a redraft, only what reached the report counts.
     """
     written = [
         (language.normalise(signed.text[start:end]), _sources(signed, start, end))
@@ -203,7 +183,8 @@ def _outcomes(
             ):
                 counted.add(sentence.template)
                 fate, rewritten_as = _fate(sentence, descendants, written, language)
-                yield _Outcome(sentence.template, sentence.text, fate, rewritten_as)
+                rewrites = Counter(filter(None, [rewritten_as]))
+                yield sentence.template, sentence.text, Usage(Counter([fate]), rewrites)
 
 
 def _fate(

@@ -13,7 +13,7 @@ from hrgr_core.nlp.chinese.script import without_stray_spaces
 from hrgr_core.translation import tr
 
 LONGEST_WORDING = 2000
-LONGEST_SHORTCUT = 32
+_LONGEST_SHORTCUT = 32
 CLOSING_MARKS = ".!?。！？；"
 _QUOTED_LENGTH = 90
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
@@ -40,9 +40,9 @@ def clean_wording(text: str) -> str:
 def clean_shortcut(text: str) -> str:
     """Return the text as a shortcut, or raise if it is not one short word."""
     shortcut = _one_line(text)
-    if " " in shortcut or len(shortcut) > LONGEST_SHORTCUT:
+    if " " in shortcut or len(shortcut) > _LONGEST_SHORTCUT:
         message = tr("A shortcut is one word of {} characters at most.")
-        raise HrgrError(message.format(LONGEST_SHORTCUT))
+        raise HrgrError(message.format(_LONGEST_SHORTCUT))
     return shortcut
 
 

@@ -16,6 +16,7 @@ from hrgr_core.nlp.findings import (
     ANATOMY,
     COMPARISONS,
     DEGREES,
+    NORMAL_QUALITIES,
     PLACES,
     QUALIFIERS,
     QUALITIES,
@@ -35,7 +36,6 @@ _OUTLINES = _LOCATIONS | {"marking", "border", "compared", "gone", "outer", "per
 _VERBS = (Cue.NO, Cue.AFFIRMED, *_UNCERTAINTY_CUES)
 _MOST_STATEMENTS = 40  # Of one clause. Beyond that its subjects count as one.
 _AND_OR = (Cue.AND, Cue.OR)
-_NORMAL_QUALITIES = frozenset({"normal", "clear", "expanded", "midline"})
 _PAIRED = frozenset({"lung", "pleura", "diaphragm", "costophrenic_angle", "hilum", "rib"})
 _SIDELESS = frozenset({"edema", "congestion", "hiatal_hernia", "scoliosis", "degenerative"})
 _JOINING = frozenset({Cue.AND, Cue.OR, Cue.NO})
@@ -311,7 +311,7 @@ def _inherit_subject(before: ListItem, item: ListItem, *, may_call_normal: bool)
         item.concepts[:0] = before.locations  # "两上肺纤维、钙化灶"
     elif named & ANATOMY or item.is_lesion:
         item.concepts[:0] = [c for c in before.concepts if c in SIDES]
-    elif not before.is_lesion and (may_call_normal or not named & _NORMAL_QUALITIES):
+    elif not before.is_lesion and (may_call_normal or not named & NORMAL_QUALITIES):
         # "主动脉迂曲、钙化". But a heart that is "增大，形态正常" is not normal.
         item.concepts[:0] = before.locations + ["marking"] * (
             "marking" in before.concepts and "abnormality" not in named
@@ -331,7 +331,7 @@ def _carry_over_subject(before: ListItem, items: list[ListItem]) -> None:
         is_one_sided = "bilateral" not in before.concepts
         if not item.is_lesion or (item.trigger == Cue.NO and is_one_sided and not before.is_lesion):
             _inherit_subject(
-                before, item, may_call_normal=not _NORMAL_QUALITIES.isdisjoint(before.concepts)
+                before, item, may_call_normal=not NORMAL_QUALITIES.isdisjoint(before.concepts)
             )
 
 
@@ -427,7 +427,7 @@ def _without_false_normal(item: ListItem) -> ListItem:
         return ListItem(item.connective, None, [*item.concepts, "unseen"])  # "未见肺纹理"
     if item.is_lesion and named & ANATOMY and "interstitial" not in named:  # "右肺形态规则的结节"
         return replace(
-            item, concepts=["regular" if c in _NORMAL_QUALITIES else c for c in item.concepts]
+            item, concepts=["regular" if c in NORMAL_QUALITIES else c for c in item.concepts]
         )
     return item
 

@@ -26,7 +26,6 @@ from hrgr_core.model.settings import (
 )
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.cross_entropy import AgentExample, generator_sentences, imitation_loss
 from hrgr_core.training.loop import Loss, Plan, Step, StepResult, epochs_for, fit, one_cycle
@@ -241,8 +240,8 @@ def _insert_findings(
     language, said = library.language, ReportSoFar(conditioning)
     waiting, sentences = list(described), []
     for sentence in library.units(report):
-        anatomy = anatomy_of(sentence, library)
-        for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
+        anatomy = library.anatomy_of(sentence)
+        for finding in [each for each in waiting if library.anatomy_of(each) == anatomy]:
             waiting.remove(finding)
             sentences.append(finding)
             said.add(language.parse(finding))

@@ -7,7 +7,7 @@ from hrgr_core.nlp.findings import SIDES
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import has_identifier, language_of
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.mining import SentenceGroup, anatomy_of, mine_groups, mined_id
+from hrgr_core.templates.mining import SentenceGroup, mine_groups, mined_id
 
 _MIN_PATIENTS = 3
 _MIN_SHARE = 0.01
@@ -40,7 +40,7 @@ def site_library(
             new = Template(
                 mined_id(group),
                 leading,
-                anatomy_of(leading, library),
+                library.anatomy_of(leading),
                 manual=not _may_be_retrieved(group, language, len(reports), not_assessed),
                 language=language.code,
             )

@@ -206,7 +206,7 @@ def test_an_export_that_fails_names_the_file_and_leaves_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-# MERGED test_chinese_exchange: Chinese templates come out of every kind of file as they went in.
+# Chinese templates must come out of every kind of file as they went in.
 WORDINGS = ["[左|右|双]肺见直径≥[# mm]结节，边缘呈“毛刺”状；𠮷。", "肺内见结节影，约１．２ｃｍ。"]
 
 

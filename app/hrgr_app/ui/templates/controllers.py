@@ -50,10 +50,8 @@ class EditController(QObject):
         self, database: TaskQueue, notifier: Notifier, store: TemplateStore, page: QWidget
     ) -> None:
         super().__init__(page)
-        self._notifier = notifier
-        self.store = store
-        self.page = page
-        self._database = database
+        self.store, self.page = store, page
+        self._database, self._notifier = database, notifier
         self._requests: deque[_Request] = deque()
 
     @property
@@ -130,9 +128,7 @@ class FileController(QObject):
         page: QWidget,
     ) -> None:
         super().__init__(page)
-        self._notifier = notifier
-        self._workspace = workspace
-        self._lister = lister
+        self._workspace, self._lister, self._notifier = workspace, lister, notifier
         self._store, self._page = store, page
 
     def choose_import(self) -> None:
@@ -230,10 +226,8 @@ class MiningController(QObject):
         self.is_busy = False
         self.reports_indexed = 0
         self.result: MiningResult | None = None
-        self._workspace = workspace
-        self._lister = lister
-        self._settings = settings
-        self._store = store
+        self._workspace, self._lister = workspace, lister
+        self._settings, self._store = settings, store
         self._miner: TemplateMiner | None = None
         self._is_active = self._is_outdated = False
         store.updated.connect(self.refresh)

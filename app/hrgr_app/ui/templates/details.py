@@ -32,7 +32,7 @@ _PAGE = 40
 _MOST_REWRITES = 50
 
 
-class ReportTable(Table):
+class _ReportTable(Table):
     """The signed reports behind a figure, the latest first. Activating one opens its study."""
 
     study_chosen = Signal(int)
@@ -40,8 +40,7 @@ class ReportTable(Table):
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__()
         self.set_columns(tr("Reports"), {tr("Study"): 16, tr("As signed"): 0})
-        self._workspace = workspace
-        self._lister = lister
+        self._workspace, self._lister = workspace, lister
         self._shown: tuple[ExcerptQuery, Language] | None = None
         self._study_ids: list[int] = []
         self._unloaded: list[int] = []
@@ -64,10 +63,9 @@ class ReportTable(Table):
         """Load one page at a time, so that arrowing through templates builds up no queue."""
         if self._shown and self._unloaded and not self._is_loading:
             self._is_loading = True
-            (query, language), workspace = self._shown, self._workspace
-            read = partial(load_excerpts, workspace, query, self._unloaded[:_PAGE], language)
-            lister = self._lister
-            lister.submit(read, partial(self._add, self._shown), self._on_error)
+            (query, language), page = self._shown, self._unloaded[:_PAGE]
+            load = partial(load_excerpts, self._workspace, query, page, language)
+            self._lister.submit(load, partial(self._add, self._shown), self._on_error)
 
     def _add(self, asked: object, found: list[Excerpt]) -> None:
         self._is_loading = False
@@ -92,13 +90,43 @@ class ReportTable(Table):
         self.study_chosen.emit(self._study_ids[self.indexOfTopLevelItem(row)])
 
 
-class TemplateDetail(QWidget):
+class _DetailPanel(QWidget):
+    """A heading and a caption, above a body that ends with the signed reports."""
+
+    def __init__(self, workspace: Workspace, lister: TaskQueue, caption_role: str = "") -> None:
+        super().__init__()
+        self.heading, self.caption = paragraph("heading"), paragraph(caption_role)
+        self.reports_title, self.reports = paragraph("muted"), _ReportTable(workspace, lister)
+        self._body = QWidget()
+        self._rows = QVBoxLayout(self._body)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 12, 12, 10)
+        column.addWidget(self.heading)
+        column.addWidget(self.caption)
+        column.addWidget(self._body, 1)
+        column.addStretch()
+        self._body.hide()
+
+    def show_message(self, heading: str, caption: str) -> None:
+        """Show two texts in place of any details."""
+        self.heading.setText(heading)
+        self.caption.setText(caption)
+        self._body.hide()
+
+    def _show(self, wording: str, caption: str, query: ExcerptQuery, language: Language) -> None:
+        self.heading.setText(shortened(wording))
+        self.caption.setText(caption)
+        self.reports_title.setText(report_count_text(len(query.studies)))
+        self.reports.show_query(query, language)
+        self._body.show()
+
+
+class TemplateDetail(_DetailPanel):
     """Shows what the selected template says, its wordings, its usage and its reports."""
 
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
-        super().__init__()
-        self.heading = paragraph("heading")
-        self.facts = paragraph("muted")
+        super().__init__(workspace, lister, "muted")
         self.state = NoticeList()
         self.wordings = WordingTable()
         self.buttons = ButtonRow()
@@ -106,46 +134,30 @@ class TemplateDetail(QWidget):
         self.rewrites = Table()
         columns = {tr("Changed to"): 0, tr("Times"): 7}
         self.rewrites.set_columns(tr("What it was changed to"), columns, [1])
-        self.reports_title = paragraph("muted")
-        self.reports = ReportTable(workspace, lister)
-        self._body = QWidget()
-        body = QVBoxLayout(self._body)
-        body.setContentsMargins(0, 0, 0, 0)
-        body.addWidget(self.state)
-        body.addWidget(self.wordings, 4)
-        body.addWidget(self.buttons)
-        body.addSpacing(6)
-        body.addWidget(self.usage)
-        body.addWidget(self.rewrites, 3)
-        body.addWidget(self.reports_title)
-        body.addWidget(self.reports, 4)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 12, 12, 10)
-        column.addWidget(self.heading)
-        column.addWidget(self.facts)
-        column.addWidget(self._body, 1)
-        column.addStretch()
-        self._body.hide()
+        self._rows.addWidget(self.state)
+        self._rows.addWidget(self.wordings, 4)
+        self._rows.addWidget(self.buttons)
+        self._rows.addSpacing(6)
+        self._rows.addWidget(self.usage)
+        self._rows.addWidget(self.rewrites, 3)
+        self._rows.addWidget(self.reports_title)
+        self._rows.addWidget(self.reports, 4)
 
     def show_selection(self, selected: list[TemplateStats], curation: Curation) -> None:
-        self._body.setVisible(len(selected) == 1)
         if len(selected) == 1:
             self._show_template(selected[0], curation)
         elif selected:
-            self.heading.setText(tr("{} templates").format(len(selected)))
-            self.facts.setText(
-                tr("Merge, retire or restore them together, or change their anatomy.")
-            )
+            hint = tr("Merge, retire or restore them together, or change their anatomy.")
+            self.show_message(tr("{} templates").format(len(selected)), hint)
         else:
-            self.heading.clear()
-            self.facts.setText(
-                tr("Select a template to see its wordings and how often readers keep it.")
-            )
+            hint = tr("Select a template to see its wordings and how often readers keep it.")
+            self.show_message("", hint)
 
     def _show_template(self, stats: TemplateStats, curation: Curation) -> None:
-        template, language = stats.template, curation.library.language
-        self.heading.setText(shortened(template.wording))
-        self.facts.setText(f"{facts_text(template)}\n{findings_text(stats)}".strip())
+        template = stats.template
+        caption = f"{facts_text(template)}\n{findings_text(stats)}".strip()
+        query = ExcerptQuery(stats.studies, template.wordings, stats.members)
+        self._show(template.wording, caption, query, curation.library.language)
         state = template_state(template, curation)
         self.state.put("state", *([Notice(Level.INFO, state.text)] if state else []))
         self.wordings.show_template(stats)
@@ -155,53 +167,29 @@ class TemplateDetail(QWidget):
             self.rewrites.add_row(text, times)
         self.rewrites.shrink_to_rows()
         self.rewrites.setVisible(bool(stats.usage.rewrites))
-        self.reports_title.setText(report_count_text(len(stats.studies)))
-        query = ExcerptQuery(stats.studies, template.wordings, stats.members)
-        self.reports.show_query(query, language)
 
 
-class SuggestionDetail(QWidget):
+class SuggestionDetail(_DetailPanel):
     """Shows what accepting a suggestion would do, and the evidence for it."""
 
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
-        super().__init__()
-        self.heading, self.reason = paragraph("heading"), paragraph()
+        super().__init__(workspace, lister)
         self.wordings = Table()
         columns = {tr("Wordings"): 0, tr("Reports"): 7}
         self.wordings.set_columns(tr("Suggested wordings"), columns, [1])
-        self.reports_title = paragraph("muted")
-        self.reports = ReportTable(workspace, lister)
-        self._body = QWidget()
-        body = QVBoxLayout(self._body)
-        body.setContentsMargins(0, 0, 0, 0)
-        body.addWidget(self.wordings, 1)
-        body.addWidget(self.reports_title)
-        body.addWidget(self.reports, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 12, 12, 10)
-        column.addWidget(self.heading)
-        column.addWidget(self.reason)
-        column.addWidget(self._body, 1)
-        column.addStretch()
-
-    def show_message(self, heading: str, text: str) -> None:
-        self.heading.setText(heading)
-        self.reason.setText(text)
-        self._body.hide()
+        self._rows.addWidget(self.wordings, 1)
+        self._rows.addWidget(self.reports_title)
+        self._rows.addWidget(self.reports, 1)
 
     def show_suggestion(self, suggestion: Suggestion, language: Language) -> None:
-        self.heading.setText(shortened(suggestion.text))
-        self.reason.setText(self._reason(suggestion))
         self.wordings.clear()
         for wording, reports in suggestion.wordings:
             self.wordings.add_row(wording, reports)
         self.wordings.shrink_to_rows()
-        self.reports_title.setText(report_count_text(len(suggestion.studies)))
         groups = [group for group in (suggestion.template, suggestion.duplicate) if group]
         wordings = (suggestion.text, *(group.wording for group in groups))
         query = ExcerptQuery(suggestion.studies, wordings, frozenset(group.id for group in groups))
-        self.reports.show_query(query, language)
-        self._body.show()
+        self._show(suggestion.text, self._reason(suggestion), query, language)
 
     def _reason(self, suggestion: Suggestion) -> str:
         if suggestion.template is None:
@@ -211,9 +199,8 @@ class SuggestionDetail(QWidget):
             text = tr("These say the same as {} Accepting adds them to that template.")
             return text.format(group)
         if suggestion.kind is SuggestionKind.DUPLICATE:
-            return tr("It looks like a duplicate of {} Accepting merges it into that.").format(
-                group
-            )
+            text = tr("It looks like a duplicate of {} Accepting merges it into that.")
+            return text.format(group)
         evidence = tr("In {times} of {offered} drafts, this was signed in place of {old}").format(
             times=suggestion.wordings[0][1],
             offered=suggestion.offered,

@@ -37,7 +37,34 @@ _MOST_NOTICES = 3
 _ANATOMY_ROLE = Qt.ItemDataRole.UserRole
 
 
-class TemplateDialog(QDialog):
+class _Dialog(QDialog):
+    """A dialog that is one column under a heading, and is deleted when it closes."""
+
+    def __init__(self, parent: QWidget, title: str, heading: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(16, 16, 16, 16)
+        self._column.setSpacing(12)
+        self._column.addWidget(text_label(heading or title, "heading", wraps=True))
+
+    def _add_buttons(self, accept: QPushButton | None, cancel_text: str = "") -> QPushButton:
+        """End the column with the buttons, and return the one that cancels."""
+        buttons, cancel = QDialogButtonBox(), QPushButton(cancel_text or tr("Cancel"))
+        buttons.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
+        if accept:
+            buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._submit)
+        buttons.rejected.connect(self.reject)
+        self._column.addWidget(buttons)
+        return cancel
+
+    def _submit(self) -> None:
+        self.accept()
+
+
+class TemplateDialog(_Dialog):
     """Creates or edits a template, and shows any warning before it is saved."""
 
     def __init__(
@@ -50,9 +77,7 @@ class TemplateDialog(QDialog):
         wording: str = "",
     ) -> None:
         """Without a `template` it creates one, beginning with `wording`."""
-        super().__init__(parent)
-        self.setWindowTitle(tr("Edit template") if template else tr("New template"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, tr("Edit template") if template else tr("New template"))
         self._library, self._commit, self._template = library, commit, template
         self._seen = library()
         self._was_refused = False
@@ -94,18 +119,10 @@ class TemplateDialog(QDialog):
         form.addRow(tr("&Shortcut"), self.shortcut)
         form.addRow(tr("&Anatomy"), self.anatomy)
         form.addRow("", self.in_drafts)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self._save)
-        buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(16, 16, 16, 16)
-        column.setSpacing(12)
-        column.addWidget(text_label(self.windowTitle(), "heading"))
-        column.addLayout(form)
-        column.addWidget(self.notices)
-        column.addStretch()
-        column.addWidget(buttons)
+        self._column.addLayout(form)
+        self._column.addWidget(self.notices)
+        self._column.addStretch()
+        self._add_buttons(self.save_button)
         self.resize(760, 380)
         self.wording.setFocus()
 
@@ -135,7 +152,7 @@ class TemplateDialog(QDialog):
         self.save_button.setText(tr("Save anyway") if edit.warnings else tr("Save"))
         return edit
 
-    def _save(self) -> None:
+    def _submit(self) -> None:
         """Save the edit, unless this press brought up a warning that has yet to be read."""
         if not self.save_button.isEnabled():
             return
@@ -157,7 +174,7 @@ class TemplateDialog(QDialog):
             super().reject()
 
 
-class ConfirmDialog(QDialog):
+class ConfirmDialog(_Dialog):
     """Shows what a change would do and its warnings, before it is made."""
 
     def __init__(
@@ -169,9 +186,7 @@ class ConfirmDialog(QDialog):
         details: Sequence[str] = (),
     ) -> None:
         """With no `button` there is nothing to accept. Enter never accepts a warning."""
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         shown, lines = list(warnings), list(details)
         if len(warnings) > _MOST_NOTICES:
             shown = [tr("There are {} warnings, listed first below.").format(len(warnings))]
@@ -181,27 +196,20 @@ class ConfirmDialog(QDialog):
         self.details = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
         self.details.setAccessibleName(tr("Details"))
         self.accept_button = QPushButton(button, autoDefault=False)
-        cancel = QPushButton(tr("Cancel") if button else tr("Close"))
+        self._column.addWidget(self.notices)
+        if lines:
+            self._column.addWidget(self.details, 1)
+        cancel = (
+            self._add_buttons(self.accept_button)
+            if button
+            else self._add_buttons(None, tr("Close"))
+        )
         preferred = self.accept_button if button and not warnings else cancel
         preferred.setProperty("role", "primary")
-        buttons = QDialogButtonBox()
-        buttons.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
-        if button:
-            buttons.addButton(self.accept_button, QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        column = self._column = QVBoxLayout(self)
-        column.setContentsMargins(16, 16, 16, 16)
-        column.setSpacing(12)
-        column.addWidget(text_label(title, "heading", wraps=True))
-        column.addWidget(self.notices)
-        if lines:
-            column.addWidget(self.details, 1)
-        column.addWidget(buttons)
         preferred.setDefault(True)
         preferred.setFocus()
         width = 860 if lines else 640
-        self.resize(width, 560 if lines else column.totalHeightForWidth(width))
+        self.resize(width, 560 if lines else self._column.totalHeightForWidth(width))
 
     def require(self, statement: str, lines: Sequence[str]) -> None:
         """List `lines` by themselves, and allow accepting only once `statement` is ticked."""
@@ -215,7 +223,7 @@ class ConfirmDialog(QDialog):
             self._column.insertWidget(self._column.count() - 1, widget)
 
 
-class PickDialog(QDialog):
+class PickDialog(_Dialog):
     """Picks one of many choices, by typing and Enter."""
 
     def __init__(
@@ -227,9 +235,7 @@ class PickDialog(QDialog):
         on_picked: Callable[[str], object],
     ) -> None:
         """`choices` are texts by the key that `on_picked` gets."""
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self._choices = choices
         self._listed: list[str] = []
         self.search = named(QLineEdit(placeholderText=tr("Search")), tr("Search"))
@@ -238,15 +244,10 @@ class PickDialog(QDialog):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._button = QPushButton(button, default=True)
         self._button.setProperty("role", "primary")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self._button, QDialogButtonBox.ButtonRole.AcceptRole)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(16, 16, 16, 16)
-        for widget in (text_label(title, "heading"), self.search, self.list, buttons):
-            column.addWidget(widget)
+        self._column.addWidget(self.search)
+        self._column.addWidget(self.list)
+        self._add_buttons(self._button)
         self.resize(680, 480)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.list.itemDoubleClicked.connect(self.accept)
         self.search.textChanged.connect(self._filter)
         self.accepted.connect(lambda: on_picked(self._listed[self.list.currentRow()]))
@@ -272,16 +273,14 @@ class PickDialog(QDialog):
         self._button.setEnabled(bool(self._listed))
 
 
-class AnatomyOrderDialog(QDialog):
+class AnatomyOrderDialog(_Dialog):
     """Sets the order in which a draft goes through the anatomy."""
 
     def __init__(
         self, parent: QWidget, order: Sequence[str] | None, on_chosen: Callable[[list[str]], object]
     ) -> None:
         """`on_chosen` gets an empty list where the order is left to the model."""
-        super().__init__(parent)
-        self.setWindowTitle(tr("Order of anatomy"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, tr("Order of anatomy"), tr("Drafts follow this order"))
         self.list = named(QListWidget(), self.windowTitle())
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         for anatomy in order or ANATOMY_ORDER:
@@ -294,23 +293,17 @@ class AnatomyOrderDialog(QDialog):
         for button, step in ((self.up, -1), (self.down, 1)):
             button.clicked.connect(partial(self._move, step))
             moves.addWidget(button)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Save | standard.Cancel)
-        buttons.button(standard.Save).setProperty("role", "primary")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(16, 16, 16, 16)
-        column.addWidget(text_label(tr("Drafts follow this order"), "heading"))
-        column.addWidget(self.list)
-        column.addLayout(moves)
-        column.addWidget(self.leave_to_model)
-        column.addWidget(buttons)
+        save = QPushButton(tr("Save"), default=True)
+        save.setProperty("role", "primary")
+        self._column.addWidget(self.list)
+        self._column.addLayout(moves)
+        self._column.addWidget(self.leave_to_model)
+        self._add_buttons(save)
         self.resize(360, 470)
         self.ensurePolished()
         self.list.doItemsLayout()  # Else the rows keep the height that they had without the theme.
         self.list.setCurrentRow(0)
         self.list.model().rowsMoved.connect(lambda: self.leave_to_model.setChecked(False))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: on_chosen(self._order()))
 
     def _order(self) -> list[str]:

@@ -62,7 +62,7 @@ class TemplatesView(QFrame):
         self.buttons = ButtonRow()
         self._stack = QStackedWidget()
         self._stack.setObjectName("templateTabs")
-        self._tabs = (self.library, self.suggestions, self.history)
+        self._tab_pages = (self.library, self.suggestions, self.history)
         self._own = self._own_commands()
         self._lay_out()
         self.tabs.currentChanged.connect(self._show_tab)
@@ -77,7 +77,7 @@ class TemplatesView(QFrame):
 
     def commands(self) -> list[Command]:
         undo, redo, *others = self._own
-        return [undo, redo, *(each for tab in self._tabs for each in tab.commands()), *others]
+        return [undo, redo, *(each for tab in self._tab_pages for each in tab.commands()), *others]
 
     def showEvent(self, event: QShowEvent) -> None:
         self.mining.set_active(True)
@@ -89,9 +89,6 @@ class TemplatesView(QFrame):
     def _own_commands(self) -> list[Command]:
         store, edits, files = self._store, self.edits, self.files
 
-        def is_loaded() -> bool:
-            return store.is_loaded
-
         def can_undo() -> bool:
             return edits.is_busy or store.curation.next_undo(store.author) is not None
 
@@ -99,7 +96,7 @@ class TemplatesView(QFrame):
             return edits.is_busy or store.curation.next_redo(store.author) is not None
 
         def when_loaded(id_: str, title: str, run: Callable[[], object], *keys: str) -> Command:
-            return Command(id_, title, run, keys, is_loaded)
+            return Command(id_, title, run, keys, lambda: store.is_loaded)
 
         return [
             Command("undo_template", tr("&Undo"), edits.undo, (_Key.Undo,), can_undo),
@@ -113,7 +110,7 @@ class TemplatesView(QFrame):
 
     def _lay_out(self) -> None:
         titles = tr("Library"), tr("Suggestions"), tr("History")
-        for tab, title in zip(self._tabs, titles, strict=True):
+        for tab, title in zip(self._tab_pages, titles, strict=True):
             self._stack.addWidget(tab)
             self.tabs.addTab(title)
         for command in self._own[:5]:
@@ -135,7 +132,7 @@ class TemplatesView(QFrame):
 
     def _show_tab(self, index: int) -> None:
         self._stack.setCurrentIndex(index)
-        self.setFocusProxy(self._tabs[index])
+        self.setFocusProxy(self._tab_pages[index])
         self.setFocus()
         self._update_enabled()
 
@@ -164,23 +161,20 @@ class TemplatesView(QFrame):
         self.tabs.setTabText(1, title)
 
     def _show_status(self) -> None:
-        mining, history = self.mining, self._store.curation.history
-        if mining.is_busy and (
-            mining.result is None or mining.result.reports != mining.reports_indexed
-        ):
-            self.status.setText(
-                tr("Going through signed reports… {}").format(mining.reports_indexed)
-            )
-        elif history:
-            self.status.setText(tr("{}: {}").format(history[0].author, change_title(history[0])))
-        elif mining.result and mining.result.left_out:
+        result, reports = self.mining.result, self.mining.reports_indexed
+        if self.mining.is_busy and (result is None or result.reports != reports):
+            text = tr("Going through signed reports… {}").format(reports)
+        elif history := self._store.curation.history:
+            text = tr("{}: {}").format(history[0].author, change_title(history[0]))
+        elif result and result.left_out:
             text = tr("Signed reports: {}. Left out, in another language: {}")
-            self.status.setText(text.format(mining.reports_indexed, mining.result.left_out.total()))
+            text = text.format(reports, result.left_out.total())
         else:
-            self.status.setText(tr("Signed reports: {}").format(mining.reports_indexed))
+            text = tr("Signed reports: {}").format(reports)
+        self.status.setText(text)
 
     def _update_enabled(self) -> None:
-        for part in (self.buttons, *self._tabs):
+        for part in (self.buttons, *self._tab_pages):
             part.update_enabled()
 
 
@@ -201,9 +195,7 @@ class TemplatesPage(LazyPage):
         reader: Reader,
     ) -> None:
         super().__init__()
-        self._make_view = lambda: TemplatesView(
-            workspace, database, lister, settings, events, notifier, store, reader
-        )
+        self._arguments = workspace, database, lister, settings, events, notifier, store, reader
 
     @property
     def view(self) -> TemplatesView:
@@ -214,7 +206,7 @@ class TemplatesPage(LazyPage):
         return self.view.commands()
 
     def _make_content(self) -> QWidget:
-        self._view = self._make_view()
+        self._view = TemplatesView(*self._arguments)
         self._view.study_chosen.connect(self.study_chosen)
         self.setFocusProxy(self._view)
         return self._view
