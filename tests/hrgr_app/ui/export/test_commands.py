@@ -121,9 +121,9 @@ def test_an_identity_conflict_must_be_ticked_off(signed_desk, clinic, tmp_path):
     assert b"|Doe^Jane|" in (tmp_path / "report.hl7").read_bytes()
 
 
-def test_printing_gives_the_same_pages_and_says_where(signed_desk, tmp_path, monkeypatch):
+def test_printing_gives_the_same_pages_and_says_where(signed_desk, tmp_path):
     told = []
-    monkeypatch.setattr(signed_desk.window.status, "tell", told.append)
+    signed_desk.window.notifier.status_posted.connect(told.append)
     run(signed_desk, "print_report")
     shown(signed_desk, ExportOptionsDialog).button.click()
     dialog = shown(signed_desk, PrintDialog)

@@ -132,8 +132,8 @@ def test_a_key_image_covers_no_text(clinic, tmp_path):
     shown = (clinic.case(study).images[0].id,)
     pdf = clinic.file(clinic.content(study, "pdf", write_pdf, key_images=shown))
     output_of("pdftoppm", "-gray", "-r", 72, "-singlefile", pdf, tmp_path / "page")
-    black = np.asarray(Image.open(tmp_path / "page.pgm")) == 0
-    (rows,) = np.nonzero(black.sum(1) > 300)
+    inked = np.asarray(Image.open(tmp_path / "page.pgm")) < 255
+    (rows,) = np.nonzero(inked[:, 70:380].all(1) & ~inked[:, 500])  # A rule is wider.
     boxes = output_of("pdftotext", "-bbox", pdf, "-")
     words = re.findall(r'yMin="([\d.]+)".*?yMax="([\d.]+)">(.*?)<', boxes)
     assert {"Clear.", "Nodule.", "Signed"} <= {word for *_, word in words}

@@ -1,4 +1,4 @@
-"""The department's dialogs, signs and notices, in the real window."""
+"""The PACS and RIS dialogs, status buttons and notices, in the real window."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from hrgr_app.jobs import network as department_jobs
+from hrgr_app.jobs import network as network_jobs
 from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case
@@ -38,11 +38,11 @@ def ris():
         yield running
 
 
-def connect(desk, peer):
+def connect(desk, node):
     department = desk.window.jobs.network
-    save_remote_node(desk.window.jobs.workspace, peer)
+    save_remote_node(desk.window.jobs.workspace, node)
     department.refresh()
-    desk.wait(lambda: peer in department.status.nodes)
+    desk.wait(lambda: node in department.status.nodes)
 
 
 def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
@@ -129,7 +129,7 @@ def test_a_retrieval_that_ends_after_its_dialog_swaps_no_patient(desk, orthanc):
 def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
     desk, workspace, orthanc, ris, monkeypatch
 ):
-    monkeypatch.setattr(department_jobs, "_LAST_SEND_SECONDS", 0)
+    monkeypatch.setattr(network_jobs, "_LAST_SEND_SECONDS", 0)
     ris.answer = lambda own: None
     with Relay(orthanc.port, down=100_000) as relay:
         connect(desk, orthanc.node(port=relay.port))
@@ -153,7 +153,7 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
 
 
 def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris, monkeypatch):
-    monkeypatch.setattr(department_jobs, "_LAST_SEND_SECONDS", 60)
+    monkeypatch.setattr(network_jobs, "_LAST_SEND_SECONDS", 60)
     connect(desk, ris.node())
     desk.sign()
     desk.close()
