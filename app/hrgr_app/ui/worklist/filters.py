@@ -94,8 +94,8 @@ class FilterBar(QWidget):
         for number, widget in enumerate(cells):
             grid.addWidget(widget, *divmod(number, 2))
         grid.addWidget(self.in_reports, 3, 0, 1, 2)
-        grid.setColumnStretch(0, 5)
-        grid.setColumnStretch(1, 6)
+        grid.setColumnStretch(0, 10)
+        grid.setColumnStretch(1, 13)
 
         self.status.activated.connect(
             lambda: self._set(show=StatusFilter(self.status.currentData()))
