@@ -82,7 +82,7 @@ def test_a_stored_verdict_is_shown_in_chinese(open_page, candidate):
     with speaking_chinese():
         verdict = open_page().show_verdict()
         assert "原模型为" in verdict.status.text()
-        assert english_in(verdict.scores) == {"CIDEr"}
+        assert english_in(verdict.scores) == {"措辞相似度（CIDEr）"}
 
 
 def test_the_findings_in_a_reason_are_named_in_the_windows_language(candidate):
