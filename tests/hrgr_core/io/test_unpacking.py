@@ -187,8 +187,9 @@ def test_the_disk_is_not_filled(pack, out, monkeypatch):
 def test_scratch_is_private_and_outlives_neither_its_use_nor_a_killed_owner(tmp_path, out):
     archive, parent = write_zip(tmp_path / "a.zip", [("IM1", b"x")]), out.parent
     dying = (
-        "import os, sys; from pathlib import Path; from hrgr_core.io.unpacking import Scratch;"
-        "scratch = Scratch(Path(sys.argv[1])); scratch.unpack(Path(sys.argv[2])); os._exit(0)"
+        "import os, sys; from pathlib import Path;"
+        "from hrgr_core.io.unpacking import ScratchFolder;"
+        "s = ScratchFolder(Path(sys.argv[1])); s.unpack(Path(sys.argv[2])); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", dying, parent, archive], check=True)
     (abandoned,) = parent.rglob("IM1")
