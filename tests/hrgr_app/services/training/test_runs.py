@@ -57,12 +57,12 @@ def test_a_snapshot_has_the_curated_library_and_only_relative_paths(site):
     assert not list(run.folder.glob("*.safetensors"))
 
 
-@pytest.mark.parametrize("dies_in", ["keep_model", "record", "discard"])
+@pytest.mark.parametrize("dies_in", ["register_model", "record", "discard"])
 def test_a_crash_while_keeping_is_mended(site, outcome, monkeypatch, dies_in):
     def die(*_):
         raise KeyboardInterrupt
 
-    places = {"keep_model": runs, "discard": runs.Run}
+    places = {"register_model": runs, "discard": runs.Run}
     with monkeypatch.context() as patch, locked_run(site) as run:
         patch.setattr(*((places[dies_in], dies_in) if dies_in in places else (models, "keep")), die)
         with pytest.raises(KeyboardInterrupt):
