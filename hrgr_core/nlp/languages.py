@@ -8,6 +8,7 @@ from hrgr_core.nlp.english import English
 from hrgr_core.nlp.language import Language
 from hrgr_core.translation import tr
 
+_FEWEST_LATIN_WORDS = 3
 _LANGUAGES: dict[str, Language] = {each.code: each for each in (English(), Chinese())}
 
 
@@ -33,6 +34,14 @@ def language_of(text: str, default: Language | None = None) -> Language:
         return language("en")
     candidates = [default, *all_languages()] if default else all_languages()
     return max(candidates, key=lambda each: each.word_count(text))
+
+
+def language_of_report(*sections: str) -> Language | None:
+    """Return the language of the first section that shows one."""
+    for text in filter(_shows_language, sections):
+        if (found := language_of(text)).word_count(text):
+            return found
+    return None
 
 
 def other_languages_in(text: str, own: Language) -> list[Language]:
@@ -67,3 +76,9 @@ def has_identifier(sentence: str, language: Language | None = None) -> bool:
         each.phrasebook.search("identifier", sentence) or each.phrasebook.search("told", sentence)
         for each in languages
     )
+
+
+def _shows_language(text: str) -> bool:
+    """Return whether there is enough text to tell. "PICC" can begin a report in any language."""
+    is_begun = text.isascii() and not text.rstrip().endswith(".")
+    return not is_begun or len(text.split()) >= _FEWEST_LATIN_WORDS

@@ -14,6 +14,7 @@ from typing import Protocol
 from hrgr_core.drafts import Draft
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of_report
 from hrgr_core.reports.editing import Edit, Sentence, edited, insertion, sentences_of, stated_in
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
@@ -41,7 +42,6 @@ from hrgr_core.reports.report import (
     Section,
     StoredDraft,
     SuggestedImpression,
-    language_of_report,
 )
 from hrgr_core.reports.signing import (
     StudyContext,

@@ -5,11 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from hrgr_core.drafts import Draft
-from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.provenance import SourcedText
-
-_FEWEST_LATIN_WORDS = 3
 
 
 class Section(StrEnum):
@@ -95,17 +91,3 @@ class Report:
     def is_empty(self) -> bool:
         """Return whether it has neither findings nor an impression."""
         return not (self.findings.text.strip() or self.impression.strip())
-
-
-def language_of_report(*sections: str) -> Language | None:
-    """Return the language of the first section that shows one."""
-    for text in filter(_shows_language, sections):
-        if (found := language_of(text)).word_count(text):
-            return found
-    return None
-
-
-def _shows_language(text: str) -> bool:
-    """Return whether there is enough text to tell. "PICC" can begin a report in any language."""
-    is_begun = text.isascii() and not text.rstrip().endswith(".")
-    return not is_begun or len(text.split()) >= _FEWEST_LATIN_WORDS

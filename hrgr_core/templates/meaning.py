@@ -10,8 +10,8 @@ from hrgr_core.nlp.findings import DEGREES, FINDINGS, SIDES, findings_named
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, has_identifier
 from hrgr_core.nlp.mentions import ParsedSentence
+from hrgr_core.nlp.normality import abnormal
 from hrgr_core.nlp.statements import Assertion
-from hrgr_core.reports.impression import abnormal
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.patches import Patch
 from hrgr_core.templates.wordings import quoted, without_fields

@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import all_languages
-from hrgr_core.reports.report import language_of_report
+from hrgr_core.nlp.languages import all_languages, language_of_report
 from hrgr_core.templates.library import Template, TemplateLibrary, stock_templates
 from hrgr_core.templates.patches import Patch
 

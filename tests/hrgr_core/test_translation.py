@@ -28,7 +28,7 @@ def test_findings_are_named_in_the_windows_language(chinese):
     ("message", "shown"),
     [
         (Message("Changed the order of anatomy"), "调整部位顺序"),
-        (Message("Retired {}", (Message("{} groups", ("2",)),)), "停用2个模板组"),
+        (Message("Retired {}", (Message("{} templates", ("2",)),)), "停用2个模板"),
         (Message("Reworded {} as {}", ("“Signed”", "“As {}”")), "将“Signed”改写为“As {}”"),
         (
             Message(
