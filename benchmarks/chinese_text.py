@@ -15,8 +15,8 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.io.text_files import read_text_file
 from hrgr_core.nlp.languages import language
 from hrgr_core.nlp.mentions import Meaning
+from hrgr_core.reports.template_suggestions import DEFAULT_THRESHOLD
 from hrgr_core.templates.mining import SentenceGroup, mine_groups
-from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD
 
 CHINESE = language("zh")
 MINED_SHARE = 0.7

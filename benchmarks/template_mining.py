@@ -24,10 +24,10 @@ from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.english import English
 from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.template_suggestions import DEFAULT_THRESHOLD, suggest
+from hrgr_core.reports.template_usage import ReportIndex, template_stats
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.mining import mine_groups
-from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, suggest
-from hrgr_core.templates.usage import ReportIndex, template_stats
 
 # The first wording of each group in the paper's Table 1, unstemmed, and its share of reports.
 TABLE_1 = {

@@ -31,10 +31,10 @@ from hrgr_app.services.workspace import (
 )
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
+from hrgr_core.reports.template_suggestions import Suggestion, SuggestionKind, accept_suggestions
 from hrgr_core.templates.files import load_library_file, template_json, write_library_file
 from hrgr_core.templates.importing import plan_import
 from hrgr_core.templates.patches import describe_patch
-from hrgr_core.templates.suggestions import Suggestion, SuggestionKind, accept_suggestions
 from hrgr_db.audit import AuditAction
 
 templates_app = command_group("List, mine, import and export templates.")

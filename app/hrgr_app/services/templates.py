@@ -29,6 +29,13 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
 from hrgr_core.nlp.mentions import Meaning
 from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.template_suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
+from hrgr_core.reports.template_usage import (
+    ReportIndex,
+    TemplateStats,
+    possible_meanings,
+    template_stats,
+)
 from hrgr_core.templates.library import Template, TemplateLibrary, defer_to_curated
 from hrgr_core.templates.mining import without_names
 from hrgr_core.templates.multilingual import (
@@ -38,8 +45,6 @@ from hrgr_core.templates.multilingual import (
     wording_language,
 )
 from hrgr_core.templates.patches import LibraryEdit, Patch, check_no_clash, describe_patch
-from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
-from hrgr_core.templates.usage import ReportIndex, TemplateStats, possible_meanings, template_stats
 from hrgr_core.templates.wordings import CLOSING_MARKS, quoted
 from hrgr_core.translation import tr
 from hrgr_db import corrections, reports, studies, templates

@@ -5,12 +5,12 @@ import pytest
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language, language_of
+from hrgr_core.reports.template_suggestions import find_duplicates
 from hrgr_core.templates import editing as op
 from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.files import load_library_file, write_library_file
 from hrgr_core.templates.importing import plan_import
 from hrgr_core.templates.multilingual import IdMapping, library_in_language
-from hrgr_core.templates.suggestions import find_duplicates
 from hrgr_core.templates.wordings import field_expansions, without_fields
 from tests.support.templates import STOCK, after
 

@@ -23,8 +23,8 @@ from hrgr_app.ui.templates.labels import (
 )
 from hrgr_app.ui.templates.tables import WordingTable
 from hrgr_core.nlp.language import Language
-from hrgr_core.templates.suggestions import Suggestion, SuggestionKind
-from hrgr_core.templates.usage import TemplateStats
+from hrgr_core.reports.template_suggestions import Suggestion, SuggestionKind
+from hrgr_core.reports.template_usage import TemplateStats
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import tr
 

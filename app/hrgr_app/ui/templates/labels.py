@@ -7,8 +7,8 @@ from hrgr_app.ui.common.language import language_name
 from hrgr_core.names import anatomy_label, finding_label
 from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.provenance import Fate
+from hrgr_core.reports.template_usage import TemplateStats
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import Message, tr
 from hrgr_db.templates import TemplateChange

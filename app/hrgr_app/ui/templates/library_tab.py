@@ -17,10 +17,10 @@ from hrgr_app.ui.templates.details import TemplateDetail
 from hrgr_app.ui.templates.dialogs import PickDialog, TemplateDialog
 from hrgr_app.ui.templates.tables import Section, TemplateTable, WordingTable
 from hrgr_core.names import anatomy_label
+from hrgr_core.reports.template_usage import TemplateStats, nearest_templates, search_templates
 from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, anatomy_in_order
 from hrgr_core.templates.patches import LibraryEdit
-from hrgr_core.templates.usage import TemplateStats, nearest_templates, search_templates
 from hrgr_core.translation import tr
 
 _MAX_OFTEN_CHANGED = 10

@@ -29,7 +29,7 @@ from hrgr_app.ui.common.widgets import (
 )
 from hrgr_app.ui.templates.controllers import EditController
 from hrgr_app.ui.templates.details import SuggestionDetail
-from hrgr_core.templates.suggestions import (
+from hrgr_core.reports.template_suggestions import (
     Suggestion,
     SuggestionKind,
     accept_suggestions,

@@ -38,7 +38,7 @@ from hrgr_app.ui.common.theme import colour, icon, icon_pixmap
 from hrgr_app.ui.common.widgets import NUMBER_ALIGNMENT, Table, plain_tooltip, shape_table
 from hrgr_app.ui.templates.labels import TemplateState, template_state
 from hrgr_core.reports.provenance import Fate
-from hrgr_core.templates.usage import TemplateStats
+from hrgr_core.reports.template_usage import TemplateStats
 from hrgr_core.translation import tr
 
 _Index = QModelIndex | QPersistentModelIndex

@@ -12,10 +12,10 @@ from hrgr_app.services.templates import (
     reverse_change,
 )
 from hrgr_app.services.workspace import Workspace
+from hrgr_core.reports.template_suggestions import reject_suggestions
 from hrgr_core.templates import editing as op
 from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.library import ANATOMY_ORDER
-from hrgr_core.templates.suggestions import reject_suggestions
 from hrgr_core.translation import Message
 from hrgr_db import templates
 from tests.support.templates import ENGLISH, corrected, draft_of, sign_reports

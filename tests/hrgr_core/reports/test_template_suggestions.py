@@ -2,14 +2,14 @@ import pytest
 
 from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.reports.provenance import TYPED, Fate, SourcedText
-from hrgr_core.templates import editing as op
-from hrgr_core.templates.suggestions import (
+from hrgr_core.reports.template_suggestions import (
     SuggestionKind,
     accept_suggestions,
     reject_suggestions,
     suggest,
 )
-from hrgr_core.templates.usage import ReportIndex, search_templates, template_stats
+from hrgr_core.reports.template_usage import ReportIndex, search_templates, template_stats
+from hrgr_core.templates import editing as op
 from tests.support.templates import ENGLISH, STOCK, after, corrected, draft_of
 
 DRAFT = draft_of("heart-normal", "lungs-clear", "no-acute-bone")

@@ -22,11 +22,11 @@ from hrgr_core.nlp.findings import (
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import has_identifier
 from hrgr_core.nlp.mentions import Meaning
+from hrgr_core.reports.template_usage import ReportIndex, possible_meanings
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import SentenceGroup
 from hrgr_core.templates.patches import LibraryEdit, Patch
-from hrgr_core.templates.usage import ReportIndex, possible_meanings
 from hrgr_core.templates.wordings import (
     LONGEST_WORDING,
     field_expansions,
