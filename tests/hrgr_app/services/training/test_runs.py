@@ -64,7 +64,9 @@ def test_a_crash_while_keeping_is_mended(site, outcome, monkeypatch, dies_in):
 
     places = {"register_model": runs, "discard": runs.Run}
     with monkeypatch.context() as patch, locked_run(site) as run:
-        patch.setattr(*((places[dies_in], dies_in) if dies_in in places else (models, "keep")), die)
+        patch.setattr(
+            *((places[dies_in], dies_in) if dies_in in places else (models, "register")), die
+        )
         with pytest.raises(KeyboardInterrupt):
             run.finish(outcome)
     recover_run(site)
