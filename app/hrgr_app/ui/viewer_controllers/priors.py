@@ -50,7 +50,6 @@ class PriorsController(QObject):
         self._settings = settings
         self._session = session
         self._viewer_panel = viewer_panel
-        self._text = _PriorText(self)
         self._study_id = 0
         self._orientations: dict[int, Orientation] = {}
         session.opened.connect(self._on_study_changed)
@@ -65,12 +64,12 @@ class PriorsController(QObject):
         if prior is None or case is None:
             self._viewer_panel.comparison.close_prior()
         else:
-            text, database = self._text, self._database
+            database = self._database
             self._viewer_panel.comparison.open_prior(
                 prior.date,
-                text.heading(prior, case.study),
-                text.current_heading(case.study),
-                text.report(prior),
+                _prior_heading(prior, case.study),
+                _current_heading(case.study),
+                _report_text(prior),
             )
             read = partial(annotations_of, self._workspace, prior.study.id)
             database.submit(read, partial(self._on_annotations, prior))
@@ -120,7 +119,7 @@ class PriorsController(QObject):
         menu = self._viewer_panel.toolbar.priors_menu
         menu.clear()
         for prior in self.priors:
-            entry = menu.addAction(self._text.entry(prior).replace("&", "&&"))
+            entry = menu.addAction(_menu_text(prior).replace("&", "&&"))
             entry.setData(prior.study.id)
             entry.setCheckable(True)
             entry.setChecked(prior == self.shown)
@@ -165,80 +164,80 @@ class PriorsController(QObject):
             self._viewer_panel.comparison.prior.set_upright(orientations)
 
 
-class _PriorText(QObject):
-    """Words a prior's heading, menu entry and report. Each carries the prior's date."""
+def _current_heading(study: Study) -> str:
+    return tr("Current · {}").format(performed_text(study))
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
 
-    def current_heading(self, study: Study) -> str:
-        return tr("Current · {}").format(performed_text(study))
+def _prior_heading(prior: Prior, current: Study) -> str:
+    days = ((current.exam.performed_on or prior.date) - prior.date).days
+    return tr("PRIOR · {} · {}").format(performed_text(prior.study), _interval(days))
 
-    def heading(self, prior: Prior, current: Study) -> str:
-        days = ((current.exam.performed_on or prior.date) - prior.date).days
-        return tr("PRIOR · {} · {}").format(performed_text(prior.study), self._interval(days))
 
-    def entry(self, prior: Prior) -> str:
-        note = "" if prior.report else tr("no signed report")
-        if prior.outside and not prior.report:
-            note = tr("report from outside")
-            if not prior.outside[0].is_final:
-                note = tr("report from outside, not final")
-        parts = (performed_text(prior.study), prior.description, note)
-        return " · ".join(filter(None, parts))
+def _menu_text(prior: Prior) -> str:
+    note = "" if prior.report else tr("no signed report")
+    if prior.outside and not prior.report:
+        note = tr("report from outside")
+        if not prior.outside[0].is_final:
+            note = tr("report from outside, not final")
+    parts = (performed_text(prior.study), prior.description, note)
+    return " · ".join(filter(None, parts))
 
-    def report(self, prior: Prior) -> str:
-        """Return the site's own report, and then any from outside."""
-        own = [self._own_report(prior)] if prior.report or not prior.outside else []
-        return "\n\n".join([*own, *(self._outside_report(prior, each) for each in prior.outside)])
 
-    def _outside_report(self, prior: Prior, report: OutsideReport) -> str:
-        """Return an outside report, with its status first so that a narrow pane still shows it."""
-        if any(each.is_final and report.sop_uid in each.predecessors for each in prior.outside):
-            status = tr("OUTSIDE REPORT, SINCE AMENDED · {}")
-        elif not report.is_verified:
-            status = tr("OUTSIDE REPORT, NOT VERIFIED · {}")
-        elif not report.is_complete:
-            status = tr("OUTSIDE REPORT, NOT FINAL · {}")
-        else:
-            status = tr("OUTSIDE REPORT · {}")
-        by = tr("verified by {}") if report.is_verified else tr("written by {}")
-        written = report.written_at and report.written_at.astimezone().date()
-        parts = (
-            status.format(performed_text(prior.study)),
-            report.title,
-            by.format("; ".join(report.authors)) if report.authors else "",
-            tr("dated {}").format(written) if written else "",
+def _report_text(prior: Prior) -> str:
+    """Return the site's own report, and then any from outside."""
+    own = [_own_report(prior)] if prior.report or not prior.outside else []
+    return "\n\n".join([*own, *(_outside_report(prior, each) for each in prior.outside)])
+
+
+def _outside_report(prior: Prior, report: OutsideReport) -> str:
+    """Return an outside report, with its status first so that a narrow pane still shows it."""
+    if any(each.is_final and report.sop_uid in each.predecessors for each in prior.outside):
+        status = tr("OUTSIDE REPORT, SINCE AMENDED · {}")
+    elif not report.is_verified:
+        status = tr("OUTSIDE REPORT, NOT VERIFIED · {}")
+    elif not report.is_complete:
+        status = tr("OUTSIDE REPORT, NOT FINAL · {}")
+    else:
+        status = tr("OUTSIDE REPORT · {}")
+    by = tr("verified by {}") if report.is_verified else tr("written by {}")
+    written = report.written_at and report.written_at.astimezone().date()
+    parts = (
+        status.format(performed_text(prior.study)),
+        report.title,
+        by.format("; ".join(report.authors)) if report.authors else "",
+        tr("dated {}").format(written) if written else "",
+    )
+    return "\n".join([" · ".join(filter(None, parts)), report.text])
+
+
+def _own_report(prior: Prior) -> str:
+    """Return the site's report. Addenda come first, since they may overturn the rest."""
+    title = tr("PRIOR REPORT · {}").format(_menu_text(prior))
+    if prior.report is None or prior.signature is None:
+        return title
+    if prior.signature.signer:
+        title += " · " + tr("signed by {}").format(prior.signature.signer)
+    if prior.is_signed_as_anothers:
+        title += " · " + tr("signed under another identity")
+    addenda = [
+        tr("Addendum by {}, {}: {}").format(
+            each.author, each.written_at.astimezone().date(), each.text
         )
-        return "\n".join([" · ".join(filter(None, parts)), report.text])
+        for each in prior.addenda
+    ]
+    sections = (
+        (tr("Impression: {}"), prior.report.impression),
+        (tr("Findings: {}"), prior.report.findings.text),
+        (tr("Indication: {}"), prior.report.indication),
+    )
+    return "\n".join([title, *addenda, *(s.format(t) for s, t in sections if t.strip())])
 
-    def _own_report(self, prior: Prior) -> str:
-        """Return the site's report. Addenda come first, since they may overturn the rest."""
-        title = tr("PRIOR REPORT · {}").format(self.entry(prior))
-        if prior.report is None or prior.signature is None:
-            return title
-        if prior.signature.signer:
-            title += " · " + tr("signed by {}").format(prior.signature.signer)
-        if prior.is_signed_as_anothers:
-            title += " · " + tr("signed under another identity")
-        addenda = [
-            tr("Addendum by {}, {}: {}").format(
-                each.author, each.written_at.astimezone().date(), each.text
-            )
-            for each in prior.addenda
-        ]
-        sections = (
-            (tr("Impression: {}"), prior.report.impression),
-            (tr("Findings: {}"), prior.report.findings.text),
-            (tr("Indication: {}"), prior.report.indication),
-        )
-        return "\n".join([title, *addenda, *(s.format(t) for s, t in sections if t.strip())])
 
-    def _interval(self, days: int) -> str:
-        if days < 2:
-            return tr("1 day before") if days else tr("the same day")
-        if days < 61:
-            return tr("{} days before").format(days)
-        if days < 730:
-            return tr("{} months before").format(round(days / 30.44))
-        return tr("{} years before").format(f"{days / 365.25:.1f}".removesuffix(".0"))
+def _interval(days: int) -> str:
+    if days < 2:
+        return tr("1 day before") if days else tr("the same day")
+    if days < 61:
+        return tr("{} days before").format(days)
+    if days < 730:
+        return tr("{} months before").format(round(days / 30.44))
+    return tr("{} years before").format(f"{days / 365.25:.1f}".removesuffix(".0"))
