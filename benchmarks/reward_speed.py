@@ -25,7 +25,8 @@ from pycocoevalcap.cider.cider_scorer import CiderScorer
 from benchmarks.figures import Figure, at_least, report
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 
 BATCH = 16
 TARGET = 20

@@ -19,12 +19,13 @@ from hrgr_core.datasets.collection import (
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.errors import FileError
 from hrgr_core.evaluation.comparison import Comparison, System, compare
-from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.examination import Examination
 from hrgr_core.model.image_model import MAP_CHANNELS
 from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.templates.multilingual import library_in_language
 

@@ -8,10 +8,11 @@ import numpy as np
 from hrgr_core.datasets.collection import CollectionStudy, true_findings
 from hrgr_core.evaluation.bootstrap import ALL, Interval, Sample, intervals, paired_differences
 from hrgr_core.evaluation.findings import FindingCounts, FindingStatistics, TermStatistics, roc_auc
-from hrgr_core.evaluation.text import DocumentFrequencies, TextStatistics
+from hrgr_core.evaluation.text import TextStatistics
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 
 
 @dataclass(frozen=True)

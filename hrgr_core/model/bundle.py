@@ -15,7 +15,6 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
-from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.io.atomic import atomic_write, rename, sync_folder
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
@@ -39,6 +38,7 @@ from hrgr_core.model.manifest import (
 )
 from hrgr_core.model.model_files import checked_content
 from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.translation import tr
 
@@ -157,10 +157,10 @@ def input_check_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
 def _image_networks(
     manifest: Manifest, weights: dict[str, Tensor]
 ) -> tuple[ImageModel | Format1ImageModel, InputCheck | None]:
-    settings, findings = manifest.settings, len(manifest.findings)
+    settings, findings = manifest.settings, [record.name for record in manifest.findings]
     backbone, side = settings.encoder.backbone, settings.encoder.epoch_sizes[-1]
     if manifest.format == 1:
-        old = Format1ImageModel(backbone, findings, side)
+        old = Format1ImageModel(backbone, len(findings), side)
         old.load_state_dict(weights)
         return old, None
     image = ImageModel(Encoder(backbone, side), findings, side)

@@ -185,7 +185,9 @@ class MapExaminer(Examiner):
 
     def probabilities(self, images: Sequence[ExaminedImage], ratio: float | None) -> Tensor:
         by_view = pooled(torch.stack([image.maps for image in images]))
-        logits = study_logits(by_view, [image.view or View.UNKNOWN for image in images])
+        logits = study_logits(
+            by_view, [image.view or View.UNKNOWN for image in images], self._model.findings
+        )
         return self._model.calibrated(logits.to(self._model.device), ratio).sigmoid()
 
     def region(

@@ -25,7 +25,6 @@ from hrgr_core.io.atomic import atomic_write
 from hrgr_core.model.devices import fingerprint, mixed_precision, to_device
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
-from hrgr_core.nlp.findings import FINDINGS
 
 MAP_CHANNELS = 256
 ORGANS = ("right lung", "left lung", "heart")
@@ -112,13 +111,14 @@ class ImageModel(nn.Module):
     ratio_weight: Tensor
     has_anatomy: Tensor
 
-    def __init__(self, encoder: Encoder, findings: int, side: int) -> None:
+    def __init__(self, encoder: Encoder, findings: Sequence[str], side: int) -> None:
         """`side` is the size of the pictures that it was last trained on."""
         super().__init__()
+        self.findings = tuple(findings)
         self.side = side
         self.encoder = encoder
         self.pyramid = FeaturePyramid(encoder, MAP_CHANNELS, (1, 2))
-        self.finding_head = MapHead(MAP_CHANNELS, findings)
+        self.finding_head = MapHead(MAP_CHANNELS, len(findings))
         # With layers of its own, so that tuning the findings leaves the masks as they are.
         self.anatomy = nn.Sequential(
             FeaturePyramid(encoder, _ANATOMY_CHANNELS, (1, 2, 1)),
@@ -126,9 +126,9 @@ class ImageModel(nn.Module):
         )
         self.register_buffer("has_anatomy", torch.tensor(False))
         # Platt scaling, and what the cardiothoracic ratio adds to it.
-        self.register_buffer("slope", torch.ones(findings))
-        self.register_buffer("intercept", torch.zeros(findings))
-        self.register_buffer("ratio_weight", torch.zeros(findings))
+        self.register_buffer("slope", torch.ones(len(findings)))
+        self.register_buffer("intercept", torch.zeros(len(findings)))
+        self.register_buffer("ratio_weight", torch.zeros(len(findings)))
 
     @property
     def device(self) -> torch.device:
@@ -163,7 +163,7 @@ def ratio_term(ratio: float | None) -> float:
     return 0.0 if ratio is None else (ratio - _USUAL_RATIO) * 20
 
 
-def study_logits(by_view: Tensor, views: Sequence[View]) -> Tensor:
+def study_logits(by_view: Tensor, views: Sequence[View], findings: Sequence[str]) -> Tensor:
     """Combine the logits of a study's views, (V, ..., F), into the study's, (..., F).
 
     A lateral film adds a second opinion, but it cannot talk down what shows best from the front.
@@ -176,7 +176,7 @@ def study_logits(by_view: Tensor, views: Sequence[View]) -> Tensor:
         return by_view.amax(0)
     front = by_view[frontal].amax(0)
     blend = front.lerp(by_view[lateral].amax(0), _LATERAL_SHARE)
-    is_focal = torch.tensor([name in _FRONTAL_FINDINGS for name in FINDINGS], device=front.device)
+    is_focal = torch.tensor([name in _FRONTAL_FINDINGS for name in findings], device=front.device)
     return torch.where(is_focal, front.maximum(blend), blend)
 
 

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.devices import round_as_stored
 from hrgr_core.model.settings import Settings
 from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.templates.mining import build_library
 from hrgr_core.training.checkpoint import RunFolder

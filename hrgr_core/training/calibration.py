@@ -94,10 +94,16 @@ def _ratio(example: Example, masks: Tensor) -> float | None:
     return None
 
 
-def logits_of(examples: Sequence[Example], observations: Sequence[Observation]) -> Tensor:
+def logits_of(
+    examples: Sequence[Example],
+    observations: Sequence[Observation],
+    findings: Sequence[str] = FINDINGS,
+) -> Tensor:
     """Return the studies' logits, (studies, findings)."""
     pairs = zip(examples, observations, strict=True)
-    return torch.stack([study_logits(o.by_view, [f.view for f in e.films]) for e, o in pairs])
+    return torch.stack(
+        [study_logits(o.by_view, [f.view for f in e.films], findings) for e, o in pairs]
+    )
 
 
 def reference_sets(examples: Sequence[Example]) -> list[NDArray[np.int8]]:

@@ -265,7 +265,7 @@ def train_image_model(
     torch.manual_seed(seed)
     # A resumed run loads the pretrained weights too, since their sizes set its learning rates.
     encoder = Encoder(settings.backbone, sizes[-1], settings.weights, drop_path=settings.drop_path)
-    model = ImageModel(encoder.requires_grad_(not settings.frozen), len(FINDINGS), sizes[-1])
+    model = ImageModel(encoder.requires_grad_(not settings.frozen), FINDINGS, sizes[-1])
     views = list(labelled_films(corpus.train))
     objective = ImageObjective(model, views, settings.planted_lesions)
     model.has_anatomy.fill_(any(view.film.masks is not None for view in views))

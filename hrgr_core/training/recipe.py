@@ -146,7 +146,7 @@ def reported_studies(
     )
     reported = []
     for example, observation in zip(examples, seen, strict=True):
-        logits = logits_of([example], [observation])[0].to(image.device)
+        logits = logits_of([example], [observation], image.findings)[0].to(image.device)
         probabilities = image.calibrated(logits, observation.ratio).sigmoid().tolist()
         asked = conditioning_for(
             records,

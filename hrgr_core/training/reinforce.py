@@ -8,13 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from hrgr_core.evaluation.text import (
-    CiderReference,
-    DocumentFrequencies,
-    TextStatistics,
-    bleu_1,
-    rouge_l,
-)
+from hrgr_core.evaluation.text import CiderReference, TextStatistics, bleu_1, rouge_l
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
@@ -22,6 +16,7 @@ from hrgr_core.model.decoding import Trajectory, log_probabilities, write_report
 from hrgr_core.model.drafter import draft_sentences
 from hrgr_core.model.settings import ReinforceSettings
 from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.cross_entropy import AgentExample
 from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import torch
 
-from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
@@ -25,6 +24,7 @@ from hrgr_core.model.settings import (
     for_language,
 )
 from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.cross_entropy import AgentExample, generator_sentences, imitation_loss

@@ -20,7 +20,6 @@ from hrgr_core.model.devices import mixed_precision, to_device
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, MapHead, pooled, study_logits
 from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_RECALL, FindingRecord
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.augmentation import random_framing, reprocessed
 from hrgr_core.training.data import read_films
 from hrgr_core.training.loop import Loss, Step, epochs_for, fit
@@ -56,7 +55,7 @@ def tune_head(
 
     Return the records, of which those of the changed findings are new.
     """
-    truth = label_matrix(studies, FINDINGS)
+    truth = label_matrix(studies, image.findings)
     chosen = teachable(truth).nonzero()[:, 0].tolist()
     if not chosen:
         return tuple(records)
@@ -73,7 +72,9 @@ def tune_head(
         features = study.features.to(device).float()
         maps = image.finding_head(features).detach()[:, None].repeat(1, _FOLDS + 1, 1, 1, 1)
         maps[:, :, chosen] += changes(features).unflatten(1, (_FOLDS + 1, len(chosen)))
-        return image.calibrated(study_logits(pooled(maps), study.views), study.ratio)[:, chosen]
+        return image.calibrated(
+            study_logits(pooled(maps), study.views, image.findings), study.ratio
+        )[:, chosen]
 
     def loss_of(batch: Sequence[int], step: Step) -> Loss:
         logits = torch.stack([logits_of(studies[index]) for index in batch])
@@ -116,7 +117,7 @@ def tune_pyramid(
 
     A finding that the site has seldom seen is held to the parent's probabilities.
     """
-    device, truth = image.device, label_matrix(studies, FINDINGS)
+    device, truth = image.device, label_matrix(studies, image.findings)
     as_parent = torch.tensor([study.probabilities for study in studies])
     targets = torch.where(teachable(truth), truth.float(), as_parent).to(device)
     files = [CollectionImage(path) for study in studies for path in study.images]
@@ -141,7 +142,9 @@ def tune_pyramid(
             maps = image.finding_head(image.pyramid(levels))
         by_study = torch.split(pooled(maps), [len(pictures[index]) for index in batch])
         logits = [
-            image.calibrated(study_logits(by_view, studies[index].views), studies[index].ratio)
+            image.calibrated(
+                study_logits(by_view, studies[index].views, image.findings), studies[index].ratio
+            )
             for index, by_view in zip(batch, by_study, strict=True)
         ]
         return Loss(label_loss(torch.stack(logits), targets[list(batch)]) / len(batch))

@@ -14,14 +14,13 @@ import torch
 
 from hrgr_core.errors import HrgrError, system_cause
 from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, decide_verdict
-from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.bundle import Model, load_model, save_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.devices import choose_device, device_reason, round_as_stored
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.image_model import ImageModel
 from hrgr_core.nlp import languages
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy, examples
 from hrgr_core.training.checkpoint import checkpoint_name, locked
@@ -188,13 +187,13 @@ def _with_tuned_detection(
     assert isinstance(image, ImageModel)
     if tunes_pyramid:
         tune_pyramid(image, train, snapshot.settings, checkpoint_path, on_advance)
-        records, changed = before, teachable(label_matrix(train, FINDINGS)).tolist()
+        records, changed = before, teachable(label_matrix(train, image.findings)).tolist()
     else:
         records = tune_head(image, before, train, snapshot.settings, checkpoint_path, on_advance)
         changed = [new is not old for new, old in zip(records, before, strict=True)]
     round_as_stored(image)
     model = replace(parent, image=image, manifest=replace(parent.manifest, findings=records))
-    return model, tuple(compress(FINDINGS, changed))
+    return model, tuple(compress(image.findings, changed))
 
 
 def _with_tuned_agent(

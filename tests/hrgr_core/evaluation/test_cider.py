@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider
 
-from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 
 CORPUS = [
     text.split()

@@ -3,12 +3,13 @@ from dataclasses import replace
 import pytest
 import torch
 
-from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference
 from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import Action, Trajectory, log_probabilities, write_reports
 from hrgr_core.model.settings import ReinforceSettings
 from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.progress import ignore_progress
 from hrgr_core.training.cross_entropy import (
     AgentExample,

@@ -22,7 +22,7 @@ TRANSFORMER = "vit_small_patch14_dinov2"
 )
 def test_every_kind_of_backbone_gives_maps_and_masks_and_learns(backbone, cells):
     torch.manual_seed(0)
-    model = ImageModel(Encoder(backbone, 128), 3, 128)
+    model = ImageModel(Encoder(backbone, 128), FINDINGS[:3], 128)
     features = model(torch.rand(2, 1, 128, 128))
     assert features.maps.shape == (2, 256, cells, cells)
     assert features.masks.shape == (2, 3, 4 * cells, 4 * cells)
@@ -100,15 +100,15 @@ def test_one_bright_cell_carries_its_map_and_counts_only_where_it_lies():
 
 def test_a_lateral_view_cannot_talk_down_a_pneumothorax_but_has_a_say_on_the_spine():
     by_view = torch.tensor([[2.0], [-6.0]]).expand(2, len(FINDINGS))
-    logits = study_logits(by_view, [View.FRONTAL, View.LATERAL])
+    logits = study_logits(by_view, [View.FRONTAL, View.LATERAL], FINDINGS)
     assert logits[FINDINGS.index("pneumothorax")] == 2
     assert -6 < logits[FINDINGS.index("degenerative")] < 2
-    assert logits.equal(study_logits(by_view.flip(0), [View.LATERAL, View.FRONTAL]))
+    assert logits.equal(study_logits(by_view.flip(0), [View.LATERAL, View.FRONTAL], FINDINGS))
 
 
 def test_the_cache_skips_the_encoder_and_survives_damage(tmp_path):
     torch.manual_seed(0)
-    model, passes = ImageModel(Encoder("resnet18", 64), 2, 64).eval(), []
+    model, passes = ImageModel(Encoder("resnet18", 64), FINDINGS[:2], 64).eval(), []
     model.encoder.register_forward_hook(lambda *_: passes.append(1))
     picture = np.random.default_rng(0).integers(256, size=(64, 64), dtype=np.uint8)
     fresh, cached = (FeatureCache(model, tmp_path).features(picture) for _ in range(2))

@@ -24,7 +24,7 @@ def site():
     features = torch.rand(STUDIES, 1, 256, 3, 3)
     features[:, 0, :40, 2, 0] += 1.5 * truth[:, :1]
     features[:, 0, 40:80, 0, 0] += 1.5 * truth[:, 2:]
-    image = ImageModel(Encoder("resnet18", 64), len(FINDINGS), 64)
+    image = ImageModel(Encoder("resnet18", 64), FINDINGS, 64)
     image.finding_head.bias.data.fill_(-2)
     return image, features, truth
 
