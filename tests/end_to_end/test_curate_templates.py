@@ -12,37 +12,35 @@ from hrgr_core.imaging.sample import sample_study
 from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER
 from tests.support.curating import TemplatesDriver
-from tests.support.window import Desk
+from tests.support.window import WindowDriver
 
 
 @pytest.fixture
-def desk(qtbot, qapp, tmp_path):
+def gui(qtbot, qapp, tmp_path):
     apply_theme(qapp)
     with Workspace(tmp_path / "workspace") as workspace:
         choose_user(workspace, "Reader One")
-        opened = Desk(qtbot, workspace, [sample_study()])
+        opened = WindowDriver(qtbot, workspace, [sample_study()])
         opened.wait_for_draft()
         yield opened
         opened.abandon()
 
 
-def retrieved(desk):
-    sentences = desk.document.draft.draft.sentences
+def retrieved(gui):
+    sentences = gui.document.draft.draft.sentences
     return {s.template: s.text for s in sentences if s.source is Source.TEMPLATE}
 
 
 def wait_for_next_draft(driver, before):
     driver.settle()
     driver.press("Ctrl+0")
-    driver.desk.wait(
-        lambda: driver.desk.document.draft and driver.desk.document.draft.id != before.id
-    )
-    driver.desk.wait_for_draft()
+    driver.gui.wait(lambda: driver.gui.document.draft and driver.gui.document.draft.id != before.id)
+    driver.gui.wait_for_draft()
 
 
-def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
-    driver, first = TemplatesDriver(desk), desk.document.draft
-    fixed = (driver.library.get(id_) for id_ in retrieved(desk))
+def test_rewording_merging_and_retiring_show_in_the_next_draft(gui):
+    driver, first = TemplatesDriver(gui), gui.document.draft
+    fixed = (driver.library.get(id_) for id_ in retrieved(gui))
     template = next(each for each in fixed if each.text == each.wording)
 
     driver.select(template.id)
@@ -50,12 +48,12 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
     driver.dialog().wording.setText(template.wording.upper())
     driver.press("Return")
     wait_for_next_draft(driver, first)
-    assert retrieved(desk)[template.id] == template.wording.upper()
-    assert template.wording.upper() in desk.findings
+    assert retrieved(gui)[template.id] == template.wording.upper()
+    assert template.wording.upper() in gui.findings
 
     # Into a group that the model has never seen, which can only be chosen through the merge.
     driver.enter()
-    before = desk.document.draft
+    before = gui.document.draft
     driver.press("Ctrl+N")
     dialog = driver.dialog()
     dialog.wording.setText(heirs_wording := f"Specifically, {template.wording.lower()}")
@@ -64,8 +62,8 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
         driver.press("Return")
     wait_for_next_draft(driver, before)
     driver.enter()
-    heir, before = driver.templates.table.selected[0].template, desk.document.draft
-    assert heir.id not in retrieved(desk)
+    heir, before = driver.templates.table.selected[0].template, gui.document.draft
+    assert heir.id not in retrieved(gui)
     driver.select(template.id)
     driver.press("Ctrl+G")
     driver.dialog()
@@ -73,27 +71,27 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
     driver.press("Return")
     driver.accept_any_warning()
     wait_for_next_draft(driver, before)
-    assert retrieved(desk)[heir.id] == heirs_wording
-    assert template.id not in retrieved(desk)
+    assert retrieved(gui)[heir.id] == heirs_wording
+    assert template.id not in retrieved(gui)
 
     driver.enter()
-    before = desk.document.draft
+    before = gui.document.draft
     driver.select(heir.id)
     driver.press("Ctrl+Del")
     driver.accept_any_warning()
     wait_for_next_draft(driver, before)
-    assert template.wording.lower() not in desk.findings.lower()
+    assert template.wording.lower() not in gui.findings.lower()
 
     driver.enter()
-    before = desk.document.draft
+    before = gui.document.draft
     driver.press("Ctrl+Z")
     wait_for_next_draft(driver, before)
-    assert heirs_wording in desk.findings
+    assert heirs_wording in gui.findings
 
     driver.enter()
-    before, order = desk.document.draft, ANATOMY_ORDER[::-1]
+    before, order = gui.document.draft, ANATOMY_ORDER[::-1]
     driver.page.edits.apply(partial(editing.order_anatomy, order=order))
     wait_for_next_draft(driver, before)
-    places = [order.index(driver.library.get(id_).anatomy) for id_ in retrieved(desk)]
+    places = [order.index(driver.library.get(id_).anatomy) for id_ in retrieved(gui)]
     assert places == sorted(places)
-    assert desk.document.draft.draft.model == first.draft.model
+    assert gui.document.draft.draft.model == first.draft.model

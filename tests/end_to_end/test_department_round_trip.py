@@ -12,7 +12,7 @@ from hrgr_db.records import DeliveryState
 from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems
 from tests.support.orthanc import running_orthanc
 from tests.support.pacs import cells, opened, report_text, states, storescu
-from tests.support.window import Desk
+from tests.support.window import WindowDriver
 
 CORRECTION = " A calcified granuloma of ≥ 4 mm lies in the right upper lobe."
 
@@ -32,27 +32,27 @@ def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path)
         assert "(Success)" in said
         choose_user(workspace, "李医生")
         save_remote_node(workspace, orthanc.node(takes_reports=True))
-        desk = Desk(qtbot, workspace)
+        gui = WindowDriver(qtbot, workspace)
         try:
-            search = opened(desk, SearchDialog, "search_pacs")
+            search = opened(gui, SearchDialog, "search_pacs")
             search.name.setText("王小东")
             search.search_button.click()
-            desk.wait(lambda: cells(search.table))
+            gui.wait(lambda: cells(search.table))
             search.retrieve_button.click()
-            desk.wait_for_draft()
-            desk.activate()
-            assert desk.document.draft.draft.model == desk.window.jobs.model.version
-            fill_fields(desk)
-            drafted = desk.findings
-            desk.type("")
-            desk.form.findings.insertPlainText(CORRECTION)
-            desk.type("No acute disease.", desk.form.impression)
-            on_screen = desk.findings
+            gui.wait_for_draft()
+            gui.activate()
+            assert gui.document.draft.draft.model == gui.window.jobs.model.version
+            fill_fields(gui)
+            drafted = gui.findings
+            gui.type("")
+            gui.form.findings.insertPlainText(CORRECTION)
+            gui.type("No acute disease.", gui.form.impression)
+            on_screen = gui.findings
             assert (bool(drafted), on_screen) == (True, drafted + CORRECTION)
-            sign_in_spite_of_problems(desk)
-            desk.wait(lambda: states(workspace) == [DeliveryState.SENT])
+            sign_in_spite_of_problems(gui)
+            gui.wait(lambda: states(workspace) == [DeliveryState.SENT])
         finally:
-            desk.abandon()
+            gui.abandon()
         (report,) = orthanc.instances("SR")
     assert {on_screen, "No acute disease."} <= set(report_text(report))
     assert (report.StudyInstanceUID, report.PatientID) == ("1.2.3.4", "C001")

@@ -24,7 +24,7 @@ from hrgr_core.templates import editing
 from tests.support import mishaps, tuned_site
 from tests.support.images import cut_short, phantom, write_dicom
 from tests.support.observing import Observer, network_sockets
-from tests.support.window import PATIENCE_MS, Desk
+from tests.support.window import PATIENCE_MS, WindowDriver
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads modes and /proc")
 
@@ -51,34 +51,34 @@ def a_disc(folder):
     return folder.with_suffix(".zip")
 
 
-def read_and_sign(desk, disc):
-    with desk.qtbot.waitSignal(desk.window.importer.finished, timeout=PATIENCE_MS) as finished:
-        desk.window.importer.start([disc])
+def read_and_sign(gui, disc):
+    with gui.qtbot.waitSignal(gui.window.importer.finished, timeout=PATIENCE_MS) as finished:
+        gui.window.importer.start([disc])
     assert len(finished.args[0].left_out) == 2
-    workspace = desk.window.jobs.workspace
+    workspace = gui.window.jobs.workspace
     (study,) = (each.study.id for each in all_studies(workspace) if each.study.exam.uid == "1.2.3")
-    desk.session.open(study)
-    desk.wait_for_study(study)
-    desk.wait_for_draft()
+    gui.session.open(study)
+    gui.wait_for_study(study)
+    gui.wait_for_draft()
     with mishaps.locked(workspace.folder):
-        desk.type(f" {WORDS} sign.")
-        desk.wait(lambda: "not saved" in desk.notices() and find_unsaved_texts(workspace))
+        gui.type(f" {WORDS} sign.")
+        gui.wait(lambda: "not saved" in gui.notices() and find_unsaved_texts(workspace))
         assert open_to_others(workspace.folder) == []
     QTimer.singleShot(0, lambda: {}[f"{NAME} {WORDS}"])
-    desk.wait(lambda: "KeyError" in desk.notices())
-    desk.window.jobs.database.submit(Path(NAME, ID).read_bytes, print)
-    desk.wait(lambda: desk.reading.signing.is_armed and desk.session.autosave.is_idle)
-    with desk.qtbot.waitSignal(desk.reading.signing.signed, timeout=PATIENCE_MS):
-        desk.reading.signing.request()
-        desk.panel.confirmation.confirmed.emit()
+    gui.wait(lambda: "KeyError" in gui.notices())
+    gui.window.jobs.database.submit(Path(NAME, ID).read_bytes, print)
+    gui.wait(lambda: gui.reading.signing.is_armed and gui.session.autosave.is_idle)
+    with gui.qtbot.waitSignal(gui.reading.signing.signed, timeout=PATIENCE_MS):
+        gui.reading.signing.request()
+        gui.panel.confirmation.confirmed.emit()
 
 
-def curate_and_fine_tune(desk):
+def curate_and_fine_tune(gui):
     """Returns the network sockets that the model and the run held meanwhile."""
-    store, jobs, sockets = desk.window.templates, desk.window.jobs, set()
+    store, jobs, sockets = gui.window.templates, gui.window.jobs, set()
     library = store.curation.library
     edit = editing.add_wordings(library, next(iter(library)).id, [f"{WORDS} lungs."])
-    with desk.qtbot.waitSignal(store.committed, timeout=PATIENCE_MS):
+    with gui.qtbot.waitSignal(store.committed, timeout=PATIENCE_MS):
         store.commit(library, edit, lambda _: None)
 
     def look(event):
@@ -88,7 +88,7 @@ def curate_and_fine_tune(desk):
                 sockets.update(network_sockets(process.process_id))
 
     jobs.tuning.advanced.connect(look)
-    with desk.qtbot.waitSignal(jobs.tuning.kept, timeout=PATIENCE_MS):
+    with gui.qtbot.waitSignal(jobs.tuning.kept, timeout=PATIENCE_MS):
         jobs.tuning.start("Ann", None)
     return sockets
 
@@ -137,20 +137,20 @@ def test_nothing_of_a_patient_leaves_the_workspace(
         with Workspace(folder) as workspace:
             tuned_site.import_site(workspace, toy_collection, out / "site.csv")
             choose_user(workspace, "Ann")
-            desk = Desk(qtbot, workspace)
-            request.addfinalizer(desk.abandon)
+            gui = WindowDriver(qtbot, workspace)
+            request.addfinalizer(gui.abandon)
             SecondWindowNotice(
-                desk.window.jobs.workspace,
-                desk.window.jobs.lister,
-                desk.window.jobs.events,
-                desk.window.notifier,
-                desk.window,
+                gui.window.jobs.workspace,
+                gui.window.jobs.lister,
+                gui.window.jobs.events,
+                gui.window.notifier,
+                gui.window,
             ).look()
-            with reporting_uncaught_errors(desk.window.uncaught.emit):
-                desk.wait_for_draft()
-                read_and_sign(desk, disc)
-            sockets = curate_and_fine_tune(desk) | network_sockets(os.getpid())
-            desk.close()
+            with reporting_uncaught_errors(gui.window.uncaught.emit):
+                gui.wait_for_draft()
+                read_and_sign(gui, disc)
+            sockets = curate_and_fine_tune(gui) | network_sockets(os.getpid())
+            gui.close()
         run_commands(folder, out)
 
     assert (observer.seen("network"), sockets - sockets_before) == ([], set())

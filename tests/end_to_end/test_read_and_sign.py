@@ -26,7 +26,7 @@ from tests.support.report_desk import (
     ticked,
     write,
 )
-from tests.support.window import Desk, select
+from tests.support.window import WindowDriver, select
 
 
 @pytest.fixture
@@ -37,109 +37,109 @@ def launch(qtbot, qapp, tmp_path):
     def start(*paths):
         workspace = Workspace(tmp_path / "workspace")
         choose_user(workspace, "Reader One")
-        launched.append((Desk(qtbot, workspace, paths), workspace))
+        launched.append((WindowDriver(qtbot, workspace, paths), workspace))
         return launched[-1][0]
 
     yield start
-    for desk, workspace in launched:
-        desk.abandon()
+    for gui, workspace in launched:
+        gui.abandon()
         workspace.close()
 
 
-def fill_fields(desk):
+def fill_fields(gui):
     """Whichever the model's draft has: the first choice, or no measurement."""
-    answer_every_question(desk)
-    while fields := fields_in(desk.findings):
+    answer_every_question(gui)
+    while fields := fields_in(gui.findings):
         press("Ctrl+Home", "Tab")
         press(*(["1"] if fields[0].choices else ["Down", "Return"]))
-        assert len(fields_in(desk.findings)) == len(fields) - 1
+        assert len(fields_in(gui.findings)) == len(fields) - 1
 
 
-def sign_in_spite_of_problems(desk):
-    desk.wait(lambda: desk.reading.signing.is_armed)
+def sign_in_spite_of_problems(gui):
+    gui.wait(lambda: gui.reading.signing.is_armed)
     press("Ctrl+Return")
-    if desk.panel.confirmation.isVisible():
-        acknowledge_all(desk)
-    desk.wait(lambda: desk.session.case.signature)
+    if gui.panel.confirmation.isVisible():
+        acknowledge_all(gui)
+    gui.wait(lambda: gui.session.case.signature)
 
 
 def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
-    desk = launch(sample_study())
-    desk.wait_for_draft()
-    offered = desk.document.draft.draft
-    assert offered.model == desk.window.jobs.model.version
+    gui = launch(sample_study())
+    gui.wait_for_draft()
+    offered = gui.document.draft.draft
+    assert offered.model == gui.window.jobs.model.version
     index, template = next(
         (index, sentence)
         for index, sentence in enumerate(offered.sentences)
         if sentence.template and not sentence.guesses
     )
-    fill_fields(desk)
+    fill_fields(gui)
 
-    select(desk.form.findings, template.text)
-    cursor = desk.form.findings.textCursor()
+    select(gui.form.findings, template.text)
+    cursor = gui.form.findings.textCursor()
     cursor.setPosition(cursor.selectionEnd() - 1)
-    desk.form.findings.setTextCursor(cursor)
-    qtbot.keyClicks(desk.form.findings, " on this film")
-    desk.type("No acute disease.", desk.form.impression)
-    on_screen = desk.document.report()
-    sign_in_spite_of_problems(desk)
-    desk.close()
+    gui.form.findings.setTextCursor(cursor)
+    qtbot.keyClicks(gui.form.findings, " on this film")
+    gui.type("No acute disease.", gui.form.impression)
+    on_screen = gui.document.report()
+    sign_in_spite_of_problems(gui)
+    gui.close()
 
-    desk = launch()
-    desk.wait(lambda: desk.window.worklist.model.entry(0))
-    desk.session.open(desk.window.worklist.model.entry(0).study.id)
-    desk.wait_for_draft()
-    case, findings = desk.session.case, desk.form.findings.sourced_text()
+    gui = launch()
+    gui.wait(lambda: gui.window.worklist.model.entry(0))
+    gui.session.open(gui.window.worklist.model.entry(0).study.id)
+    gui.wait_for_draft()
+    case, findings = gui.session.case, gui.form.findings.sourced_text()
     assert (case.study.status, case.signature.signer) == (Status.SIGNED, "Reader One")
-    assert (desk.document.report(), case.draft.draft) == (on_screen, offered)
+    assert (gui.document.report(), case.draft.draft) == (on_screen, offered)
     assert [text for text, origin in findings.pieces() if origin == TYPED] == [" on this film"]
     remains = [(text, o.template) for text, o in findings.pieces() if o.sentence == index]
     assert remains == [(template.text[:-1], template.template), (".", template.template)]
     fates = fates_of(offered, findings)
     assert (fates.pop(index), set(fates) - {Fate.KEPT}) == (Fate.EDITED, set())
-    assert desk.form.findings.isReadOnly()
+    assert gui.form.findings.isReadOnly()
 
 
 def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes(launch):
-    desk = launch(sample_study())
-    model = desk.window.jobs.model
+    gui = launch(sample_study())
+    model = gui.window.jobs.model
     killed = []
 
     def kill_once():
-        if desk.reading.drafting.is_waiting and not killed:
+        if gui.reading.drafting.is_waiting and not killed:
             killed.append(model.process_id)
             os.kill(model.process_id, signal.SIGTERM)
 
-    desk.session.opened.connect(kill_once)
-    desk.wait(lambda: model.state is ModelState.RESTARTING)
-    desk.type("Typed meanwhile.", desk.form.impression)
-    desk.wait_for_draft()
+    gui.session.opened.connect(kill_once)
+    gui.wait(lambda: model.state is ModelState.RESTARTING)
+    gui.type("Typed meanwhile.", gui.form.impression)
+    gui.wait_for_draft()
     assert model.process_id not in (0, *killed)
-    assert desk.findings == draft_with_questions(desk.document.draft.draft).text != ""
-    assert desk.form.impression.toPlainText() == "Typed meanwhile."
+    assert gui.findings == draft_with_questions(gui.document.draft.draft).text != ""
+    assert gui.form.impression.toPlainText() == "Typed meanwhile."
 
 
 def test_with_the_real_model_each_tick_is_described_and_the_keyboard_alone_signs(launch):
-    desk = launch(sample_study())
-    desk.wait_for_draft()
-    desk.type(" This remark is mine.")
+    gui = launch(sample_study())
+    gui.wait_for_draft()
+    gui.type(" This remark is mine.")
     for finding in FINDINGS[:12]:
         for _ in range(2):
-            expected = ticked(desk) ^ {finding}
-            tick(desk, finding)
-            assert ticked(desk) == expected
-            assert "This remark is mine." in desk.findings
-            problems = check_report(desk.document.report().sections, desk.document.language)
+            expected = ticked(gui) ^ {finding}
+            tick(gui, finding)
+            assert ticked(gui) == expected
+            assert "This remark is mine." in gui.findings
+            problems = check_report(gui.document.report().sections, gui.document.language)
             assert ProblemKind.CONTRADICTION not in [problem.kind for problem in problems]
-    assert desk.document.redrafts
+    assert gui.document.redrafts
 
-    wanted = not ticked(desk) & {"effusion"}
+    wanted = not ticked(gui) & {"effusion"}
     press("Escape", "Ctrl+L")
     write("effusion ")
-    desk.wait(lambda: not desk.reading.checklist.is_waiting)
+    gui.wait(lambda: not gui.reading.checklist.is_waiting)
     press("Escape")
-    fill_fields(desk)
+    fill_fields(gui)
     press("Ctrl+I")
-    sign_in_spite_of_problems(desk)
-    assert desk.session.case.report.ticks["effusion"] == wanted
-    assert desk.session.case.report.impression
+    sign_in_spite_of_problems(gui)
+    assert gui.session.case.report.ticks["effusion"] == wanted
+    assert gui.session.case.report.impression

@@ -6,24 +6,24 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 
 class TemplatesDriver:
-    def __init__(self, desk):
-        self.desk, self.store = desk, desk.window.templates
-        self.page = desk.window.pages.templates_page.view
+    def __init__(self, gui):
+        self.gui, self.store = gui, gui.window.templates
+        self.page = gui.window.pages.templates_page.view
         self.templates, self.detail = self.page.library.templates, self.page.library.detail
         self.enter()
 
     def enter(self):
-        self.desk.window.commands["show_templates"].trigger()
+        self.gui.window.commands["show_templates"].trigger()
         self.settle()
 
     def settle(self):
         """Until the page shows every change that was asked for."""
         page, miner = self.page, self.page.mining
-        self.desk.wait(lambda: not page.edits.is_busy)
-        self.desk.wait_for_database()
-        self.desk.wait(lambda: miner.result and miner.result.curation is self.store.curation)
-        self.desk.wait(lambda: not miner.is_busy)
-        self.desk.activate()
+        self.gui.wait(lambda: not page.edits.is_busy)
+        self.gui.wait_for_database()
+        self.gui.wait(lambda: miner.result and miner.result.curation is self.store.curation)
+        self.gui.wait(lambda: not miner.is_busy)
+        self.gui.activate()
 
     @property
     def library(self):
@@ -41,7 +41,7 @@ class TemplatesDriver:
     def press(self, *keys):
         for key in keys:
             combination = QKeySequence(key)[0]
-            self.desk.press(combination.key(), combination.keyboardModifiers())
+            self.gui.press(combination.key(), combination.keyboardModifiers())
 
     def select(self, *template_ids):
         self.templates.table.setFocus()
@@ -51,23 +51,23 @@ class TemplatesDriver:
         def shown():
             return [each for each in self.page.findChildren(QDialog) if each.isVisible()]
 
-        self.desk.wait(shown)
+        self.gui.wait(shown)
         (dialog,) = shown()
         dialog.activateWindow()
-        self.desk.wait(dialog.isActiveWindow)
+        self.gui.wait(dialog.isActiveWindow)
         return dialog
 
     def type(self, text):
-        self.desk.qtbot.keyClicks(QApplication.focusWidget(), text)
+        self.gui.qtbot.keyClicks(QApplication.focusWidget(), text)
 
     def click(self, button):
-        self.desk.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        self.gui.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
     def accept_any_warning(self):
         def dialogs():
             return [each for each in self.page.findChildren(QDialog) if each.isVisible()]
 
-        self.desk.wait(lambda: dialogs() or not self.page.edits.is_busy)
+        self.gui.wait(lambda: dialogs() or not self.page.edits.is_busy)
         for dialog in dialogs():
             self.click(dialog.accept_button)
         self.settle()

@@ -71,16 +71,16 @@ def report_text(dataset):
     return [element.value for element in dataset.iterall() if element.keyword == "TextValue"]
 
 
-def opened(desk, kind, command=None):
+def opened(gui, kind, command=None):
     """The dialog of that kind, once it is in sight."""
 
     def shown():
-        return [dialog for dialog in desk.window.findChildren(kind) if dialog.isVisible()]
+        return [dialog for dialog in gui.window.findChildren(kind) if dialog.isVisible()]
 
     if command:
-        desk.wait(desk.window.commands[command].isEnabled)
-        desk.window.commands[command].trigger()
-    desk.wait(shown)
+        gui.wait(gui.window.commands[command].isEnabled)
+        gui.window.commands[command].trigger()
+    gui.wait(shown)
     return shown()[0]
 
 

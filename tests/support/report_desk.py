@@ -1,4 +1,4 @@
-"""What a radiologist does in the report column of a `Desk`."""
+"""What a radiologist does in the report column of a `WindowDriver`."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -27,43 +27,43 @@ def write(text):
         QTest.keyClicks(QApplication.focusWidget(), character)
 
 
-def click_finding(desk, key):
-    checklist = desk.panel.checklist
+def click_finding(gui, key):
+    checklist = gui.panel.checklist
     item = checklist.item([entry and entry.key for entry in checklist.chips].index(key))
     checklist.scrollToItem(item)
     middle = checklist.visualItemRect(item).center()
     QTest.mouseClick(checklist.viewport(), Qt.MouseButton.LeftButton, pos=middle)
 
 
-def tick(desk, key):
-    click_finding(desk, key)
-    desk.wait(lambda: not desk.reading.checklist.is_waiting)
+def tick(gui, key):
+    click_finding(gui, key)
+    gui.wait(lambda: not gui.reading.checklist.is_waiting)
 
 
-def ticked(desk):
-    checklist = desk.panel.checklist
+def ticked(gui):
+    checklist = gui.panel.checklist
     return {e.key for row, e in enumerate(checklist.chips) if e and checklist.is_ticked(row)}
 
 
-def checklist_lines(desk):
-    checklist = desk.panel.checklist
+def checklist_lines(gui):
+    checklist = gui.panel.checklist
     return [checklist.item(row).text() for row in range(checklist.count())]
 
 
-def ask_to_sign(desk, key="Ctrl+Return"):
+def ask_to_sign(gui, key="Ctrl+Return"):
     """The kinds of problem that the checks raise."""
-    desk.wait(lambda: desk.reading.signing.is_armed)
+    gui.wait(lambda: gui.reading.signing.is_armed)
     press(key)
-    assert desk.panel.confirmation.isVisible()
-    return [problem.kind.value for problem in desk.panel.confirmation.problems]
+    assert gui.panel.confirmation.isVisible()
+    return [problem.kind.value for problem in gui.panel.confirmation.problems]
 
 
-def acknowledge_all(desk):
-    press(*["Shift+Return"] * len(desk.panel.confirmation.problems))
+def acknowledge_all(gui):
+    press(*["Shift+Return"] * len(gui.panel.confirmation.problems))
 
 
-def answer_every_question(desk, key="F8"):
-    while desk.reading.questions.current:
+def answer_every_question(gui, key="F8"):
+    while gui.reading.questions.current:
         press(key)
 
 

@@ -1,4 +1,4 @@
-"""A walk through the window's pages and dialogs, with a Chinese patient on the desk."""
+"""A walk through the window's pages and dialogs, with a Chinese patient open."""
 
 from PySide6.QtWidgets import QDialog
 
@@ -52,74 +52,74 @@ def admit_patients(workspace, add_study):
     )
 
 
-def reading_stops(desk):
+def reading_stops(gui):
     """Each stop is a name and the widget that is then in front."""
-    desk.window.commands["told"].trigger()
-    yield "reading", desk.window
-    desk.form.findings.setFocus()
-    ask_to_sign(desk)
-    yield "checks", desk.panel.confirmation
+    gui.window.commands["told"].trigger()
+    yield "reading", gui.window
+    gui.form.findings.setFocus()
+    ask_to_sign(gui)
+    yield "checks", gui.panel.confirmation
     press("Escape")
-    yield from _dialogs(desk, (*_READING_DIALOGS, *_CORRECTING_DIALOGS))
+    yield from _dialogs(gui, (*_READING_DIALOGS, *_CORRECTING_DIALOGS))
 
 
-def template_stops(desk):
-    driver = TemplatesDriver(desk)
+def template_stops(gui):
+    driver = TemplatesDriver(gui)
     driver.select("lungs-clear")
-    yield "templates", desk.window
-    yield from _dialogs(desk, _TEMPLATE_DIALOGS)
-    desk.window.commands["retire_templates"].trigger()
+    yield "templates", gui.window
+    yield from _dialogs(gui, _TEMPLATE_DIALOGS)
+    gui.window.commands["retire_templates"].trigger()
     driver.accept_any_warning()
     for name in ("suggestions", "changes"):
-        desk.window.commands["next_template_tab"].trigger()
-        yield name, desk.window
+        gui.window.commands["next_template_tab"].trigger()
+        yield name, gui.window
 
 
-def training_stops(desk):
-    desk.window.commands["show_training"].trigger()
-    desk.wait(lambda: desk.window.training.run_controller.overview)
-    yield "training", desk.window
-    yield from _dialogs(desk, ["excluded_studies"])
+def training_stops(gui):
+    gui.window.commands["show_training"].trigger()
+    gui.wait(lambda: gui.window.training.run_controller.overview)
+    yield "training", gui.window
+    yield from _dialogs(gui, ["excluded_studies"])
 
 
-def department_stops(desk):
+def department_stops(gui):
     """Nothing is sent: the archive is only there to be listed."""
-    jobs = desk.window.jobs
+    jobs = gui.window.jobs
     archive = RemoteNode(
         name="主存档", kind=NodeKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
     )
     save_remote_node(jobs.workspace, archive)
     jobs.network.refresh()
-    desk.wait(lambda: jobs.network.status.archives)
-    yield from _dialogs(desk, _DEPARTMENT_DIALOGS)
-    for name, connections in _dialogs(desk, ["connections"]):
+    gui.wait(lambda: jobs.network.status.archives)
+    yield from _dialogs(gui, _DEPARTMENT_DIALOGS)
+    for name, connections in _dialogs(gui, ["connections"]):
         yield name, connections
         for button in ("add_pacs", "add_ris", "station_button"):
-            yield from _opened_by(desk, button, getattr(connections, button).click, connections)
+            yield from _opened_by(gui, button, getattr(connections, button).click, connections)
 
 
-def _dialogs(desk, command_ids):
+def _dialogs(gui, command_ids):
     for command_id in command_ids:
-        desk.window.commands.update_enabled()
-        assert desk.window.commands[command_id].isEnabled(), command_id
-        yield from _opened_by(desk, command_id, desk.window.commands[command_id].trigger)
+        gui.window.commands.update_enabled()
+        assert gui.window.commands[command_id].isEnabled(), command_id
+        yield from _opened_by(gui, command_id, gui.window.commands[command_id].trigger)
 
 
-def _opened_by(desk, name, act, behind=None):
+def _opened_by(gui, name, act, behind=None):
     def shown():
-        dialogs = desk.window.findChildren(QDialog)
+        dialogs = gui.window.findChildren(QDialog)
         return [each for each in dialogs if each.isVisible() and each is not behind]
 
     act()
-    desk.wait(shown)
+    gui.wait(shown)
     (dialog,) = shown()
     dialog.activateWindow()
-    desk.wait(dialog.isActiveWindow)
-    desk.wait_for_database()  # For the rows that it lists.
+    gui.wait(dialog.isActiveWindow)
+    gui.wait_for_database()  # For the rows that it lists.
     yield name, dialog
     dialog.reject()
     if behind is None:
-        desk.activate()
+        gui.activate()
 
 
 TOURS = (reading_stops, template_stops, department_stops, training_stops)

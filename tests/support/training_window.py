@@ -1,9 +1,9 @@
 """The real window, driven on its Training page."""
 
-from tests.support.window import Desk
+from tests.support.window import WindowDriver
 
 
-class TrainingWindow(Desk):
+class TrainingWindow(WindowDriver):
     @property
     def page(self):
         return self.window.training

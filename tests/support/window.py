@@ -11,7 +11,7 @@ from hrgr_app.ui.shell.main_window import MainWindow
 PATIENCE_MS = 120_000  # The real model can be slow to start on a busy machine.
 
 
-class Desk:
+class WindowDriver:
     """Opens the real window on a workspace, and works it with keys and waits."""
 
     def __init__(self, qtbot, workspace, paths=(), *, prepares=False):

@@ -8,7 +8,7 @@ from tests.support import scripted_model
 from tests.support.drafts import guessing_draft
 from tests.support.images import phantom, write_dicom
 from tests.support.report_desk import offer
-from tests.support.window import Desk
+from tests.support.window import WindowDriver
 
 
 @pytest.fixture(scope="session")
@@ -33,39 +33,39 @@ def add_study(workspace, tmp_path):
 
 
 @pytest.fixture
-def open_desk(qtbot, theme, workspace, monkeypatch):
+def open_gui(qtbot, theme, workspace, monkeypatch):
     """The real window on the test's workspace, with a scripted process in the model's place."""
-    desks = []
+    guis = []
 
     def open_(behaviour="draft", reader="Reader One", **options):
         command = scripted_model.command(behaviour)
         monkeypatch.setattr(model_process, "worker_command", lambda model, cache: command)
         if reader:
             choose_user(workspace, reader)
-        desks.append(Desk(qtbot, workspace, **options))
-        return desks[-1]
+        guis.append(WindowDriver(qtbot, workspace, **options))
+        return guis[-1]
 
     yield open_
-    for desk in desks:
-        desk.abandon()
+    for gui in guis:
+        gui.abandon()
 
 
 @pytest.fixture
-def desk(add_study, open_desk):
+def gui(add_study, open_gui):
     """Two unread studies, the first of them open with its draft."""
     add_study(1)
     add_study(2)
-    opened = open_desk()
+    opened = open_gui()
     opened.wait_for_draft()
     return opened
 
 
 @pytest.fixture
-def effusion_desk(add_study, open_desk, workspace):
+def effusion_gui(add_study, open_gui, workspace):
     """Two studies. The open one has `guessing_draft`."""
     add_study(1, PatientSex="M")
     add_study(2)
     offer(workspace, guessing_draft())
-    desk = open_desk()
-    desk.wait_for_draft()
-    return desk
+    gui = open_gui()
+    gui.wait_for_draft()
+    return gui

@@ -12,42 +12,42 @@ from tests.support.window import PATIENCE_MS
 
 
 def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
-    add_study, open_desk, workspace, monkeypatch, tmp_path
+    add_study, open_gui, workspace, monkeypatch, tmp_path
 ):
     add_study(1)
     (folder := workspace.folder / "backups").write_text("In the folder's way.")
     monkeypatch.setattr(backup_job, "_FIRST_CHECK_MS", 0)
     monkeypatch.setattr(backup_job, "_AFTER_FAILURE_MS", 50)
-    desk = open_desk()
+    gui = open_gui()
 
     def is_told():
-        return any("The backup failed" in each.text for each in desk.window.notices.notices())
+        return any("The backup failed" in each.text for each in gui.window.notices.notices())
 
-    desk.wait(is_told)
+    gui.wait(is_told)
     folder.unlink()
-    desk.wait(lambda: not is_told())
+    gui.wait(lambda: not is_told())
     (first,) = list_backups(folder)
     assert first.kind is BackupKind.AUTOMATIC
 
-    dialog = opened(desk, BackupDialog, "backups")
+    dialog = opened(gui, BackupDialog, "backups")
     assert dialog.last.text() == f"Last backup: {first.local_time}"
     dialog.now_button.click()
     assert not dialog.copy_button.isEnabled()
-    desk.wait(dialog.now_button.isEnabled)
+    gui.wait(dialog.now_button.isEnabled)
     assert (list_backups(folder)[0].kind, "verified" in dialog.outcome.text()) == (
         BackupKind.MANUAL,
         True,
     )
-    desk.window.jobs.backups.copy_to(tmp_path / "copy")
-    desk.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
-    assert desk.window.status.message.text() == "The backup has finished."
+    gui.window.jobs.backups.copy_to(tmp_path / "copy")
+    gui.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
+    assert gui.window.status.message.text() == "The backup has finished."
     assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
 
 
 @pytest.mark.parametrize(
     "step", [(backups, "raise_if_cancelled"), (sqlite_files, "passes_integrity_check")]
 )
-def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypatch, step):
+def test_signing_does_not_wait_for_an_automatic_backup(gui, workspace, monkeypatch, step):
     """The backup is kept between two batches of pages, or in its verification."""
     has_begun, is_signed, go_on = Event(), Event(), getattr(*step)
 
@@ -58,12 +58,12 @@ def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypa
 
     monkeypatch.setattr(backups, "_PAGES_AT_ONCE", 5)
     monkeypatch.setattr(*step, linger)
-    job = desk.window.jobs.backups
-    with desk.qtbot.waitSignal(job.finished, timeout=PATIENCE_MS) as finished:
+    job = gui.window.jobs.backups
+    with gui.qtbot.waitSignal(job.finished, timeout=PATIENCE_MS) as finished:
         job.back_up_if_due()
         try:
-            desk.wait(has_begun.is_set)
-            desk.sign()
+            gui.wait(has_begun.is_set)
+            gui.sign()
             assert list_backups(workspace.folder / "backups") == []
         finally:
             is_signed.set()

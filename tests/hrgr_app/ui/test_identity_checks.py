@@ -19,103 +19,103 @@ from tests.support.scripted_pacs import scripted_pacs
 from tests.support.servers import Ris
 
 
-def test_a_rejected_image_leaves_the_screen_and_the_reader_is_told(open_desk, workspace, tmp_path):
+def test_a_rejected_image_leaves_the_screen_and_the_reader_is_told(open_gui, workspace, tmp_path):
     import_paths(workspace, [film(tmp_path), film(tmp_path, view=2, ViewPosition="LL")])
-    desk = open_desk()
-    desk.wait_for_draft()
-    desk.type(" Mine.")
-    desk.window.importer.start([write_rejection_note(tmp_path / "note", "1.2.1.1.1")])
-    desk.wait(lambda: "rejected for patient safety reasons" in desk.notices())
-    desk.wait(lambda: "nothing in the report rests on it" in desk.notices())
-    viewports = desk.reading.viewer.panel.grid.viewports
-    assert ([viewport.shown.view for viewport in viewports], desk.findings[-6:]) == (
+    gui = open_gui()
+    gui.wait_for_draft()
+    gui.type(" Mine.")
+    gui.window.importer.start([write_rejection_note(tmp_path / "note", "1.2.1.1.1")])
+    gui.wait(lambda: "rejected for patient safety reasons" in gui.notices())
+    gui.wait(lambda: "nothing in the report rests on it" in gui.notices())
+    viewports = gui.reading.viewer.panel.grid.viewports
+    assert ([viewport.shown.view for viewport in viewports], gui.findings[-6:]) == (
         ["lateral"],
         " Mine.",
     )
-    trail = opened(desk, AuditTrailDialog, "audit_trail")
-    desk.wait(lambda: cells(trail.table))
+    trail = opened(gui, AuditTrailDialog, "audit_trail")
+    gui.wait(lambda: cells(trail.table))
     assert cells(trail.table)[-1][1::3] == ["Image rejected", "For patient safety reasons"]
 
 
-def test_a_study_that_was_removed_and_sent_again_says_so(open_desk, workspace, tmp_path):
+def test_a_study_that_was_removed_and_sent_again_says_so(open_gui, workspace, tmp_path):
     remove(workspace, import_paths(workspace, [film(tmp_path)]).first_study)
     import_paths(workspace, [film(tmp_path), film(tmp_path, view=2)])
-    desk = open_desk()
-    desk.wait_for_draft()
-    assert all(words in desk.notices() for words in ("was then sent again", "A test film"))
+    gui = open_gui()
+    gui.wait_for_draft()
+    assert all(words in gui.notices() for words in ("was then sent again", "A test film"))
 
 
-def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, workspace, tmp_path):
+def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_gui, workspace, tmp_path):
     with Ris() as ris:
         save_remote_node(workspace, ris.node())
         signed_study(workspace, tmp_path, AccessionNumber="A1")
         import_paths(workspace, [film(tmp_path, 2, AccessionNumber="A1", PatientID="P2")])
-        desk = open_desk()
-        desk.wait(lambda: "also on another study, of Doe, Jane (ID P001" in desk.notices())
-        dialog = opened(desk, OutboxDialog, "outbox")
-        desk.wait(dialog.release_button.isVisible)
+        gui = open_gui()
+        gui.wait(lambda: "also on another study, of Doe, Jane (ID P001" in gui.notices())
+        dialog = opened(gui, OutboxDialog, "outbox")
+        gui.wait(dialog.release_button.isVisible)
         assert ("same accession number" in dialog.outcome.text(), ris.messages) == (True, [])
         dialog.release_button.click()
-        desk.wait(lambda: states(workspace) == ["sent"])
+        gui.wait(lambda: states(workspace) == ["sent"])
 
 
-def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_path):
+def test_a_reader_consents_to_unchecked_sending_by_name(gui, workspace, tmp_path):
     with scripted_pacs(offers_search=False) as pacs:
         save_remote_node(workspace, pacs.node())
         signed_study(workspace, tmp_path, 3)
-        desk.window.jobs.network.refresh()
-        desk.wait(lambda: "could not be delivered" in desk.notices())
+        gui.window.jobs.network.refresh()
+        gui.wait(lambda: "could not be delivered" in gui.notices())
         dialog = RemoteNodeDialog(
-            desk.window.jobs.workspace,
-            desk.window.jobs.database,
-            desk.window.jobs.network,
+            gui.window.jobs.workspace,
+            gui.window.jobs.database,
+            gui.window.jobs.network,
             pacs.node(),
-            desk.window,
+            gui.window,
             is_new=False,
         )
         dialog.open()
         dialog.unchecked.click()
         dialog.save_button.click()
-        desk.wait(lambda: states(workspace) == ["sent"])
+        gui.wait(lambda: states(workspace) == ["sent"])
     (consent,) = (each for each in audit_trail(workspace) if each.act == "allowed_unchecked")
     assert (consent.reader, remote_nodes(workspace)[0].sends_unchecked) == ("Reader One", True)
 
 
 def test_a_table_with_other_ids_is_imported_once_they_are_called_pseudonyms(
-    open_desk, workspace, tmp_path
+    open_gui, workspace, tmp_path
 ):
     table = tmp_path / "site.csv"
     table.write_text(f"study,patient,images,findings\nS1,X1,{film(tmp_path).name},Clear.\n")
-    desk = open_desk(paths=[table])
-    desk.wait(lambda: "Import it only if they are pseudonyms" in desk.notices())
-    assert ("has the patient ID P001" in desk.notices(), list(all_studies(workspace))) == (True, [])
-    buttons = desk.window.notices.findChildren(QPushButton)
+    gui = open_gui(paths=[table])
+    gui.wait(lambda: "Import it only if they are pseudonyms" in gui.notices())
+    assert ("has the patient ID P001" in gui.notices(), list(all_studies(workspace))) == (True, [])
+    buttons = gui.window.notices.findChildren(QPushButton)
     next(each for each in buttons if each.text() == "They are pseudonyms").click()
-    desk.wait_for_study(1)
-    assert (desk.findings, "P001" in desk.notices()) == ("Clear.", False)
+    gui.wait_for_study(1)
+    assert (gui.findings, "P001" in gui.notices()) == ("Clear.", False)
 
 
 def test_pictures_that_the_window_is_started_with_are_not_joined_unasked(
-    open_desk, workspace, tmp_path
+    open_gui, workspace, tmp_path
 ):
     files = [tmp_path / f"{seed}.png" for seed in range(3)]
     for seed, file in enumerate(files):
         Image.fromarray(phantom(seed=seed)).save(file)
-    desk = open_desk(paths=files)
-    question = opened(desk, QMessageBox)
+    gui = open_gui(paths=files)
+    question = opened(gui, QMessageBox)
     next(each for each in question.buttons() if each.text() == "Separate studies").click()
-    desk.wait(lambda: not desk.window.importer.is_running)
+    gui.wait(lambda: not gui.window.importer.is_running)
     assert [len(each.views) for each in all_studies(workspace)] == [1, 1, 1]
 
 
-def test_a_refused_move_shows_what_it_would_do_now(desk, workspace):
-    dialog = opened(desk, MoveDialog, "move_study")
+def test_a_refused_move_shows_what_it_would_do_now(gui, workspace):
+    dialog = opened(gui, MoveDialog, "move_study")
     dialog.picker.search.setText("number2")
-    desk.wait(lambda: dialog.picker.found)
+    gui.wait(lambda: dialog.picker.found)
     dialog.picker.table.go_to(0)
     dialog.reason.setText("Wrong patient")
-    desk.wait(dialog.confirm_button.isEnabled)
+    gui.wait(dialog.confirm_button.isEnabled)
     sign(workspace, 1)
     dialog.confirm_button.click()
-    desk.wait(lambda: "The signed report stays" in dialog.consequences.text())
+    gui.wait(lambda: "The signed report stays" in dialog.consequences.text())
     assert "changed in the meantime" in dialog.outcome.text()

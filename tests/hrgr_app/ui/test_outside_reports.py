@@ -8,19 +8,19 @@ from tests.support.viewer import press
 OLD = {"StudyInstanceUID": "1.2.1", "StudyDate": "20230105"}
 
 
-def test_a_priors_outside_report_says_what_it_is(open_desk, workspace, tmp_path):
+def test_a_priors_outside_report_says_what_it_is(open_gui, workspace, tmp_path):
     disc = tmp_path / "disc"
     write_dicom(disc / "1")
     write_dicom(disc / "2", phantom(seed=1), **OLD)
     unverified = {"VerificationFlag": "UNVERIFIED", "VerifyingObserverSequence": None}
     write_outside_report(disc / "3", "<b>Normal.</b>", SOPInstanceUID="1.9", **OLD, **unverified)
-    desk = open_desk(paths=[zip_folder(tmp_path / "disc.zip", disc)])
-    desk.wait_for_draft()
-    desk.wait_for_database()
-    viewer_panel = desk.reading.viewer.panel
+    gui = open_gui(paths=[zip_folder(tmp_path / "disc.zip", disc)])
+    gui.wait_for_draft()
+    gui.wait_for_database()
+    viewer_panel = gui.reading.viewer.panel
     press(viewer_panel, "Shift+P")
     shown = viewer_panel.comparison.report.toPlainText
-    desk.wait(shown)
+    gui.wait(shown)
     assert shown().startswith("OUTSIDE REPORT, NOT VERIFIED · 2023-01-05")
     assert shown().endswith("<b>Normal.</b>")
 
@@ -28,6 +28,6 @@ def test_a_priors_outside_report_says_what_it_is(open_desk, workspace, tmp_path)
     replaced = {"PredecessorDocumentsSequence": [item(ReferencedSeriesSequence=[series])]}
     final = write_outside_report(tmp_path / "final", **OLD, **replaced)
     receive_instance(workspace, final.read_bytes())
-    desk.wait(lambda: "Small left effusion." in shown())
+    gui.wait(lambda: "Small left effusion." in shown())
     assert shown().startswith("OUTSIDE REPORT · 2023-01-05")
     assert ("verified by Far, Ada" in shown(), "Normal" in shown()) == (True, False)

@@ -181,7 +181,7 @@ def test_the_comparison_section_can_name_a_prior_from_elsewhere(comparison, coun
         ("Bilateral breast implants.", "M"),
         ("Sclerotic foci from known prostate cancer.", "F"),
         ("Breast tissue overlies the bases.", None),
-        ("Dr. Lee was told at her desk.", None),
+        ("Dr. Lee was told at her gui.", None),
     ],
 )
 @pytest.mark.parametrize("sex", ["F", "M", "O", ""])

@@ -17,12 +17,12 @@ def chinese(qapp, theme):
 
 
 @pytest.fixture
-def desk(chinese, workspace, add_study, open_desk, monkeypatch):
+def gui(chinese, workspace, add_study, open_gui, monkeypatch):
     """Its draft has been written in, so the scripted model never redoes it in English."""
     monkeypatch.setenv("HRGR_STATION", "一号诊断台")
     monkeypatch.setenv("LOGNAME", "放射科")  # The audit trail shows the account.
     admit_patients(workspace, add_study)
-    opened = open_desk(reader="李医生")
+    opened = open_gui(reader="李医生")
     opened.wait_for_draft()
     end = len(opened.findings)
     opened.form.findings.replace(end, end, SourcedText.typed("心影大小正常。"))

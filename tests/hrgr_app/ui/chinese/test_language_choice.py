@@ -34,9 +34,9 @@ def first_word_at_start(**variables):
     return subprocess.check_output([sys.executable, "-c", _START], env=environment, text=True)
 
 
-def settings_dialog(desk):
-    desk.window.commands["settings"].trigger()
-    return desk.window.findChildren(SettingsDialog)[-1]
+def settings_dialog(gui):
+    gui.window.commands["settings"].trigger()
+    return gui.window.findChildren(SettingsDialog)[-1]
 
 
 @pytest.mark.parametrize(
@@ -63,22 +63,22 @@ def test_the_setting_comes_before_the_environment(monkeypatch):
     assert wanted_language() == "zh_CN"
 
 
-def test_both_languages_are_set_in_the_settings(desk):
-    dialog = settings_dialog(desk)
+def test_both_languages_are_set_in_the_settings(gui):
+    dialog = settings_dialog(gui)
     dialog.language.setCurrentText("English")
     dialog.report_language.setCurrentText("英文")
     dialog.accept()
-    assert (chosen_interface_language(), desk.window.jobs.settings.get(REPORT_LANGUAGE)) == (
+    assert (chosen_interface_language(), gui.window.jobs.settings.get(REPORT_LANGUAGE)) == (
         "en",
         "en",
     )
 
 
 @on_linux
-def test_a_choice_that_cannot_be_stored_says_so(desk, tmp_path, monkeypatch):
+def test_a_choice_that_cannot_be_stored_says_so(gui, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "file"))
-    dialog = settings_dialog(desk)
+    dialog = settings_dialog(gui)
     dialog.language.setCurrentText("English")
     dialog.accept()
     assert dialog.isVisible()
@@ -96,13 +96,13 @@ def test_a_chinese_system_gets_chinese_unless_no_font_can_draw_it(tmp_path):
     assert first_word_at_start(FONTCONFIG_FILE=str(setup)).strip() == ascii("Signed")
 
 
-def test_a_missing_font_is_named_with_its_remedy(desk, monkeypatch):
-    notice = startup_notices.MissingFontNotice(desk.window.notifier, desk.window.reading)
+def test_a_missing_font_is_named_with_its_remedy(gui, monkeypatch):
+    notice = startup_notices.MissingFontNotice(gui.window.notifier, gui.window.reading)
     notice.check_language("zh_CN")
-    assert "fonts-noto-cjk" not in desk.notices()
+    assert "fonts-noto-cjk" not in gui.notices()
     monkeypatch.setattr(startup_notices, "missing_characters", lambda text: text)
-    desk.session.open(2)
-    desk.wait(lambda: "fonts-noto-cjk" in desk.notices())
+    gui.session.open(2)
+    gui.wait(lambda: "fonts-noto-cjk" in gui.notices())
 
 
 def test_characters_that_no_font_has_are_listed_once(qapp):

@@ -16,8 +16,8 @@ from tests.support.tour import TOURS
 
 
 @pytest.mark.parametrize("tour", TOURS)
-def test_no_page_or_dialog_shows_english(desk, tour):
-    assert {name: found for name, widget in tour(desk) if (found := english_in(widget))} == {}
+def test_no_page_or_dialog_shows_english(gui, tour):
+    assert {name: found for name, widget in tour(gui) if (found := english_in(widget))} == {}
 
 
 def test_english_is_noticed(chinese):
@@ -34,19 +34,19 @@ def test_qts_own_buttons_and_menus_are_chinese(chinese):
     assert buttons.button(choices.Cancel).text().startswith("取消")
 
 
-def test_no_two_entries_of_a_menu_share_a_mnemonic(desk):
-    menus = desk.window.commands.menus.values()
+def test_no_two_entries_of_a_menu_share_a_mnemonic(gui):
+    menus = gui.window.commands.menus.values()
     titles = [[command.title for command in menu.commands] for menu in menus]
     for group in ([menu.title for menu in menus], *titles):
         keys = Counter(QKeySequence.mnemonic(title).toString() for title in group)
         assert [key for key, count in keys.items() if key and count > 1] == [], group
 
 
-def test_a_file_that_is_left_out_is_explained_in_chinese(desk, tmp_path):
+def test_a_file_that_is_left_out_is_explained_in_chinese(gui, tmp_path):
     (empty := tmp_path / "空.dcm").touch()
-    desk.window.importer.start([empty])
-    desk.wait(desk.notices)
-    assert f"{empty}：文件为空" in desk.notices()
+    gui.window.importer.start([empty])
+    gui.wait(gui.notices)
+    assert f"{empty}：文件为空" in gui.notices()
 
 
 def test_the_systems_own_errors_are_chinese(chinese):

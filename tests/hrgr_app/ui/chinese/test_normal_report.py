@@ -4,14 +4,14 @@ from tests.support.input_method import enter
 from tests.support.report_desk import press
 
 
-def test_a_finding_takes_only_its_own_clause_out_of_a_chained_normal_report(desk):
-    desk.form.findings.replace(0, len(desk.findings), SourcedText.typed("心影增大。"))
-    desk.window.commands["normal"].trigger()
-    dialog = desk.window.findChild(NormalReportDialog)
+def test_a_finding_takes_only_its_own_clause_out_of_a_chained_normal_report(gui):
+    gui.form.findings.replace(0, len(gui.findings), SourcedText.typed("心影增大。"))
+    gui.window.commands["normal"].trigger()
+    dialog = gui.window.findChild(NormalReportDialog)
     dialog.activateWindow()
-    desk.wait(dialog.isActiveWindow)
+    gui.wait(dialog.isActiveWindow)
     press("Ctrl+A")
     enter("胸廓对称，两肺野清晰，心影不大，双侧肋膈角锐利。")
     dialog.accept()
-    assert desk.findings == "心影增大。胸廓对称。两肺野清晰。双侧肋膈角锐利。"
-    assert desk.form.impression.toPlainText() == ""
+    assert gui.findings == "心影增大。胸廓对称。两肺野清晰。双侧肋膈角锐利。"
+    assert gui.form.impression.toPlainText() == ""

@@ -15,8 +15,8 @@ def notices(panel):
     return [notice.text for notice in panel.notices.notices()]
 
 
-def test_a_huge_paste_is_refused_in_words_and_the_selection_survives(effusion_desk):
-    panel = effusion_desk.panel
+def test_a_huge_paste_is_refused_in_words_and_the_selection_survives(effusion_gui):
+    panel = effusion_gui.panel
     editor, before = panel.form.findings, panel.form.document.report()
     editor.selectAll()
     QApplication.clipboard().setText(HUGE)
@@ -69,11 +69,11 @@ def test_a_longer_stored_text_opens_whole_and_can_be_edited(qtbot, typing, works
     assert typing.text() == stored + "X"
 
 
-def test_a_long_impression_takes_room_that_the_findings_do_not_need(desk):
-    desk.window.resize(1600, 950)
-    findings, impression = desk.form.findings, desk.form.impression
-    desk.wait(lambda: findings.height() > 2 * impression.height())
+def test_a_long_impression_takes_room_that_the_findings_do_not_need(gui):
+    gui.window.resize(1600, 950)
+    findings, impression = gui.form.findings, gui.form.impression
+    gui.wait(lambda: findings.height() > 2 * impression.height())
     paste(impression, "A moderate right pleural effusion is new. " * 8)
-    desk.wait(lambda: findings.height() < 1.2 * impression.height())
+    gui.wait(lambda: findings.height() < 1.2 * impression.height())
     impression.undo()
-    desk.wait(lambda: findings.height() > 2 * impression.height())
+    gui.wait(lambda: findings.height() > 2 * impression.height())

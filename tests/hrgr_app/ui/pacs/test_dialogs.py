@@ -38,111 +38,109 @@ def ris():
         yield running
 
 
-def connect(desk, node):
-    department = desk.window.jobs.network
-    save_remote_node(desk.window.jobs.workspace, node)
+def connect(gui, node):
+    department = gui.window.jobs.network
+    save_remote_node(gui.window.jobs.workspace, node)
     department.refresh()
-    desk.wait(lambda: node in department.status.nodes)
+    gui.wait(lambda: node in department.status.nodes)
 
 
-def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
-    assert not desk.window.commands["search_pacs"].isEnabled()
-    connections = opened(desk, ConnectionsDialog, "connections")
+def test_a_pacs_is_tested_saved_and_removed(gui, workspace, orthanc):
+    assert not gui.window.commands["search_pacs"].isEnabled()
+    connections = opened(gui, ConnectionsDialog, "connections")
     connections.add_pacs.click()
-    dialog = opened(desk, RemoteNodeDialog)
+    dialog = opened(gui, RemoteNodeDialog)
     dialog.save_button.click()
-    desk.wait(lambda: "is not a host name" in dialog.outcome.text())
+    gui.wait(lambda: "is not a host name" in dialog.outcome.text())
     dialog.host.setText("127.0.0.1")
     dialog.port.setText(str(orthanc.port))
     for title, said in (("WRONG", "PACS rejected the call"), ("ORTHANC", "PACS answered.")):
         dialog.ae_title.setText(title)
         dialog.test_button.click()
-        desk.wait(lambda said=said: said in dialog.outcome.text())
+        gui.wait(lambda said=said: said in dialog.outcome.text())
     assert remote_nodes(workspace) == []
     dialog.save_button.click()
-    desk.wait(lambda: cells(connections.table))
+    gui.wait(lambda: cells(connections.table))
     assert remote_nodes(workspace) == [orthanc.node(name="PACS")]
-    assert desk.window.commands["search_pacs"].isEnabled()
+    assert gui.window.commands["search_pacs"].isEnabled()
     connections.remove_button.click()
-    next(b for b in opened(desk, QMessageBox).buttons() if b.text() == "Remove").click()
-    desk.wait(lambda: not cells(connections.table))
+    next(b for b in opened(gui, QMessageBox).buttons() if b.text() == "Remove").click()
+    gui.wait(lambda: not cells(connections.table))
 
 
 def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
-    add_study, open_desk, workspace, tmp_path
+    add_study, open_gui, workspace, tmp_path
 ):
     add_study(1)
-    desk, port = open_desk(prepares=True), free_port()
-    signs = desk.window.pacs.status_buttons
-    desk.wait_for_draft()
+    gui, port = open_gui(prepares=True), free_port()
+    signs = gui.window.pacs.status_buttons
+    gui.wait_for_draft()
     assert not signs.receiver.isVisible()
-    opened(desk, ConnectionsDialog, "connections").local_node_button.click()
-    dialog = opened(desk, LocalNodeDialog)
+    opened(gui, ConnectionsDialog, "connections").local_node_button.click()
+    dialog = opened(gui, LocalNodeDialog)
     dialog.receives.setChecked(True)
     dialog.port.setText(str(port))
     dialog.save_button.click()
-    desk.wait(lambda: "at least one allowed sender" in dialog.outcome.text())
+    gui.wait(lambda: "at least one allowed sender" in dialog.outcome.text())
     dialog.callers.setPlainText("MODALITY @ 127.0.0.1\n\n")
     dialog.save_button.click()
-    desk.wait(lambda: signs.receiver.isVisible() and signs.receiver.text() == "Receiving")
+    gui.wait(lambda: signs.receiver.isVisible() and signs.receiver.text() == "Receiving")
 
     storescu(port, film(tmp_path, 2), calling="OTHER")
-    desk.wait(lambda: "OTHER at 127.0.0.1 was turned away" in desk.notices())
+    gui.wait(lambda: "OTHER at 127.0.0.1 was turned away" in gui.notices())
     storescu(port, film(tmp_path, 2))
-    desk.wait(lambda: desk.window.worklist.model.rowCount() == 2 and open_case(workspace, 2).offer)
-    assert desk.session.case.study.id == 1
+    gui.wait(lambda: gui.window.worklist.model.rowCount() == 2 and open_case(workspace, 2).offer)
+    assert gui.session.case.study.id == 1
 
-    second = open_desk()
+    second = open_gui()
     second.wait(lambda: "Another program or window is using port" in second.notices())
     assert second.window.pacs.status_buttons.receiver.text() == "Not receiving"
 
 
-def test_priors_are_fetched_for_the_open_study(desk, orthanc):
-    connect(desk, orthanc.node())
-    desk.press(
-        Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
-    )
-    desk.wait(lambda: desk.window.viewer_controllers.priors.priors)
-    desk.wait(lambda: "Patient, Number1: 1." in desk.window.status.message.text())
-    desk.wait(lambda: desk.window.worklist.model.rowCount() == 3)
-    assert (desk.session.case.study.id, desk.window.worklist.model.waiting) == (1, 2)
+def test_priors_are_fetched_for_the_open_study(gui, orthanc):
+    connect(gui, orthanc.node())
+    gui.press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
+    gui.wait(lambda: gui.window.viewer_controllers.priors.priors)
+    gui.wait(lambda: "Patient, Number1: 1." in gui.window.status.message.text())
+    gui.wait(lambda: gui.window.worklist.model.rowCount() == 3)
+    assert (gui.session.case.study.id, gui.window.worklist.model.waiting) == (1, 2)
 
 
-def search(desk, name):
-    dialog = opened(desk, SearchDialog, "search_pacs")
-    desk.qtbot.keyClicks(dialog.name, name + "\r")
-    desk.wait(lambda: cells(dialog.table))
+def search(gui, name):
+    dialog = opened(gui, SearchDialog, "search_pacs")
+    gui.qtbot.keyClicks(dialog.name, name + "\r")
+    gui.wait(lambda: cells(dialog.table))
     return dialog
 
 
-def test_a_retrieval_that_ends_after_its_dialog_swaps_no_patient(desk, orthanc):
-    connect(desk, orthanc.node())
-    dialog = search(desk, "<b>roe")
+def test_a_retrieval_that_ends_after_its_dialog_swaps_no_patient(gui, orthanc):
+    connect(gui, orthanc.node())
+    dialog = search(gui, "<b>roe")
     assert cells(dialog.table)[0][:2] == ["<b>Roe</b>, Richard", "P8"]
     dialog.retrieve_button.click()
     dialog.reject()
-    desk.wait(lambda: desk.window.status.message.text() == "Studies retrieved: 1.")
-    desk.wait_for_database()
-    assert (desk.session.case.study.id, desk.session.is_busy) == (1, False)
+    gui.wait(lambda: gui.window.status.message.text() == "Studies retrieved: 1.")
+    gui.wait_for_database()
+    assert (gui.session.case.study.id, gui.session.is_busy) == (1, False)
 
 
 def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
-    desk, workspace, orthanc, ris, monkeypatch
+    gui, workspace, orthanc, ris, monkeypatch
 ):
     monkeypatch.setattr(network_jobs, "_LAST_SEND_SECONDS", 0)
     ris.answer = lambda own: None
     with Relay(orthanc.port, down=100_000) as relay:
-        connect(desk, orthanc.node(port=relay.port))
-        connect(desk, ris.node())
-        dialog = search(desk, "<b>roe")
+        connect(gui, orthanc.node(port=relay.port))
+        connect(gui, ris.node())
+        dialog = search(gui, "<b>roe")
         dialog.retrieve_button.click()
         dialog.reject()
-        desk.wait(relay.tripped.is_set)
-        assert desk.window.pacs.status_buttons.retrieval.isVisible()
-        desk.activate()
-        desk.sign()
-        desk.wait(ris.heard.is_set)
-        desk.close()
+        gui.wait(relay.tripped.is_set)
+        assert gui.window.pacs.status_buttons.retrieval.isVisible()
+        gui.activate()
+        gui.sign()
+        gui.wait(ris.heard.is_set)
+        gui.close()
     # Had quitting waited for the time-out, that would be on record as a failure.
     (entry,) = outbox_entries(workspace)
     assert (entry.state, entry.failure, len(list(all_studies(workspace)))) == (
@@ -152,30 +150,30 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
     )
 
 
-def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris, monkeypatch):
+def test_a_report_signed_just_before_quitting_still_leaves(gui, workspace, ris, monkeypatch):
     monkeypatch.setattr(network_jobs, "_LAST_SEND_SECONDS", 60)
-    connect(desk, ris.node())
-    desk.sign()
-    desk.close()
+    connect(gui, ris.node())
+    gui.sign()
+    gui.close()
     assert (states(workspace), len(ris.messages)) == ([DeliveryState.SENT], 1)
 
 
-def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, ris, tmp_path):
+def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_gui, workspace, ris, tmp_path):
     ris.answer = partial(acknowledgement, code="AE", text="<i>No order</i>")
     save_remote_node(workspace, ris.node())
     signed_study(workspace, tmp_path)
-    desk = open_desk()
-    sign = desk.window.pacs.status_buttons.outbox
-    desk.wait(lambda: "could not be delivered. Waiting in the outbox: 1." in desk.notices())
+    gui = open_gui()
+    sign = gui.window.pacs.status_buttons.outbox
+    gui.wait(lambda: "could not be delivered. Waiting in the outbox: 1." in gui.notices())
     assert sign.text() == "Not sent: 1"
     sign.click()
-    dialog = opened(desk, OutboxDialog)
-    desk.wait(lambda: dialog.outcome.text())
+    dialog = opened(gui, OutboxDialog)
+    gui.wait(lambda: dialog.outcome.text())
     assert dialog.outcome.text() == "RIS did not accept the report (AE: <i>No order</i>)."
     assert cells(dialog.table)[0][:4] == ["Doe, Jane", "P001", "Report", "RIS"]
     assert not dialog.release_button.isVisible()
     ris.answer = acknowledgement
     dialog.retry_button.click()
-    desk.wait(lambda: cells(dialog.table)[0][5].startswith("Sent"))
-    desk.wait(lambda: sign.text() == "Outbox empty")
-    assert ("not be delivered" in desk.notices(), dialog.outcome.text()) == (False, "")
+    gui.wait(lambda: cells(dialog.table)[0][5].startswith("Sent"))
+    gui.wait(lambda: sign.text() == "Outbox empty")
+    assert ("not be delivered" in gui.notices(), dialog.outcome.text()) == (False, "")

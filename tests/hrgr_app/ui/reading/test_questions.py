@@ -23,118 +23,118 @@ DRAFTED = f"{BEFORE} [Pneumothorax?] [Pleural effusion?] {AFTER}"
 
 
 @pytest.fixture
-def open_with(add_study, open_desk, workspace):
+def open_with(add_study, open_gui, workspace):
     def open_(draft):
         add_study(1)
         add_study(2)
         offer(workspace, draft)
-        desk = open_desk()
-        desk.wait_for_draft()
-        return desk
+        gui = open_gui()
+        gui.wait_for_draft()
+        return gui
 
     return open_
 
 
 @pytest.fixture
-def desk(open_with):
+def gui(open_with):
     return open_with(asking_draft())
 
 
-def still_open(desk):
-    return [each.finding for each in desk.document.open_questions()]
+def still_open(gui):
+    return [each.finding for each in gui.document.open_questions()]
 
 
-def reopen(desk):
+def reopen(gui):
     for study_id in (2, 1):
-        desk.session.open(study_id)
-        desk.wait_for_study(study_id)
-    desk.wait_for_draft()
+        gui.session.open(study_id)
+        gui.wait_for_study(study_id)
+    gui.wait_for_draft()
 
 
-def test_one_key_answers_each_question_in_its_place_and_one_undoes_it(desk, workspace):
-    assert (desk.findings, ticked(desk)) == (DRAFTED, set())
-    assert desk.form.legend.question.title.text() == "Pneumothorax?  (+1)"
+def test_one_key_answers_each_question_in_its_place_and_one_undoes_it(gui, workspace):
+    assert (gui.findings, ticked(gui)) == (DRAFTED, set())
+    assert gui.form.legend.question.title.text() == "Pneumothorax?  (+1)"
     press("F7")
-    assert "There is a [right|left] pneumothorax. [Pleural effusion?]" in desk.findings
+    assert "There is a [right|left] pneumothorax. [Pleural effusion?]" in gui.findings
     assert (
         "2   right   (read off the image)"
-        in desk.reading.writing.fields[desk.form.findings].choices.texts()
+        in gui.reading.writing.fields[gui.form.findings].choices.texts()
     )
     press("Ctrl+Z")
-    assert (desk.findings, still_open(desk)) == (DRAFTED, ["pneumothorax", "effusion"])
+    assert (gui.findings, still_open(gui)) == (DRAFTED, ["pneumothorax", "effusion"])
 
     press("F8", "F7", "1")
-    assert desk.findings == f"{BEFORE} No pneumothorax. There is left pleural effusion. {AFTER}"
-    assert not desk.form.legend.question.isVisible()
-    desk.sign()
+    assert gui.findings == f"{BEFORE} No pneumothorax. There is left pleural effusion. {AFTER}"
+    assert not gui.form.legend.question.isVisible()
+    gui.sign()
     assert open_case(workspace, 1).report.ticks == {"pneumothorax": False, "effusion": True}
 
 
-def test_the_keys_answer_the_question_at_the_cursor_from_any_pane(desk):
+def test_the_keys_answer_the_question_at_the_cursor_from_any_pane(gui):
     press("Tab", "Tab", "Ctrl+2", "Alt+N")
-    assert desk.findings == f"{BEFORE} [Pneumothorax?] No pleural effusion. {AFTER}"
+    assert gui.findings == f"{BEFORE} [Pneumothorax?] No pleural effusion. {AFTER}"
 
 
-def test_a_double_click_answers_one_question(desk):
-    button = desk.form.legend.question.no
+def test_a_double_click_answers_one_question(gui):
+    button = gui.form.legend.question.no
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
     QTest.mouseDClick(button, Qt.MouseButton.LeftButton)
-    assert still_open(desk) == ["effusion"]
+    assert still_open(gui) == ["effusion"]
 
 
-def test_an_open_question_blocks_signing_the_impression_and_the_normal_report(desk):
+def test_an_open_question_blocks_signing_the_impression_and_the_normal_report(gui):
     normal = NormalReport("No pneumothorax. No effusion.", "Normal.")
-    desk.window.jobs.settings.set(NORMAL_REPORT, normal)
+    gui.window.jobs.settings.set(NORMAL_REPORT, normal)
     press("Ctrl+I", "Ctrl+Shift+N")
-    assert (desk.findings, desk.form.impression.toPlainText()) == (DRAFTED, "")
-    assert "Answer the open question first: Pneumothorax?" in desk.window.status.message.text()
+    assert (gui.findings, gui.form.impression.toPlainText()) == (DRAFTED, "")
+    assert "Answer the open question first: Pneumothorax?" in gui.window.status.message.text()
     for key in ("Ctrl+Return", "Ctrl+Shift+Return"):
-        assert ask_to_sign(desk, key) == ["unfilled_field"] * 2
+        assert ask_to_sign(gui, key) == ["unfilled_field"] * 2
         press("Shift+Return", "Shift+Return", "Escape")
-        assert not desk.session.is_busy
+        assert not gui.session.is_busy
     press("F8", "F8", "Ctrl+I")
-    assert desk.form.impression.toPlainText() == "No acute cardiopulmonary abnormality."
+    assert gui.form.impression.toPlainText() == "No acute cardiopulmonary abnormality."
 
 
-def test_a_deleted_question_stays_open_until_it_is_answered_or_left_out(desk, workspace):
+def test_a_deleted_question_stays_open_until_it_is_answered_or_left_out(gui, workspace):
     press("Ctrl+A")
     write("The heart is normal. The lungs are clear.")
     press("Ctrl+I")
-    assert desk.form.impression.toPlainText() == ""
-    reopen(desk)
-    assert ask_to_sign(desk) == ["unfilled_field"] * 2
+    assert gui.form.impression.toPlainText() == ""
+    reopen(gui)
+    assert ask_to_sign(gui) == ["unfilled_field"] * 2
     press("F8", "Shift+F8")
-    reopen(desk)
-    assert desk.findings == "The heart is normal. The lungs are clear. No pneumothorax."
-    desk.sign()
+    reopen(gui)
+    assert gui.findings == "The heart is normal. The lungs are clear. No pneumothorax."
+    gui.sign()
 
 
 @pytest.mark.parametrize(
     ("select_first", "key"), [("?]", "Delete"), ("thorax", "X"), ("[Pneumothorax?]", "Backspace")]
 )
-def test_no_part_of_a_question_is_left_behind(desk, select_first, key):
-    select(desk.form.findings, select_first)
+def test_no_part_of_a_question_is_left_behind(gui, select_first, key):
+    select(gui.form.findings, select_first)
     press(key)
-    assert desk.findings.count("[") == desk.findings.count("?") == 1
-    assert "neumo" not in desk.findings
-    assert set(still_open(desk)) == {"pneumothorax", "effusion"}
+    assert gui.findings.count("[") == gui.findings.count("?") == 1
+    assert "neumo" not in gui.findings
+    assert set(still_open(gui)) == {"pneumothorax", "effusion"}
     press("Ctrl+Z")
-    assert desk.findings == DRAFTED
+    assert gui.findings == DRAFTED
 
 
-def test_backspace_takes_a_question_whole_and_one_undo_brings_it_back(desk):
+def test_backspace_takes_a_question_whole_and_one_undo_brings_it_back(gui):
     press("Tab", "Right", "Backspace")
-    assert "neumo" not in desk.findings
+    assert "neumo" not in gui.findings
     press("Ctrl+Z")
-    assert desk.findings == DRAFTED
+    assert gui.findings == DRAFTED
 
 
 @pytest.mark.parametrize("prose", ["1 cm nodule.", "yes, 2 ribs.", "no other finding."])
-def test_dictation_onto_a_question_is_text_and_answers_nothing(desk, prose):
+def test_dictation_onto_a_question_is_text_and_answers_nothing(gui, prose):
     press("Tab", "Return")
     write(prose)
-    assert desk.findings == DRAFTED.replace("[Pneumothorax?]", prose)
-    assert "pneumothorax" in still_open(desk)
+    assert gui.findings == DRAFTED.replace("[Pneumothorax?]", prose)
+    assert "pneumothorax" in still_open(gui)
 
 
 @pytest.mark.parametrize(
@@ -147,41 +147,41 @@ def test_dictation_onto_a_question_is_text_and_answers_nothing(desk, prose):
         ("The trachea is midline.", False),
     ],
 )
-def test_a_finished_sentence_about_the_finding_answers_it(desk, sentence, answers):
-    desk.type(f" {sentence[:-1]}")
-    assert "[Pneumothorax?]" in desk.findings
+def test_a_finished_sentence_about_the_finding_answers_it(gui, sentence, answers):
+    gui.type(f" {sentence[:-1]}")
+    assert "[Pneumothorax?]" in gui.findings
     write(".")
     expected = DRAFTED.replace("[Pneumothorax?] ", "") if answers else DRAFTED
-    assert desk.findings == f"{expected} {sentence}"
-    assert ("pneumothorax" not in still_open(desk)) == answers
+    assert gui.findings == f"{expected} {sentence}"
+    assert ("pneumothorax" not in still_open(gui)) == answers
 
 
-def test_pasted_and_unfinished_sentences_answer_too(desk):
+def test_pasted_and_unfinished_sentences_answer_too(gui):
     press("Ctrl+End")
-    paste(desk.form.findings, " No pneumothorax. No effusion")
-    desk.wait(lambda: still_open(desk) == ["effusion"])
-    desk.sign()
+    paste(gui.form.findings, " No pneumothorax. No effusion")
+    gui.wait(lambda: still_open(gui) == ["effusion"])
+    gui.sign()
 
 
-def test_a_tick_answers_and_a_redraft_asks_nothing_again(desk):
-    desk.wait(lambda: desk.window.jobs.model.state is ModelState.READY)
-    tick(desk, "cardiomegaly")
-    assert still_open(desk) == ["pneumothorax", "effusion"]
-    tick(desk, "effusion")
-    assert f"[Pneumothorax?] There is [left|right] pleural effusion. {AFTER}" in desk.findings
+def test_a_tick_answers_and_a_redraft_asks_nothing_again(gui):
+    gui.wait(lambda: gui.window.jobs.model.state is ModelState.READY)
+    tick(gui, "cardiomegaly")
+    assert still_open(gui) == ["pneumothorax", "effusion"]
+    tick(gui, "effusion")
+    assert f"[Pneumothorax?] There is [left|right] pleural effusion. {AFTER}" in gui.findings
     press("F8")
-    tick(desk, "cardiomegaly")
-    tick(desk, "effusion")
-    assert desk.findings == f"The lungs are clear. No pneumothorax. {AFTER}"
-    assert still_open(desk) == []
-    tick(desk, "pneumothorax")
-    assert desk.findings == f"The lungs are clear. There is a [right|left] pneumothorax. {AFTER}"
+    tick(gui, "cardiomegaly")
+    tick(gui, "effusion")
+    assert gui.findings == f"The lungs are clear. No pneumothorax. {AFTER}"
+    assert still_open(gui) == []
+    tick(gui, "pneumothorax")
+    assert gui.findings == f"The lungs are clear. There is a [right|left] pneumothorax. {AFTER}"
 
 
-def test_questions_and_answers_survive_a_restart(desk, open_desk):
+def test_questions_and_answers_survive_a_restart(gui, open_gui):
     press("F8")
-    desk.close()
-    again = open_desk()
+    gui.close()
+    again = open_gui()
     again.wait_for_draft()
     again.session.open(1)
     again.wait_for_study(1)
@@ -190,35 +190,35 @@ def test_questions_and_answers_survive_a_restart(desk, open_desk):
     assert again.findings == f"{BEFORE} No pneumothorax. No pleural effusion. {AFTER}"
 
 
-def test_a_newer_draft_asks_only_what_is_new(desk, workspace):
+def test_a_newer_draft_asks_only_what_is_new(gui, workspace):
     press("F8", "F8")
     sentences = (DraftSentence(text, Source.GENERATED) for text in ("A mass.", "No mass."))
     first = asking_draft()
     offer(workspace, replace(first, questions=(*first.questions, Question("mass", 1, *sentences))))
-    reopen(desk)
-    assert still_open(desk) == ["mass"]
+    reopen(gui)
+    assert still_open(gui) == ["mass"]
     press("F7")
-    reopen(desk)
-    assert ("A mass." in desk.findings, "lungs are clear" in desk.findings) == (True, False)
+    reopen(gui)
+    assert ("A mass." in gui.findings, "lungs are clear" in gui.findings) == (True, False)
 
 
-def test_who_reads_first_is_asked_before_a_normal_impression(desk):
-    desk.window.jobs.settings.set(READ_FIRST, True)
+def test_who_reads_first_is_asked_before_a_normal_impression(gui):
+    gui.window.jobs.settings.set(READ_FIRST, True)
     write("The lungs are clear. No effusion.")
     press("Ctrl+I")
-    assert (desk.form.impression.toPlainText(), desk.form.legend.question.isVisible()) == ("", True)
+    assert (gui.form.impression.toPlainText(), gui.form.legend.question.isVisible()) == ("", True)
 
 
-def test_who_reads_first_is_asked_at_signing(desk):
-    desk.window.jobs.settings.set(READ_FIRST, True)
+def test_who_reads_first_is_asked_at_signing(gui):
+    gui.window.jobs.settings.set(READ_FIRST, True)
     write("No effusion.")
     press("F8")
-    assert (desk.findings, desk.form.legend.question.isVisible()) == ("No effusion.", False)
-    assert ask_to_sign(desk) == ["unfilled_field"]
+    assert (gui.findings, gui.form.legend.question.isVisible()) == ("No effusion.", False)
+    assert ask_to_sign(gui) == ["unfilled_field"]
     press("F8", "Ctrl+D")
-    reopen(desk)
-    assert desk.findings == f"No effusion. No pneumothorax.\n{BEFORE} {AFTER}"
-    desk.sign()
+    reopen(gui)
+    assert gui.findings == f"No effusion. No pneumothorax.\n{BEFORE} {AFTER}"
+    gui.sign()
 
 
 def test_a_chinese_draft_asks_and_is_answered_in_chinese(open_with, workspace):
@@ -234,12 +234,12 @@ def test_a_chinese_draft_asks_and_is_answered_in_chinese(open_with, workspace):
     sentences = (
         DraftSentence(text, Source.TEMPLATE) for text in ("两肺野清晰。", "心影大小正常。")
     )
-    desk = open_with(Draft("1", tuple(sentences), language="zh", questions=questions))
-    assert desk.findings == "两肺野清晰。[气胸？][胸腔积液？]心影大小正常。"
+    gui = open_with(Draft("1", tuple(sentences), language="zh", questions=questions))
+    assert gui.findings == "两肺野清晰。[气胸？][胸腔积液？]心影大小正常。"
     press("F7", "Ctrl+End")
-    enter_with_input_method(desk.form.findings, "左侧少量胸腔积液。")
-    desk.wait(lambda: not still_open(desk))
-    assert desk.findings == "两肺野清晰。右侧气胸。心影大小正常。左侧少量胸腔积液。"
+    enter_with_input_method(gui.form.findings, "左侧少量胸腔积液。")
+    gui.wait(lambda: not still_open(gui))
+    assert gui.findings == "两肺野清晰。右侧气胸。心影大小正常。左侧少量胸腔积液。"
 
 
 def move_mouse(widget, point):
@@ -249,10 +249,10 @@ def move_mouse(widget, point):
     QApplication.sendEvent(widget, event)
 
 
-def test_the_viewer_is_told_of_the_question_and_of_what_the_mouse_is_on(desk):
-    editor, checklist, in_focus, hovered = desk.form.findings, desk.panel.checklist, [], []
-    desk.panel.findings_in_focus.connect(in_focus.append)
-    desk.panel.findings_hovered.connect(hovered.append)
+def test_the_viewer_is_told_of_the_question_and_of_what_the_mouse_is_on(gui):
+    editor, checklist, in_focus, hovered = gui.form.findings, gui.panel.checklist, [], []
+    gui.panel.findings_in_focus.connect(in_focus.append)
+    gui.panel.findings_hovered.connect(hovered.append)
     press("F8", "Ctrl+Z")
     assert in_focus == [("effusion",), ("pneumothorax",)]
 

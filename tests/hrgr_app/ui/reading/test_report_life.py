@@ -17,19 +17,19 @@ from tests.support.report_desk import ask_to_sign, lit, offer, press, write
 from tests.support.window import select
 
 
-def reopen(desk, study_id):
-    desk.session.open(study_id)
-    desk.wait_for_study(study_id)
-    desk.wait_for_draft()
+def reopen(gui, study_id):
+    gui.session.open(study_id)
+    gui.wait_for_study(study_id)
+    gui.wait_for_draft()
 
 
-def mark_preliminary(desk):
-    desk.wait(lambda: desk.reading.signing.is_armed)
+def mark_preliminary(gui):
+    gui.wait(lambda: gui.reading.signing.is_armed)
     press("Ctrl+Shift+Return")
 
 
 @pytest.fixture
-def signed_desk(add_study, open_desk, workspace):
+def signed_gui(add_study, open_gui, workspace):
     """Two signed studies, with the first open and an addendum begun."""
     user = choose_user(workspace, "Reader One")
     for number in (1, 2):
@@ -37,58 +37,58 @@ def signed_desk(add_study, open_desk, workspace):
         sign_report(
             workspace, open_case(workspace, number).study, Report(impression="Clear."), user
         )
-    desk = open_desk()
-    desk.wait(lambda: desk.window.reader.user)
-    reopen(desk, 1)
+    gui = open_gui()
+    gui.wait(lambda: gui.window.reader.user)
+    reopen(gui, 1)
     press("Ctrl+Shift+A")
-    return desk
+    return gui
 
 
 def test_technique_and_comparison_are_filled_in_but_never_over_typed_text(
-    add_study, open_desk, workspace
+    add_study, open_gui, workspace
 ):
     same = {"PatientID": "P1", "PatientName": "Patient^Number1"}
     add_study(1, StudyDate="20240301")
     add_study(2, seed=2, StudyDate="20250405", **same)
-    desk = open_desk()
-    reopen(desk, 2)
-    desk.wait(lambda: "2024-03-01" in desk.form.comparison.toPlainText())
-    assert desk.form.technique.toPlainText().startswith("PA ")
+    gui = open_gui()
+    reopen(gui, 2)
+    gui.wait(lambda: "2024-03-01" in gui.form.comparison.toPlainText())
+    assert gui.form.technique.toPlainText().startswith("PA ")
     assert open_case(workspace, 2).study.status is Status.UNREAD
 
-    desk.type(" Rotated.", desk.form.technique)
-    typed = desk.form.technique.toPlainText()
+    gui.type(" Rotated.", gui.form.technique)
+    typed = gui.form.technique.toPlainText()
     add_study(2, seed=3, StudyDate="20250405", ViewPosition="LL", **same)
-    desk.window.jobs.events.look_for_changes()
-    desk.wait(lambda: "has 2 views" in desk.findings)
-    reopen(desk, 1)
-    desk.wait_for_database()
+    gui.window.jobs.events.look_for_changes()
+    gui.wait(lambda: "has 2 views" in gui.findings)
+    reopen(gui, 1)
+    gui.wait_for_database()
     assert open_case(workspace, 2).report.technique == typed
-    assert "202" not in desk.form.comparison.toPlainText()
+    assert "202" not in gui.form.comparison.toPlainText()
 
 
-def test_a_report_is_parked_made_preliminary_and_signed_and_its_history_shows_each(desk, workspace):
-    select(desk.form.findings, "normal")
+def test_a_report_is_parked_made_preliminary_and_signed_and_its_history_shows_each(gui, workspace):
+    select(gui.form.findings, "normal")
     write("<b>small")
     press("Ctrl+Shift+C")
-    assert desk.panel.changes.toPlainText().startswith("The heart is normal <b>small in size.")
+    assert gui.panel.changes.toPlainText().startswith("The heart is normal <b>small in size.")
     press("Ctrl+Shift+C", "Ctrl+Shift+P")
-    desk.wait_for_study(2)
+    gui.wait_for_study(2)
 
-    reopen(desk, 1)
-    assert "<b>small" in desk.findings
-    mark_preliminary(desk)
-    desk.wait_for_study(2)
+    reopen(gui, 1)
+    assert "<b>small" in gui.findings
+    mark_preliminary(gui)
+    gui.wait_for_study(2)
     case = open_case(workspace, 1)
     assert (case.study.status, case.signature) == (Status.PRELIMINARY, None)
 
-    reopen(desk, 1)
-    desk.type(" Final.")
-    desk.sign()
-    reopen(desk, 1)
+    reopen(gui, 1)
+    gui.type(" Final.")
+    gui.sign()
+    reopen(gui, 1)
     press("Ctrl+Shift+H")
-    desk.wait(lambda: desk.window.findChild(HistoryDialog))
-    history = desk.window.findChild(HistoryDialog)
+    gui.wait(lambda: gui.window.findChild(HistoryDialog))
+    history = gui.window.findChild(HistoryDialog)
     assert [history.steps.item(row).text().split("\n")[0] for row in range(4)] == [
         "Drafted by the model",
         "Parked by Reader One",
@@ -101,45 +101,45 @@ def test_a_report_is_parked_made_preliminary_and_signed_and_its_history_shows_ea
     assert "Final." not in history.text.toPlainText()
 
 
-def test_a_newer_draft_never_replaces_a_preliminary_report(desk, workspace):
-    released = desk.findings
-    mark_preliminary(desk)
-    desk.wait_for_study(2)
+def test_a_newer_draft_never_replaces_a_preliminary_report(gui, workspace):
+    released = gui.findings
+    mark_preliminary(gui)
+    gui.wait_for_study(2)
     offer(workspace, a_draft("A newer sentence."))
-    reopen(desk, 1)
-    assert desk.findings == released
+    reopen(gui, 1)
+    assert gui.findings == released
 
 
-def test_an_addendum_waits_with_its_own_study_until_it_is_signed(signed_desk, workspace):
-    desk, editor = signed_desk, signed_desk.panel.addenda.editor
+def test_an_addendum_waits_with_its_own_study_until_it_is_signed(signed_gui, workspace):
+    gui, editor = signed_gui, signed_gui.panel.addenda.editor
     write("Also a scar: ")
     QApplication.sendEvent(editor, QInputMethodEvent("瘢痕", []))
-    desk.session.refresh()
-    desk.wait_for_database()
+    gui.session.refresh()
+    gui.wait_for_database()
     assert editor.composition() == "瘢痕"
-    reopen(desk, 2)
+    reopen(gui, 2)
     assert (editor.toPlainText(), editor.isVisible()) == ("", False)
 
-    reopen(desk, 1)
+    reopen(gui, 1)
     assert editor.toPlainText() == "Also a scar: 瘢痕"
     press("Ctrl+Return", "Ctrl+Return")
-    desk.wait(lambda: "Addendum by Reader One" in desk.panel.addenda.signed.toPlainText())
+    gui.wait(lambda: "Addendum by Reader One" in gui.panel.addenda.signed.toPlainText())
     case = open_case(workspace, 1)
     assert [each.text for each in case.addenda] == ["Also a scar: 瘢痕"]
     assert (case.working_addenda, case.report.impression) == ({}, "Clear.")
     assert open_case(workspace, 2).addenda == ()
 
 
-def test_an_unsigned_addendum_waits_in_the_worklist(signed_desk, workspace):
-    desk, rows = signed_desk, signed_desk.window.worklist.model
+def test_an_unsigned_addendum_waits_in_the_worklist(signed_gui, workspace):
+    gui, rows = signed_gui, signed_gui.window.worklist.model
 
     def listed(**query):
         page = worklist_page(workspace, WorklistQuery(**query), 0, 10)
         return [each.study.id for each in page.entries], page.waiting, page.signed
 
     write("Also a scar.")
-    reopen(desk, 2)
-    desk.wait(lambda: rows.waiting == 1)
+    reopen(gui, 2)
+    gui.wait(lambda: rows.waiting == 1)
     assert "Addendum not signed" in rows.data(rows.index(0))
     assert listed() == listed(search="clear") == ([1, 2], 1, 1)
     assert (listed(show=StatusFilter.WAITING), listed(search="Number2")) == (
@@ -147,35 +147,35 @@ def test_an_unsigned_addendum_waits_in_the_worklist(signed_desk, workspace):
         ([2], 0, 1),
     )
 
-    reopen(desk, 1)
-    assert desk.panel.addenda.editor.hasFocus()
+    reopen(gui, 1)
+    assert gui.panel.addenda.editor.hasFocus()
     press("Ctrl+Return")
-    desk.wait(lambda: rows.waiting == 0)
+    gui.wait(lambda: rows.waiting == 0)
     assert listed() == ([2, 1], 0, 2)
 
 
-def test_an_addendum_passes_the_same_checks_as_a_report(signed_desk, workspace):
-    desk, editor = signed_desk, signed_desk.panel.addenda.editor
+def test_an_addendum_passes_the_same_checks_as_a_report(signed_gui, workspace):
+    gui, editor = signed_gui, signed_gui.panel.addenda.editor
     write("There is a left tension pneumothorax.")
-    assert ask_to_sign(desk) == ["critical_not_communicated"]
+    assert ask_to_sign(gui) == ["critical_not_communicated"]
     assert lit(editor) == ["There is a left tension pneumothorax."]
     press("Return")
     write(" Discussed with Dr. Lee by telephone. Her drain is ***.")
-    assert ask_to_sign(desk) == ["unfilled_field"]
+    assert ask_to_sign(gui) == ["unfilled_field"]
     press("Shift+Return", "Return")
     write("unchanged")
-    assert ask_to_sign(desk) == ["no_prior"]
+    assert ask_to_sign(gui) == ["no_prior"]
     assert open_case(workspace, 1).addenda == ()
     press("Shift+Return")
-    desk.wait(lambda: open_case(workspace, 1).addenda)
+    gui.wait(lambda: open_case(workspace, 1).addenda)
     last = [(each.act.value, each.detail) for each in audit_trail(workspace, 1)]
     assert last[last.index(("added_addendum", "")) - 1] == ("acknowledged", "problem=no_prior")
 
 
 def test_an_addendum_that_cannot_be_saved_holds_its_study_and_the_window(
-    signed_desk, workspace, monkeypatch
+    signed_gui, workspace, monkeypatch
 ):
-    desk, is_full = signed_desk, [True]
+    gui, is_full = signed_gui, [True]
 
     def save(*arguments):
         if is_full:
@@ -184,13 +184,13 @@ def test_an_addendum_that_cannot_be_saved_holds_its_study_and_the_window(
 
     monkeypatch.setattr(signing, "save_addendum", save)
     write("Not to be lost.")
-    desk.session.open(2)
-    desk.wait(lambda: "the disk is full" in desk.notices() and not desk.session.is_busy)
-    assert desk.session.case.study.id == 1
-    desk.window.close()
-    desk.wait(lambda: desk.window.findChild(QMessageBox))
-    desk.window.findChild(QMessageBox).defaultButton().click()
+    gui.session.open(2)
+    gui.wait(lambda: "the disk is full" in gui.notices() and not gui.session.is_busy)
+    assert gui.session.case.study.id == 1
+    gui.window.close()
+    gui.wait(lambda: gui.window.findChild(QMessageBox))
+    gui.window.findChild(QMessageBox).defaultButton().click()
 
     is_full.clear()
-    desk.close()
+    gui.close()
     assert list(open_case(workspace, 1).working_addenda.values()) == ["Not to be lost."]

@@ -22,67 +22,65 @@ def full_disk(monkeypatch, workspace):
     return lambda: monkeypatch.setattr(autosave, "save_report", save_report)
 
 
-def test_typing_is_saved_without_being_asked(desk, workspace):
-    desk.type(" Nodule.")
-    desk.wait(lambda: desk.panel.save_status.text() == "Saved")
+def test_typing_is_saved_without_being_asked(gui, workspace):
+    gui.type(" Nodule.")
+    gui.wait(lambda: gui.panel.save_status.text() == "Saved")
     case = open_case(workspace, 1)
-    assert (case.report, case.study.status) == (desk.document.report(), Status.IN_PROGRESS)
+    assert (case.report, case.study.status) == (gui.document.report(), Status.IN_PROGRESS)
 
 
-def test_changing_study_saves_what_is_on_screen_to_its_own_study(desk, workspace):
-    desk.type(" Nodule: ")
-    QApplication.sendEvent(desk.form.findings, QInputMethodEvent("结节", []))
-    desk.session.open(2)
-    desk.type("too late")
-    desk.wait_for_study(2)
-    desk.wait_for_draft()
+def test_changing_study_saves_what_is_on_screen_to_its_own_study(gui, workspace):
+    gui.type(" Nodule: ")
+    QApplication.sendEvent(gui.form.findings, QInputMethodEvent("结节", []))
+    gui.session.open(2)
+    gui.type("too late")
+    gui.wait_for_study(2)
+    gui.wait_for_draft()
     assert stored(workspace).endswith("Nodule: 结节")
-    assert "Study 2" in desk.findings
+    assert "Study 2" in gui.findings
     assert open_case(workspace, 2).study.status is Status.UNREAD
 
 
-def test_closing_saves(desk, workspace):
-    desk.type(" Nodule.")
-    desk.close()
+def test_closing_saves(gui, workspace):
+    gui.type(" Nodule.")
+    gui.close()
     assert stored(workspace).endswith("Nodule.")
 
 
-def test_a_failed_save_keeps_text_and_study_on_screen_and_is_tried_again(
-    desk, workspace, full_disk
-):
-    desk.type(" Nodule.")
-    desk.session.open(2)
-    desk.wait(lambda: "the disk is full" in desk.notices() and not desk.session.is_busy)
-    assert (desk.session.case.study.id, desk.findings[-7:]) == (1, "Nodule.")
+def test_a_failed_save_keeps_text_and_study_on_screen_and_is_tried_again(gui, workspace, full_disk):
+    gui.type(" Nodule.")
+    gui.session.open(2)
+    gui.wait(lambda: "the disk is full" in gui.notices() and not gui.session.is_busy)
+    assert (gui.session.case.study.id, gui.findings[-7:]) == (1, "Nodule.")
 
     full_disk()
-    desk.wait(lambda: desk.panel.save_status.text() == "Saved")
-    assert (stored(workspace), desk.notices()) == (desk.findings, "")
+    gui.wait(lambda: gui.panel.save_status.text() == "Saved")
+    assert (stored(workspace), gui.notices()) == (gui.findings, "")
 
 
-def test_closing_with_text_that_cannot_be_saved_asks_first(desk, full_disk):
-    desk.type(" Nodule.")
-    desk.window.close()
-    desk.wait(lambda: desk.window.findChild(QMessageBox))
-    assert desk.window.isVisible()
-    box = desk.window.findChild(QMessageBox)
+def test_closing_with_text_that_cannot_be_saved_asks_first(gui, full_disk):
+    gui.type(" Nodule.")
+    gui.window.close()
+    gui.wait(lambda: gui.window.findChild(QMessageBox))
+    assert gui.window.isVisible()
+    box = gui.window.findChild(QMessageBox)
     next(button for button in box.buttons() if button.text() == "Quit anyway").click()
-    desk.wait(desk.window.isHidden)
+    gui.wait(gui.window.isHidden)
 
 
-def test_another_windows_text_is_never_overwritten(desk, workspace):
-    save_report(workspace, desk.session.case.study, Report(impression="Theirs."), None)
-    desk.type(" Mine.")
-    desk.wait(lambda: "changed in another window" in desk.notices())
-    assert desk.findings.endswith("Mine.")
+def test_another_windows_text_is_never_overwritten(gui, workspace):
+    save_report(workspace, gui.session.case.study, Report(impression="Theirs."), None)
+    gui.type(" Mine.")
+    gui.wait(lambda: "changed in another window" in gui.notices())
+    assert gui.findings.endswith("Mine.")
     assert open_case(workspace, 1).report.impression == "Theirs."
 
-    desk.panel.notices.notices()[0].on_click()
-    desk.wait(lambda: desk.form.impression.toPlainText() == "Theirs.")
+    gui.panel.notices.notices()[0].on_click()
+    gui.wait(lambda: gui.form.impression.toPlainText() == "Theirs.")
     assert QApplication.clipboard().text().endswith("Mine.")
 
 
-def test_an_idle_window_follows_another(desk, workspace):
-    save_report(workspace, desk.session.case.study, Report(impression="Theirs."), None)
-    desk.wait(lambda: desk.form.impression.toPlainText() == "Theirs.")
-    assert "another window" in desk.window.status.message.text()
+def test_an_idle_window_follows_another(gui, workspace):
+    save_report(workspace, gui.session.case.study, Report(impression="Theirs."), None)
+    gui.wait(lambda: gui.form.impression.toPlainText() == "Theirs.")
+    assert "another window" in gui.window.status.message.text()

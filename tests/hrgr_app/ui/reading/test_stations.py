@@ -26,13 +26,13 @@ pytestmark = pytest.mark.only_on("postgresql")
 
 
 @pytest.fixture
-def station(open_desk, monkeypatch):
+def station(open_gui, monkeypatch):
     def open_(room, reader):
         monkeypatch.setenv("HRGR_STATION", room)
         monkeypatch.setenv("LOGNAME", reader)
-        desk = open_desk(reader=reader)
-        desk.wait_for_draft()
-        return desk
+        gui = open_gui(reader=reader)
+        gui.wait_for_draft()
+        return gui
 
     return open_
 
@@ -44,13 +44,13 @@ def ann(add_study, station):
     return station("Room 1", "Ann")
 
 
-def row(desk, number):
-    model = desk.window.worklist.model
+def row(gui, number):
+    model = gui.window.worklist.model
     return model.data(model.index(number)) or ""
 
 
-def is_saved(desk):
-    return desk.panel.save_status.text() == "Saved"
+def is_saved(gui):
+    return gui.panel.save_status.text() == "Saved"
 
 
 def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, station, workspace):

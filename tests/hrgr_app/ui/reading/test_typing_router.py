@@ -20,79 +20,79 @@ from tests.support.window import select
 PROSE = " Rib shadows overlap; fine, 1.5 x wider."
 
 
-def drag_the_window_level(desk):
-    canvas, left = desk.reading.viewer.panel.grid.viewports[0].canvas, Qt.MouseButton.LeftButton
+def drag_the_window_level(gui):
+    canvas, left = gui.reading.viewer.panel.grid.viewports[0].canvas, Qt.MouseButton.LeftButton
     middle = canvas.rect().center()
     QTest.mousePress(canvas, left, pos=middle)
     QTest.mouseMove(canvas, middle + QPoint(30, 20))
     QTest.mouseRelease(canvas, left, pos=middle + QPoint(30, 20))
-    assert not desk.form.findings.hasFocus()
+    assert not gui.form.findings.hasFocus()
     return canvas.state
 
 
-def test_prose_after_a_drag_on_the_image_is_in_the_report(desk):
+def test_prose_after_a_drag_on_the_image_is_in_the_report(gui):
     press("Ctrl+End")
-    drafted, viewport = desk.findings, drag_the_window_level(desk)
+    drafted, viewport = gui.findings, drag_the_window_level(gui)
     as_dragged = dict(vars(viewport))
     write(PROSE)
-    assert (desk.findings, vars(viewport)) == (drafted + PROSE, as_dragged)
+    assert (gui.findings, vars(viewport)) == (drafted + PROSE, as_dragged)
 
 
-def test_prose_after_a_click_on_a_chip_is_in_the_report(desk):
+def test_prose_after_a_click_on_a_chip_is_in_the_report(gui):
     press("Ctrl+L")
-    tick(desk, "scoliosis")
-    ticked_in = desk.findings
+    tick(gui, "scoliosis")
+    ticked_in = gui.findings
     write("Film rotated; edges cut off. ")
-    assert desk.findings.split() == f"Film rotated; edges cut off. {ticked_in}".split()
-    assert ticked(desk) == {"scoliosis"}
+    assert gui.findings.split() == f"Film rotated; edges cut off. {ticked_in}".split()
+    assert ticked(gui) == {"scoliosis"}
 
 
-def test_no_widget_of_the_page_but_a_text_box_keeps_prose(desk):
+def test_no_widget_of_the_page_but_a_text_box_keeps_prose(gui):
     def keeps_text(widget):
         is_box = isinstance(widget, QLineEdit | QTextEdit | QAbstractSpinBox)
         return is_box and not widget.isReadOnly()
 
-    desk.window.worklist.filters.more.setChecked(True)
-    desk.panel.notices.put("test", Notice(Level.INFO, "A notice.", "A button", pytest.fail))
+    gui.window.worklist.filters.more.setChecked(True)
+    gui.panel.notices.put("test", Notice(Level.INFO, "A notice.", "A button", pytest.fail))
     press("Ctrl+Shift+C")
-    desk.form.impression.setFocus()
+    gui.form.impression.setFocus()
     QApplication.processEvents()
     widgets = [
         each
-        for each in desk.window.findChildren(QWidget)
+        for each in gui.window.findChildren(QWidget)
         if each.isVisible() and each.isEnabled() and each.focusPolicy() != Qt.FocusPolicy.NoFocus
         if not (each.focusProxy() or keeps_text(each))
     ]
-    assert {desk.window.worklist.table, desk.panel.changes, desk.panel.sign_button} < set(widgets)
+    assert {gui.window.worklist.table, gui.panel.changes, gui.panel.sign_button} < set(widgets)
     for widget in widgets:
         widget.setFocus(Qt.FocusReason.MouseFocusReason)
         write("Si 2.")
-    assert desk.form.impression.toPlainText() == "Si 2." * len(widgets)
+    assert gui.form.impression.toPlainText() == "Si 2." * len(widgets)
 
 
-def test_a_dictated_space_presses_no_button_that_was_clicked_and_never_signs(desk):
-    more = desk.window.worklist.filters.more
-    desk.type("Clear.", desk.form.impression)
-    desk.form.impression.setFocus()
-    desk.wait(lambda: desk.reading.signing.is_armed)
+def test_a_dictated_space_presses_no_button_that_was_clicked_and_never_signs(gui):
+    more = gui.window.worklist.filters.more
+    gui.type("Clear.", gui.form.impression)
+    gui.form.impression.setFocus()
+    gui.wait(lambda: gui.reading.signing.is_armed)
     press("Tab")
-    assert desk.panel.sign_button.hasFocus()
+    assert gui.panel.sign_button.hasFocus()
     write(" Yes.")
     more.setFocus(Qt.FocusReason.TabFocusReason)
     press("Space")
     assert more.isChecked()
     QTest.mouseClick(more, Qt.MouseButton.LeftButton)
     write(" So.")
-    assert desk.form.impression.toPlainText() == "Clear. Yes. So."
-    assert (more.isChecked(), desk.session.is_busy) == (False, False)
+    assert gui.form.impression.toPlainText() == "Clear. Yes. So."
+    assert (more.isChecked(), gui.session.is_busy) == (False, False)
 
 
 @pytest.mark.parametrize("place", ["image", "button", "worklist"])
-def test_a_dictated_new_line_after_a_click_is_in_the_report_and_opens_no_study(desk, place):
+def test_a_dictated_new_line_after_a_click_is_in_the_report_and_opens_no_study(gui, place):
     press("Ctrl+End")
-    drafted, worklist, left = desk.findings, desk.window.worklist, Qt.MouseButton.LeftButton
+    drafted, worklist, left = gui.findings, gui.window.worklist, Qt.MouseButton.LeftButton
     if place == "image":
-        drag_the_window_level(desk)
+        drag_the_window_level(gui)
     elif place == "button":
         worklist.filters.more.setFocus(Qt.FocusReason.MouseFocusReason)
     else:  # A press that slides off another patient's row leaves the cursor there.
@@ -100,29 +100,29 @@ def test_a_dictated_new_line_after_a_click_is_in_the_report_and_opens_no_study(d
         QTest.mousePress(worklist.table.viewport(), left, pos=row)
         QTest.mouseRelease(worklist.table.viewport(), left, pos=QPoint(-5, -5))
         assert (worklist.table.hasFocus(), worklist.table.currentIndex().row()) == (True, 1)
-    with desk.qtbot.assertNotEmitted(worklist.study_chosen):
+    with gui.qtbot.assertNotEmitted(worklist.study_chosen):
         press("Return")
     write("Rotated.")
-    assert desk.findings == f"{drafted}\nRotated."
+    assert gui.findings == f"{drafted}\nRotated."
 
 
-def test_prose_after_a_list_or_a_tap_on_alt_is_in_the_report(desk):
+def test_prose_after_a_list_or_a_tap_on_alt_is_in_the_report(gui):
     press("Ctrl+End")
-    drafted, order = desk.findings, desk.window.worklist.filters.order
+    drafted, order = gui.findings, gui.window.worklist.filters.order
     QTest.mouseClick(order, Qt.MouseButton.LeftButton)
-    desk.wait(order.view().hasFocus)
+    gui.wait(order.view().hasFocus)
     order.hidePopup()
-    desk.activate()
-    desk.wait(order.hasFocus)
+    gui.activate()
+    gui.wait(order.hasFocus)
     write(" Rotated.")
-    desk.window.menuBar().setFocus(Qt.FocusReason.MenuBarFocusReason)
+    gui.window.menuBar().setFocus(Qt.FocusReason.MenuBarFocusReason)
     write(" Faint.")
-    assert desk.findings == f"{drafted} Rotated. Faint."
+    assert gui.findings == f"{drafted} Rotated. Faint."
 
 
-def test_a_paste_and_an_input_method_reach_the_report_too(desk):
+def test_a_paste_and_an_input_method_reach_the_report_too(gui):
     press("Ctrl+End")
-    drafted, table = desk.findings, desk.window.worklist.table
+    drafted, table = gui.findings, gui.window.worklist.table
     table.setFocus()
     QApplication.clipboard().setText(" Pasted.")
     press("Ctrl+V")
@@ -132,65 +132,65 @@ def test_a_paste_and_an_input_method_reach_the_report_too(desk):
     assert query.value(Qt.InputMethodQuery.ImEnabled)
     QApplication.sendEvent(table, QInputMethodEvent("jie", []))
     enter_with_input_method(QApplication.focusWidget(), "结节。")
-    assert desk.findings == f"{drafted} Pasted.结节。"
+    assert gui.findings == f"{drafted} Pasted.结节。"
 
 
-def test_prose_from_elsewhere_does_not_replace_a_selected_sentence(desk):
-    select(desk.form.findings, "The heart is normal in size.")
-    drag_the_window_level(desk)
+def test_prose_from_elsewhere_does_not_replace_a_selected_sentence(gui):
+    select(gui.form.findings, "The heart is normal in size.")
+    drag_the_window_level(gui)
     write(" Rotated.")
-    assert desk.findings.startswith("The heart is normal in size. Rotated. Study 1")
+    assert gui.findings.startswith("The heart is normal in size. Rotated. Study 1")
 
 
-def test_prose_reaches_the_report_from_the_images_own_window_and_from_the_problems(desk):
-    desk.type(" The scar is unchanged.")
-    ask_to_sign(desk)
+def test_prose_reaches_the_report_from_the_images_own_window_and_from_the_problems(gui):
+    gui.type(" The scar is unchanged.")
+    ask_to_sign(gui)
     write("First. ")
-    viewer_panel = desk.reading.viewer.panel
-    desk.reading.viewer.detach()
-    desk.wait(viewer_panel.isActiveWindow)
-    drag_the_window_level(desk)
+    viewer_panel = gui.reading.viewer.panel
+    gui.reading.viewer.detach()
+    gui.wait(viewer_panel.isActiveWindow)
+    drag_the_window_level(gui)
     write("Second. ")
-    assert desk.findings.endswith("First. Second. The scar is unchanged.")
+    assert gui.findings.endswith("First. Second. The scar is unchanged.")
 
 
-def test_prose_goes_to_an_addendum_that_is_being_written(add_study, open_desk):
+def test_prose_goes_to_an_addendum_that_is_being_written(add_study, open_gui):
     add_study(1)
-    desk = open_desk()
-    desk.wait_for_draft()
-    desk.sign()
+    gui = open_gui()
+    gui.wait_for_draft()
+    gui.sign()
     press("Ctrl+Shift+A")
-    for widget in (desk.form.findings, desk.window.worklist.table):
+    for widget in (gui.form.findings, gui.window.worklist.table):
         widget.setFocus()
         write("Later.")
-    assert desk.panel.addenda.editor.toPlainText() == "Later.Later."
+    assert gui.panel.addenda.editor.toPlainText() == "Later.Later."
 
 
 def test_a_late_enter_or_space_neither_begins_the_next_report_nor_costs_its_draft(
-    desk, workspace, monkeypatch
+    gui, workspace, monkeypatch
 ):
-    model, held = desk.window.jobs.model, []
+    model, held = gui.window.jobs.model, []
     with monkeypatch.context() as slow:
         slow.setattr(model, "ask", lambda *args, **options: held.append((args, options)))
-        desk.sign()
-        desk.wait(lambda: desk.reading.signing.is_armed)  # Well after the study appeared.
+        gui.sign()
+        gui.wait(lambda: gui.reading.signing.is_armed)  # Well after the study appeared.
         press("Return", "Space", "Shift+Return")
     model.ask(*held[-1][0], **held[-1][1])
-    desk.wait_for_draft()
+    gui.wait_for_draft()
     press("Return")
-    assert desk.findings.startswith("The heart is normal in size. Study 2")
-    assert desk.session.autosave.is_idle
+    assert gui.findings.startswith("The heart is normal in size. Study 2")
+    assert gui.session.autosave.is_idle
     assert open_case(workspace, 2).study.status is Status.UNREAD
 
 
-def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_desk):
-    desk, frames = effusion_desk, []
-    name, chips = desk.reading.banner.name, desk.panel.checklist.viewport()
+def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_gui):
+    gui, frames = effusion_gui, []
+    name, chips = gui.reading.banner.name, gui.panel.checklist.viewport()
 
     def on_screen(widget):
         """What was last painted. Grabbing the widget itself would paint it afresh."""
-        whole = desk.window.screen().grabWindow(desk.window.winId()).toImage()
-        return whole.copy(QRect(widget.mapTo(desk.window, QPoint()), widget.size()))
+        whole = gui.window.screen().grabWindow(gui.window.winId()).toImage()
+        return whole.copy(QRect(widget.mapTo(gui.window, QPoint()), widget.size()))
 
     def shows_a_tick():
         image, accent = on_screen(chips), colour("accent").rgb()
@@ -202,33 +202,33 @@ def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_desk
             QApplication.sendPostedEvents(None, kind)
         frames.append((on_screen(name) != last_name, shows_a_tick()))
 
-    desk.wait(lambda: desk.reading.signing.is_armed and shows_a_tick())
+    gui.wait(lambda: gui.reading.signing.is_armed and shows_a_tick())
     last_name = on_screen(name)
-    desk.session.opened.connect(paint_before_any_timer)
-    desk.session.open(2)
-    desk.wait(lambda: frames)
+    gui.session.opened.connect(paint_before_any_timer)
+    gui.session.open(2)
+    gui.wait(lambda: frames)
     assert frames == [(True, False)]
 
 
-def test_a_tick_on_its_way_never_lands_in_a_report_that_was_loaded_since(desk, workspace):
-    desk.panel.checklist.toggled.emit(ChecklistItem("cardiomegaly", "Cardiomegaly"), True)
-    assert desk.reading.checklist.is_waiting
-    desk.document.load(open_case(workspace, 2).report, None, {})
-    desk.document.settle()
-    assert (desk.findings, ticked(desk)) == ("", set())
+def test_a_tick_on_its_way_never_lands_in_a_report_that_was_loaded_since(gui, workspace):
+    gui.panel.checklist.toggled.emit(ChecklistItem("cardiomegaly", "Cardiomegaly"), True)
+    assert gui.reading.checklist.is_waiting
+    gui.document.load(open_case(workspace, 2).report, None, {})
+    gui.document.settle()
+    assert (gui.findings, ticked(gui)) == ("", set())
 
 
 @pytest.mark.parametrize("is_detached", [False, True])
 @pytest.mark.parametrize("owner", ["window", "reading", "panel"])
-def test_the_text_stays_put_as_a_notice_comes_and_goes(desk, owner, is_detached):
+def test_the_text_stays_put_as_a_notice_comes_and_goes(gui, owner, is_detached):
     def places():
         for _ in range(3):
             QApplication.processEvents()
-        return [(each.mapTo(desk.window, QPoint()), each.size()) for each in desk.form.editors]
+        return [(each.mapTo(gui.window, QPoint()), each.size()) for each in gui.form.editors]
 
     if is_detached:
-        desk.reading.viewer.detach(takes_focus=False)
-    notices, before = getattr(desk, owner).notices, places()
+        gui.reading.viewer.detach(takes_focus=False)
+    notices, before = getattr(gui, owner).notices, places()
     text = "A view arrived after this report was begun. Read it too, before you sign the report."
     notices.put("test", Notice(Level.WARNING, text, "Dismiss", print))
     assert (places(), notices.isVisible()) == (before, True)
@@ -237,8 +237,8 @@ def test_the_text_stays_put_as_a_notice_comes_and_goes(desk, owner, is_detached)
     assert places() == before
 
 
-def test_the_windows_notices_are_in_sight_on_every_page(desk):
-    desk.window.notices.put("test", Notice(Level.ERROR, "The disk is full."))
+def test_the_windows_notices_are_in_sight_on_every_page(gui):
+    gui.window.notices.put("test", Notice(Level.ERROR, "The disk is full."))
     for key in ("Ctrl+4", "Ctrl+0"):
         press(key)
-        desk.wait(desk.window.notices.isVisible)
+        gui.wait(gui.window.notices.isVisible)

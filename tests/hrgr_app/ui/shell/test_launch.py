@@ -59,58 +59,58 @@ def test_the_window_starts_without_what_it_can_load_later(workspace, add_study):
     assert [" < ".join(chain(name, importers)) for name in LEFT_FOR_LATER & {*importers}] == []
 
 
-def test_a_page_is_built_when_it_is_first_shown_and_then_takes_its_keys(desk):
-    window = desk.window
+def test_a_page_is_built_when_it_is_first_shown_and_then_takes_its_keys(gui):
+    window = gui.window
     assert not window.findChildren(TemplatesView)
-    desk.press(Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
+    gui.press(Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
     (page,) = window.findChildren(TemplatesView)
     assert page.isVisible()
-    desk.wait(lambda: window.templates.is_loaded)
-    desk.press(Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
+    gui.wait(lambda: window.templates.is_loaded)
+    gui.press(Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
     assert page.tabs.currentIndex() == 1
 
 
-def test_the_help_sheet_knows_the_keys_of_pages_that_were_never_shown(desk):
-    keys = {group.title: dict(group.rows) for group in desk.window.key_groups()}
+def test_the_help_sheet_knows_the_keys_of_pages_that_were_never_shown(gui):
+    keys = {group.title: dict(group.rows) for group in gui.window.key_groups()}
     assert keys["Training"]["F5"] == "Fine-tune, or resume"
     assert "Next tab" in keys["Templates"].values()
-    assert not desk.window.commands["next_template_tab"].isEnabled()
+    assert not gui.window.commands["next_template_tab"].isEnabled()
 
 
 @pytest.mark.parametrize("is_reset", [False, True])
-def test_a_page_that_is_built_late_finds_its_dividers(open_desk, is_reset):
-    def divider(desk):
-        desk.window.pages.show_templates()
-        return desk.window.pages.templates_page.view.library
+def test_a_page_that_is_built_late_finds_its_dividers(open_gui, is_reset):
+    def divider(gui):
+        gui.window.pages.show_templates()
+        return gui.window.pages.templates_page.view.library
 
-    first = open_desk()
+    first = open_gui()
     usual = divider(first).sizes()
     divider(first).moveSplitter(usual[0] + 40, 1)
     moved = divider(first).sizes()
     assert moved != usual
     first.window.layout_memory.store()
     first.wait_for_database()
-    second = open_desk()
+    second = open_gui()
     if is_reset:
         second.window.commands["reset_layout"].trigger()
     second.window.resize(first.window.size())
     assert divider(second).sizes() == pytest.approx(usual if is_reset else moved, abs=3)
 
 
-def test_each_study_that_is_shown_is_on_record_once_however_soon_the_window_closes(desk, workspace):
-    desk.session.discard_and_reload()
-    desk.wait_for_study(1)
-    desk.session.open(2)
-    desk.wait_for_study(2)
-    desk.close()
+def test_each_study_that_is_shown_is_on_record_once_however_soon_the_window_closes(gui, workspace):
+    gui.session.discard_and_reload()
+    gui.wait_for_study(1)
+    gui.session.open(2)
+    gui.wait_for_study(2)
+    gui.close()
     assert [each.study_id for each in audit_trail(workspace) if each.act is AuditAction.VIEWED] == [
         1,
         2,
     ]
 
 
-def test_dividers_keep_the_names_under_which_they_are_stored(desk):
-    desk.window.commands["reset_layout"].trigger()
+def test_dividers_keep_the_names_under_which_they_are_stored(gui):
+    gui.window.commands["reset_layout"].trigger()
     owners = (
         "Pages",
         "ReadingView",
@@ -120,5 +120,5 @@ def test_dividers_keep_the_names_under_which_they_are_stored(desk):
         "HistoryTab",
         "SideBySide",
     )
-    names = [each.setting_name for each in desk.window.findChildren(Splitter)]
+    names = [each.setting_name for each in gui.window.findChildren(Splitter)]
     assert sorted(names) == sorted(f"layout.{owner}.1" for owner in owners)

@@ -12,9 +12,9 @@ from hrgr_db.worklist import StatusFilter
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
-def test_no_key_has_two_commands_on_one_page(desk):
+def test_no_key_has_two_commands_on_one_page(gui):
     """Qt runs neither of two commands that share a key."""
-    window = desk.window
+    window = gui.window
     menus = window.commands.menus.values()
     ids = [command.id for menu in menus for command in menu.commands]
     assert len(ids) == len(set(ids))
@@ -26,39 +26,39 @@ def test_no_key_has_two_commands_on_one_page(desk):
         assert {key: ids for key, ids in owners.items() if len(ids) > 1} == {}
 
 
-def test_the_help_sheet_lists_every_parts_keys_and_can_be_searched(desk):
-    desk.press(Qt.Key.Key_F1)
-    sheet = desk.window.findChild(ShortcutsDialog)
+def test_the_help_sheet_lists_every_parts_keys_and_can_be_searched(gui):
+    gui.press(Qt.Key.Key_F1)
+    sheet = gui.window.findChild(ShortcutsDialog)
     for expected in ("Sign and open the next", "Rotate right", "Next unread", "In a field"):
         assert expected in sheet.sheet.toPlainText()
     sheet.search.setText("rotate")
     assert "Next unread" not in sheet.sheet.toPlainText()
 
 
-def test_the_reports_keys_are_dead_on_the_templates_page(desk):
-    window = desk.window
-    desk.type(" Mine.")
-    desk.press(Qt.Key.Key_4, CONTROL)
-    assert (window.pages.templates_page.view.isVisible(), desk.reading.isVisible()) == (True, False)
+def test_the_reports_keys_are_dead_on_the_templates_page(gui):
+    window = gui.window
+    gui.type(" Mine.")
+    gui.press(Qt.Key.Key_4, CONTROL)
+    assert (window.pages.templates_page.view.isVisible(), gui.reading.isVisible()) == (True, False)
     assert not any(window.commands[name].isEnabled() for name in ("sign", "next", "park"))
-    desk.press(Qt.Key.Key_0, CONTROL)
-    assert (desk.form.findings.hasFocus(), desk.findings.endswith(" Mine.")) == (True, True)
+    gui.press(Qt.Key.Key_0, CONTROL)
+    assert (gui.form.findings.hasFocus(), gui.findings.endswith(" Mine.")) == (True, True)
 
     panes = []
     for _ in range(3):
-        desk.press(Qt.Key.Key_F6)
+        gui.press(Qt.Key.Key_F6)
         panes.append(window.focusWidget())
-    assert panes == [window.worklist.table, desk.reading.viewer.panel, desk.form.findings]
+    assert panes == [window.worklist.table, gui.reading.viewer.panel, gui.form.findings]
 
     window.pages.show_templates()
     window.pages.templates_page.view.study_chosen.emit(2)
-    desk.wait_for_study(2)
-    assert desk.reading.isVisible()
+    gui.wait_for_study(2)
+    assert gui.reading.isVisible()
 
 
-def test_settings_filters_and_dividers_outlast_a_restart(add_study, open_desk):
+def test_settings_filters_and_dividers_outlast_a_restart(add_study, open_gui):
     add_study(1, PatientName=DataElement("PatientName", "PN", "测试^甲".encode("gbk")))
-    first = open_desk()
+    first = open_gui()
     first.wait_for_draft()
     first.window.commands["settings"].trigger()
     dialog = first.window.findChild(SettingsDialog)
@@ -74,11 +74,11 @@ def test_settings_filters_and_dividers_outlast_a_restart(add_study, open_desk):
     first.window.pages.reading_page.moveSplitter(300, 1)
     first.close()
 
-    desk = open_desk()
-    desk.wait_for_draft()
-    worklist = desk.window.worklist
-    assert (desk.window.jobs.settings.get(READ_FIRST), desk.findings) == (True, "")
+    gui = open_gui()
+    gui.wait_for_draft()
+    worklist = gui.window.worklist
+    assert (gui.window.jobs.settings.get(READ_FIRST), gui.findings) == (True, "")
     assert (worklist.filters.status.currentText(), worklist.search.text()) == ("Unread", "")
     assert worklist.width() == 300
-    desk.window.commands["reset_layout"].trigger()
+    gui.window.commands["reset_layout"].trigger()
     assert worklist.width() < 300

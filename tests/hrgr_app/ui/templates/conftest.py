@@ -4,8 +4,8 @@ from tests.support.curating import TemplatesDriver
 
 
 @pytest.fixture
-def open_driver(open_desk):
-    return lambda **options: TemplatesDriver(open_desk(**options))
+def open_driver(open_gui):
+    return lambda **options: TemplatesDriver(open_gui(**options))
 
 
 @pytest.fixture

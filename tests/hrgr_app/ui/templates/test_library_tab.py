@@ -26,14 +26,14 @@ def test_the_most_changed_template_comes_first_and_leads_to_its_reports(workspac
     assert driver.listed[0] == "no-acute-bone"
     assert detail.usage.text() == "Drafted 3: kept 1, edited 1, deleted 1."
     assert cells(detail.rewrites, 0) == ["No acute osseous findings."]
-    driver.desk.wait(lambda: detail.reports.topLevelItemCount() == 3)
+    driver.gui.wait(lambda: detail.reports.topLevelItemCount() == 3)
     assert cells(detail.reports, 1)[1:] == ["Taken out of the draft", "No acute osseous findings."]
     detail.reports.setFocus()
     detail.reports.go_to(2)
     driver.press("Return")
-    driver.desk.wait_for_study(ids[0])
-    assert driver.desk.window.pages.is_reading
-    assert driver.desk.findings.endswith("No acute osseous findings.")
+    driver.gui.wait_for_study(ids[0])
+    assert driver.gui.window.pages.is_reading
+    assert driver.gui.findings.endswith("No acute osseous findings.")
 
 
 def test_a_new_group_is_selected_marked_and_offered_at_once(add_study, open_driver):
@@ -52,12 +52,12 @@ def test_a_new_group_is_selected_marked_and_offered_at_once(add_study, open_driv
     assert driver.detail.heading.textFormat() is Qt.TextFormat.PlainText
     assert driver.detail.state.notices()[0].text.startswith("Not yet used in drafts")
 
-    desk, new = driver.desk, driver.templates.table.selected[0].template
+    gui, new = driver.gui, driver.templates.table.selected[0].template
     driver.press("Ctrl+0")
-    desk.wait_for_draft()
-    assert new.id in [entry.key for entry in desk.panel.checklist.chips if entry]
-    desk.type(" azy ")
-    assert new.wording in desk.findings
+    gui.wait_for_draft()
+    assert new.id in [entry.key for entry in gui.panel.checklist.chips if entry]
+    gui.type(" azy ")
+    assert new.wording in gui.findings
 
 
 def test_a_warning_about_meaning_is_seen_before_the_rewording_is_saved(driver):
@@ -67,7 +67,7 @@ def test_a_warning_about_meaning_is_seen_before_the_rewording_is_saved(driver):
     dialog.wording.setText("There is a pleural effusion.")
     driver.press("Return")
     assert "differ in negation" in dialog.notices.notices()[0].text
-    driver.desk.wait_for_database()
+    driver.gui.wait_for_database()
     assert driver.store.curation.history == ()
     driver.press("Return")
     driver.settle()
@@ -150,9 +150,9 @@ def test_an_edit_elsewhere_shows_and_is_not_overwritten_unawares(driver, workspa
     theirs = editing.revise(driver.library, "lungs-clear", editing.TemplateForm("Clear lungs."))
     make_change(workspace, driver.library, theirs, "Bo")
     driver.press("Return")
-    driver.desk.wait(dialog.notices.notices)
+    driver.gui.wait(dialog.notices.notices)
     assert "changed elsewhere" in dialog.notices.notices()[0].text
-    driver.desk.wait(lambda: driver.detail.heading.text() == "Clear lungs.")
+    driver.gui.wait(lambda: driver.detail.heading.text() == "Clear lungs.")
     driver.press("Return")
     driver.settle()
     assert driver.library.get("lungs-clear").wordings[:2] == ("Lungs are clear.", "Clear lungs.")

@@ -11,7 +11,7 @@ def test_quick_keys_decide_one_suggestion_each_and_a_rejection_lasts(workspace, 
     driver.press("Ctrl+PgDown", "A", "R")
     driver.settle()
     assert [bool(driver.library.match(s)) for s in SENTENCES] == [True, False, False]
-    driver.desk.close()
+    driver.gui.close()
 
     driver = open_driver()
     tab = driver.page.suggestions
@@ -22,7 +22,7 @@ def test_quick_keys_decide_one_suggestion_each_and_a_rejection_lasts(workspace, 
     tab.threshold.setValue(5)
     driver.settle()
     assert [suggestion.text for suggestion in tab.listed] == SENTENCES[1:2]
-    driver.desk.wait(lambda: tab.detail.reports.topLevelItemCount() == 5)
+    driver.gui.wait(lambda: tab.detail.reports.topLevelItemCount() == 5)
 
 
 def test_the_suggestion_keys_do_nothing_in_the_library(workspace, open_driver):
@@ -47,7 +47,7 @@ def test_an_import_is_previewed_and_is_one_change(driver, tmp_path):
     driver.settle()
     assert [template.wording for template in driver.library][len(before) :] == SENTENCES
     driver.page.files.export(tmp_path / "all.csv")
-    driver.desk.wait(lambda: "Exported" in driver.notices())
+    driver.gui.wait(lambda: "Exported" in driver.notices())
     assert SENTENCES[2] in (tmp_path / "all.csv").read_text(encoding="utf-8")
     driver.press("Ctrl+Z")
     driver.settle()
@@ -57,7 +57,7 @@ def test_an_import_is_previewed_and_is_one_change(driver, tmp_path):
 def test_a_bad_file_is_named_with_its_row(driver, tmp_path):
     (path := tmp_path / "ours.csv").write_text("text,group\nA cyst.,a\n,b\n")
     driver.page.files.preview(path)
-    driver.desk.wait(driver.notices)
+    driver.gui.wait(driver.notices)
     assert driver.notices() == f"Nothing was imported. {path}: row 3 has no text"
 
 
@@ -76,12 +76,12 @@ def test_a_word_approved_in_the_window_lets_its_sentence_be_suggested(workspace,
     sign_reports(workspace, ["A galaxy sign is present."] * 4)
     driver = open_driver()
     assert driver.page.suggestions.listed == []
-    driver.desk.window.commands["masked_words"].trigger()
-    dialog = driver.desk.window.findChild(MaskedWordsDialog)
-    driver.desk.wait(dialog.masked.topLevelItemCount)
+    driver.gui.window.commands["masked_words"].trigger()
+    dialog = driver.gui.window.findChild(MaskedWordsDialog)
+    driver.gui.wait(dialog.masked.topLevelItemCount)
     dialog.masked.go_to(0)
     dialog.approve_button.click()
-    driver.desk.wait(lambda: driver.page.suggestions.listed)
+    driver.gui.wait(lambda: driver.page.suggestions.listed)
     assert (dialog.masked.topLevelItemCount(), dialog.approved.topLevelItem(0).text(0)) == (
         0,
         "galaxy",
@@ -89,6 +89,6 @@ def test_a_word_approved_in_the_window_lets_its_sentence_be_suggested(workspace,
     dialog.tabs.setCurrentWidget(dialog.approved)
     dialog.approved.go_to(0)
     dialog.withdraw_button.click()
-    driver.desk.wait(
+    driver.gui.wait(
         lambda: dialog.masked.topLevelItemCount() and not driver.page.suggestions.listed
     )

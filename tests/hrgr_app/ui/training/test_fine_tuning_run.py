@@ -15,11 +15,11 @@ from tests.support.window import PATIENCE_MS
 def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, request):
     discard_run(site)
     choose_user(site, "Bo")
-    desk = TrainingWindow(qtbot, site)
-    request.addfinalizer(desk.abandon)
-    tuning, view = desk.window.jobs.tuning, desk.show_training()
-    desk.wait(lambda: "Trains on the" in view.run.device.text() and desk.findings)
-    assert desk.findings != NORMAL
+    gui = TrainingWindow(qtbot, site)
+    request.addfinalizer(gui.abandon)
+    tuning, view = gui.window.jobs.tuning, gui.show_training()
+    gui.wait(lambda: "Trains on the" in view.run.device.text() and gui.findings)
+    assert gui.findings != NORMAL
     assert "Fine-tuning is worthwhile: 40 reports are new" in view.run.advice.text()
 
     times = []
@@ -30,11 +30,11 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
                 niceness = os.getpriority(os.PRIO_PROCESS, tuning.process_id)
                 assert niceness == min(os.nice(0) + 1, 19)
             times.append(view.run.progress.time_left.text())
-            desk.button("cancel_run").click()
+            gui.button("cancel_run").click()
 
     tuning.advanced.connect(cancel_after_the_wording)
-    desk.button("fine_tune").click()
-    desk.wait(lambda: desk.page.run_controller.can_resume)
+    gui.button("fine_tune").click()
+    gui.wait(lambda: gui.page.run_controller.can_resume)
     assert (tuning.state, tuning.process_id, view.notices.notices()) == (RunState.IDLE, 0, [])
     assert re.fullmatch(r"About \d+ (s|min) left", times[0])
     losses = view.run.progress.loss.values
@@ -43,13 +43,13 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     stages = set()
     tuning.advanced.connect(lambda event: stages.add(event.stage))
     with qtbot.waitSignal(tuning.kept, timeout=PATIENCE_MS):
-        desk.button("fine_tune").click()
-        desk.window.pages.show_reading()
+        gui.button("fine_tune").click()
+        gui.window.pages.show_reading()
     assert events.IMITATING not in stages
     assert view.run.progress.reward.values
-    assert desk.window.commands["show_training"].iconText() == "Training (done)"
-    assert desk.findings != NORMAL
+    assert gui.window.commands["show_training"].iconText() == "Training (done)"
+    assert gui.findings != NORMAL
 
-    assert "is better than" in desk.show_verdict().headline.text()
-    desk.button("activate_model").click()
-    desk.wait(lambda: desk.findings == NORMAL)
+    assert "is better than" in gui.show_verdict().headline.text()
+    gui.button("activate_model").click()
+    gui.wait(lambda: gui.findings == NORMAL)

@@ -37,33 +37,33 @@ def open_page(qtbot, theme, site, monkeypatch):
     monkeypatch.setattr(
         tuning, "device_command", lambda: saying(events.Started("cuda", "<b>X</b>."))
     )
-    desks = []
+    guis = []
 
     def open_(workspace=site):
         choose_user(workspace, "Ann")
-        desks.append(TrainingWindow(qtbot, workspace))
-        return desks[-1]
+        guis.append(TrainingWindow(qtbot, workspace))
+        return guis[-1]
 
     yield open_
-    for desk in desks:
-        desk.abandon()
+    for gui in guis:
+        gui.abandon()
 
 
 def test_an_empty_workspace_says_what_is_missing_and_which_device_it_has(open_page, workspace):
-    desk = open_page(workspace)
-    assert desk.page.view is None
-    panel = desk.show_training().run
+    gui = open_page(workspace)
+    assert gui.page.view is None
+    panel = gui.show_training().run
     assert "Too few reports" in panel.advice.text()
-    assert not desk.button("fine_tune").isEnabled()
-    desk.wait(lambda: panel.device.text() == "Trains on the GPU. <b>X</b>.")
+    assert not gui.button("fine_tune").isEnabled()
+    gui.wait(lambda: panel.device.text() == "Trains on the GPU. <b>X</b>.")
 
 
 def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, outcome):
-    desk = open_page()
-    verdict = desk.show_verdict()
+    gui = open_page()
+    verdict = gui.show_verdict()
     assert verdict.headline.text() == f"“{model_name(candidate)}” is better than “Starter model”"
     assert "“Starter model” stays in use." in verdict.status.text()
-    row = desk.page.view.models.topLevelItem(0)
+    row = gui.page.view.models.topLevelItem(0)
     assert row.text(0) == f"Fine-tuned model, {candidate.kept_at.astimezone():%Y-%m-%d %H:%M}"
     assert row.toolTip(0) == f"Model version {candidate.version}"
     name, old, new, change = (verdict.scores.topLevelItem(0).text(n) for n in range(4))
@@ -74,8 +74,8 @@ def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, o
     shown = [box.toPlainText() for box in (examples.signed, examples.old, examples.new)]
     assert shown == [pair.signed, pair.active, pair.candidate]
     examples.buttons.buttons["open"].click()
-    desk.wait_for_study(int(pair.study))
-    assert desk.window.pages.is_reading
+    gui.wait_for_study(int(pair.study))
+    assert gui.window.pages.is_reading
 
 
 def test_a_stored_verdict_is_shown_in_chinese(open_page, candidate):
@@ -94,38 +94,38 @@ def test_the_findings_in_a_reason_are_named_in_the_windows_language(candidate):
 
 
 def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, candidate):
-    desk = open_page()
-    desk.wait_for_draft()
-    first_process = desk.window.jobs.model.process_id
-    assert "Two views were taken." not in desk.findings
-    desk.show_verdict()
-    desk.button("activate_model").click()
-    desk.wait(lambda: "Two views were taken." in desk.findings)
-    assert desk.window.jobs.model.process_id != first_process
+    gui = open_page()
+    gui.wait_for_draft()
+    first_process = gui.window.jobs.model.process_id
+    assert "Two views were taken." not in gui.findings
+    gui.show_verdict()
+    gui.button("activate_model").click()
+    gui.wait(lambda: "Two views were taken." in gui.findings)
+    assert gui.window.jobs.model.process_id != first_process
 
-    desk.window.pages.show_reading()
-    desk.type(" My own words.")
-    written = desk.findings
-    desk.show_training()
-    desk.wait(desk.button("roll_back").isEnabled)
-    with desk.qtbot.waitSignal(desk.window.templates.changed):
-        desk.button("roll_back").click()
-    desk.wait_for_database()
-    desk.wait_for_draft()
-    assert desk.findings == written
-    assert not desk.window.templates.library.match("Two views were taken.")
+    gui.window.pages.show_reading()
+    gui.type(" My own words.")
+    written = gui.findings
+    gui.show_training()
+    gui.wait(gui.button("roll_back").isEnabled)
+    with gui.qtbot.waitSignal(gui.window.templates.changed):
+        gui.button("roll_back").click()
+    gui.wait_for_database()
+    gui.wait_for_draft()
+    assert gui.findings == written
+    assert not gui.window.templates.library.match("Two views were taken.")
 
 
 def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, outcome):
     with locked_run(site) as run:
         run.finish(replace(outcome, verdict=Verdict.WORSE, reason="It misses more."))
-    desk = open_page()
-    assert "is worse than" in desk.show_verdict().headline.text()
-    desk.button("activate_model").click()
-    dialog = desk.window.findChild(ConfirmDialog)
+    gui = open_page()
+    assert "is worse than" in gui.show_verdict().headline.text()
+    gui.button("activate_model").click()
+    dialog = gui.window.findChild(ConfirmDialog)
     assert "not recommended. It misses more." in dialog.notices.notices()[0].text
     assert open_registry(site).activations == ()
-    with desk.qtbot.waitSignal(desk.window.jobs.active_model.changed):
+    with gui.qtbot.waitSignal(gui.window.jobs.active_model.changed):
         dialog.accept_button.click()
     assert open_registry(site).activations[0].author == "Ann"
 
@@ -134,13 +134,13 @@ def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, ou
 def test_a_damaged_active_model_has_a_way_back(open_page, site, candidate, file):
     activate(site, candidate.version, "Ann")
     damage(site.folder / candidate.path / file)
-    desk = open_page()
-    desk.wait(lambda: desk.window.notices.notices() and desk.reading.drafting.failure)
-    (notice,) = desk.window.notices.notices()
+    gui = open_page()
+    gui.wait(lambda: gui.window.notices.notices() and gui.reading.drafting.failure)
+    (notice,) = gui.window.notices.notices()
     assert "The model in use is damaged" in notice.text
     notice.on_click()
-    desk.wait(lambda: desk.findings)
-    assert desk.window.notices.notices() == []
+    gui.wait(lambda: gui.findings)
+    assert gui.window.notices.notices() == []
     assert open_registry(site).active.version == candidate.parent
 
 
@@ -150,14 +150,14 @@ def test_a_damaged_active_model_has_a_way_back(open_page, site, candidate, file)
 )
 def test_a_run_that_fails_says_so_and_can_go_on(open_page, site, monkeypatch, said, shown):
     monkeypatch.setattr(tuning, "tuning_command", lambda *_: saying(*said))
-    desk = open_page()
-    view = desk.show_training()
-    desk.press(Qt.Key.Key_F5)
-    desk.wait(lambda: view.notices.notices() and desk.page.run_controller.can_resume)
+    gui = open_page()
+    view = gui.show_training()
+    gui.press(Qt.Key.Key_F5)
+    gui.wait(lambda: view.notices.notices() and gui.page.run_controller.can_resume)
     assert shown in view.notices.notices()[0].text
-    assert (desk.button("fine_tune").text(), len(open_registry(site).models)) == ("Resume", 1)
-    desk.button("discard_run").click()
-    desk.wait(lambda: desk.button("fine_tune").text() == "Fine-tune")
+    assert (gui.button("fine_tune").text(), len(open_registry(site).models)) == ("Resume", 1)
+    gui.button("discard_run").click()
+    gui.wait(lambda: gui.button("fine_tune").text() == "Fine-tune")
     assert not (site.folder / "run").exists()
 
 
@@ -165,45 +165,45 @@ def test_the_blind_comparison_names_no_model_and_gives_the_rate(
     open_page, candidate, outcome, monkeypatch
 ):
     monkeypatch.setattr(verdict_panel, "MIN_SECONDS_BETWEEN_VOTES", 0)
-    desk = open_page()
-    verdict = desk.show_verdict()
+    gui = open_page()
+    verdict = gui.show_verdict()
     verdict.compare.click()
-    desk.wait(lambda: desk.window.findChild(verdict_panel.BlindDialog))
-    dialog = desk.window.findChild(verdict_panel.BlindDialog)
+    gui.wait(lambda: gui.window.findChild(verdict_panel.BlindDialog))
+    dialog = gui.window.findChild(verdict_panel.BlindDialog)
     assert not verdict.examples.isVisible()
     dialog.activateWindow()
-    desk.wait(dialog.isActiveWindow)
-    desk.press("0")
+    gui.wait(dialog.isActiveWindow)
+    gui.press("0")
     for _ in (rest := outcome.drafts[1:]):
-        desk.press("1" if dialog.drafts[0].toPlainText() in (NORMAL, BIG_HEART) else "2")
-    desk.wait(verdict.preference.text)
+        gui.press("1" if dialog.drafts[0].toPlainText() in (NORMAL, BIG_HEART) else "2")
+    gui.wait(verdict.preference.text)
     assert f"preferred in {len(rest)} of {len(rest)}: 100%" in verdict.preference.text()
     assert verdict.preference.text().endswith("No preference: 1.")
 
 
 def test_the_export_asks_for_a_file(open_page, candidate, tmp_path):
-    desk = open_page()
-    desk.show_verdict()
-    desk.button("export_model").click()
-    chooser = desk.window.findChild(QFileDialog)
+    gui = open_page()
+    gui.show_verdict()
+    gui.button("export_model").click()
+    chooser = gui.window.findChild(QFileDialog)
     chooser.fileSelected.emit(str(tmp_path / "model.zip"))
     chooser.reject()
-    desk.wait((tmp_path / "model.zip").exists)
+    gui.wait((tmp_path / "model.zip").exists)
 
 
 def test_the_open_study_is_excluded_and_included_again(open_page):
-    desk = open_page()
-    desk.wait_for_draft()
-    desk.session.open(3)
-    desk.wait_for_study(3)
-    desk.window.commands.update_enabled()
-    desk.window.commands["exclude_study"].trigger()
-    desk.wait(lambda: desk.page.exclusions.ids == {3})
-    view = desk.show_training()
+    gui = open_page()
+    gui.wait_for_draft()
+    gui.session.open(3)
+    gui.wait_for_study(3)
+    gui.window.commands.update_enabled()
+    gui.window.commands["exclude_study"].trigger()
+    gui.wait(lambda: gui.page.exclusions.ids == {3})
+    view = gui.show_training()
     assert view.run.left_out.text() == "Left out: 1 excluded."
-    desk.button("excluded_studies").click()
-    desk.wait(lambda: desk.window.findChild(ExcludedDialog))
-    dialog = desk.window.findChild(ExcludedDialog)
+    gui.button("excluded_studies").click()
+    gui.wait(lambda: gui.window.findChild(ExcludedDialog))
+    dialog = gui.window.findChild(ExcludedDialog)
     assert dialog.table.topLevelItem(0).text(1) == "p2"
     dialog.include.click()
-    desk.wait(view.run.left_out.isHidden)
+    gui.wait(view.run.left_out.isHidden)

@@ -24,7 +24,7 @@ RESTORE_SAVING = "DROP TRIGGER t"
 
 
 @pytest.fixture
-def desk(add_study, open_desk, workspace):
+def gui(add_study, open_gui, workspace):
     """Study 1 is open. 2 is another patient's; 3 (signed) and 4 are earlier ones of the first."""
     own = {"PatientID": "P1", "PatientName": "Patient^Number1", **SPACED}
     add_study(1, **own)
@@ -37,31 +37,31 @@ def desk(add_study, open_desk, workspace):
     sign_report(
         workspace, open_case(workspace, 3).study, report, choose_user(workspace, "Reader One")
     )
-    opened = open_desk("assess_all")
+    opened = open_gui("assess_all")
     opened.viewer_panel = opened.reading.viewer.panel
     go_to(opened, 1)
     return opened
 
 
-def go_to(desk, study_id):
-    desk.session.open(study_id)
-    desk.wait_for_study(study_id)
-    desk.wait_for_draft()
-    desk.wait_for_database()
+def go_to(gui, study_id):
+    gui.session.open(study_id)
+    gui.wait_for_study(study_id)
+    gui.wait_for_draft()
+    gui.wait_for_database()
 
 
 def canvas_of(grid):
     return grid.active.canvas
 
 
-def draw_line(desk, grid=None):
-    press(desk.viewer_panel, "L")
-    drag(canvas_of(grid or desk.viewer_panel.grid), (20, 40), (60, 40))
+def draw_line(gui, grid=None):
+    press(gui.viewer_panel, "L")
+    drag(canvas_of(grid or gui.viewer_panel.grid), (20, 40), (60, 40))
 
 
-def stored(desk, study_id):
-    desk.wait_for_database()
-    return annotations_of(desk.window.jobs.workspace, study_id)
+def stored(gui, study_id):
+    gui.wait_for_database()
+    return annotations_of(gui.window.jobs.workspace, study_id)
 
 
 def execute(workspace, statement):
@@ -69,251 +69,249 @@ def execute(workspace, statement):
         connection.execute(statement)
 
 
-def compare(desk, key="Shift+P"):
-    press(desk.viewer_panel, key)
-    desk.wait(lambda: desk.viewer_panel.comparison.prior.viewports)
-    return desk.viewer_panel.comparison
+def compare(gui, key="Shift+P"):
+    press(gui.viewer_panel, key)
+    gui.wait(lambda: gui.viewer_panel.comparison.prior.viewports)
+    return gui.viewer_panel.comparison
 
 
-def test_annotations_are_saved_as_made_and_come_back_only_on_their_own_study(desk):
-    annotations = desk.viewer_panel.grid.annotations
-    draw_line(desk)
-    (saved,) = stored(desk, 1)
+def test_annotations_are_saved_as_made_and_come_back_only_on_their_own_study(gui):
+    annotations = gui.viewer_panel.grid.annotations
+    draw_line(gui)
+    (saved,) = stored(gui, 1)
     assert (saved.annotation, saved.author) == (annotations.selected, "Reader One")
-    assert "Reader One" in desk.viewer_panel.annotation_toolbar.hint.text()
-    go_to(desk, 2)
-    press(desk.viewer_panel, "Ctrl+Z")
-    assert (annotations.by_uid, stored(desk, 2), len(stored(desk, 1))) == ({}, [], 1)
-    go_to(desk, 1)
+    assert "Reader One" in gui.viewer_panel.annotation_toolbar.hint.text()
+    go_to(gui, 2)
+    press(gui.viewer_panel, "Ctrl+Z")
+    assert (annotations.by_uid, stored(gui, 2), len(stored(gui, 1))) == ({}, [], 1)
+    go_to(gui, 1)
     assert list(annotations.by_uid.values()) == [saved.annotation]
-    press(desk.viewer_panel, "N", "Del")
-    assert stored(desk, 1) == []
-    press(desk.viewer_panel, "Ctrl+Z")
-    assert stored(desk, 1)[0].made_at == saved.made_at
+    press(gui.viewer_panel, "N", "Del")
+    assert stored(gui, 1) == []
+    press(gui.viewer_panel, "Ctrl+Z")
+    assert stored(gui, 1)[0].made_at == saved.made_at
 
 
-def test_work_in_hand_does_not_follow_to_the_next_patient(qtbot, desk):
-    press(desk.viewer_panel, "B")
-    drag(canvas_of(desk.viewer_panel.grid), (20, 20), (50, 50))
+def test_work_in_hand_does_not_follow_to_the_next_patient(qtbot, gui):
+    press(gui.viewer_panel, "B")
+    drag(canvas_of(gui.viewer_panel.grid), (20, 20), (50, 50))
     qtbot.keyClicks(QApplication.focusWidget(), "half typed")
-    go_to(desk, 2)
-    assert [each.annotation.label for each in stored(desk, 1)] == ["half typed"]
-    press(desk.viewer_panel, "L")
-    hold(canvas_of(desk.viewer_panel.grid), (20, 20), (50, 50))
-    go_to(desk, 1)
-    let_go(canvas_of(desk.viewer_panel.grid), (50, 50))
-    assert (len(stored(desk, 1)), stored(desk, 2), desk.viewer_panel.mode.drawing) == (1, [], None)
+    go_to(gui, 2)
+    assert [each.annotation.label for each in stored(gui, 1)] == ["half typed"]
+    press(gui.viewer_panel, "L")
+    hold(canvas_of(gui.viewer_panel.grid), (20, 20), (50, 50))
+    go_to(gui, 1)
+    let_go(canvas_of(gui.viewer_panel.grid), (50, 50))
+    assert (len(stored(gui, 1)), stored(gui, 2), gui.viewer_panel.mode.drawing) == (1, [], None)
 
 
-def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, workspace):
+def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(gui, workspace):
     execute(workspace, BREAK_SAVING)
-    draw_line(desk)
-    assert stored(desk, 1) == []
-    assert "An annotation is not saved" in desk.notices()
-    go_to(desk, 2)
-    assert "on a study that you have left" in desk.notices()
-    go_to(desk, 1)
-    annotations = desk.viewer_panel.grid.annotations
+    draw_line(gui)
+    assert stored(gui, 1) == []
+    assert "An annotation is not saved" in gui.notices()
+    go_to(gui, 2)
+    assert "on a study that you have left" in gui.notices()
+    go_to(gui, 1)
+    annotations = gui.viewer_panel.grid.annotations
     assert [annotations.is_temporary(each) for each in annotations.by_uid.values()] == [True]
-    go_to(desk, 2)
+    go_to(gui, 2)
     execute(workspace, RESTORE_SAVING)
-    desk.window.viewer_controllers.annotations.retry()
-    assert (len(stored(desk, 1)), stored(desk, 2)) == (1, [])
-    assert "not saved" not in desk.notices()
+    gui.window.viewer_controllers.annotations.retry()
+    assert (len(stored(gui, 1)), stored(gui, 2)) == (1, [])
+    assert "not saved" not in gui.notices()
 
 
 def test_quitting_asks_about_an_unsaved_annotation_and_saves_a_half_typed_label(
-    qtbot, desk, workspace
+    qtbot, gui, workspace
 ):
     execute(workspace, BREAK_SAVING)
-    draw_line(desk)
-    desk.window.close()
-    desk.wait(lambda: desk.window.findChild(QMessageBox))
-    desk.window.findChild(QMessageBox).defaultButton().click()
-    desk.activate()
+    draw_line(gui)
+    gui.window.close()
+    gui.wait(lambda: gui.window.findChild(QMessageBox))
+    gui.window.findChild(QMessageBox).defaultButton().click()
+    gui.activate()
     execute(workspace, RESTORE_SAVING)
-    press(desk.viewer_panel, "F2")
+    press(gui.viewer_panel, "F2")
     qtbot.keyClicks(QApplication.focusWidget(), "nodule")
-    desk.close()
+    gui.close()
     assert [each.annotation.label for each in annotations_of(workspace, 1)] == ["nodule"]
 
 
-def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(desk, workspace):
-    was_frontal = desk.viewer_panel.grid.active
-    press(desk.viewer_panel, "C")
+def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(gui, workspace):
+    was_frontal = gui.viewer_panel.grid.active
+    press(gui.viewer_panel, "C")
     drag(was_frontal.canvas, (10, 60), (70, 60))
     drag(was_frontal.canvas, (30, 50), (60, 55))
-    assert "PA" in desk.form.technique.toPlainText()
-    press(desk.viewer_panel, "Shift+S")
-    desk.wait(lambda: "PA" not in desk.form.technique.toPlainText())
+    assert "PA" in gui.form.technique.toPlainText()
+    press(gui.viewer_panel, "Shift+S")
+    gui.wait(lambda: "PA" not in gui.form.technique.toPlainText())
     assert open_case(workspace, 1).images[1].id == was_frontal.shown.image_id
-    with desk.qtbot.waitSignal(desk.window.notifier.status_posted) as told:
-        press(desk.viewer_panel, "Return")
+    with gui.qtbot.waitSignal(gui.window.notifier.status_posted) as told:
+        press(gui.viewer_panel, "Return")
     assert told.args == ["A cardiothoracic ratio needs a frontal view."]
 
 
 @pytest.mark.qt_log_ignore("This plugin does not support")
-def test_images_in_their_own_window_name_their_patient(desk):
-    banner = desk.window.viewer_controllers.detached_window.banner
+def test_images_in_their_own_window_name_their_patient(gui):
+    banner = gui.window.viewer_controllers.detached_window.banner
     assert not banner.isVisible()
-    press(desk.viewer_panel, "Shift+D")
-    go_to(desk, 2)
-    assert (banner.window(), banner.isVisible()) == (desk.viewer_panel, True)
+    press(gui.viewer_panel, "Shift+D")
+    go_to(gui, 2)
+    assert (banner.window(), banner.isVisible()) == (gui.viewer_panel, True)
     assert banner.name.text() == "Patient, Number2"
-    assert desk.window.jobs.settings.get(IS_DETACHED)
+    assert gui.window.jobs.settings.get(IS_DETACHED)
 
 
-def test_enter_reports_once_and_the_figure_follows_its_annotation(desk):
-    draw_line(desk)
-    press(desk.viewer_panel, "Return", "Return")
-    assert desk.findings.count(SENTENCE) == 1
-    assert stored(desk, 1)[0].annotation.sentence == SENTENCE
-    before = desk.findings
-    drag(canvas_of(desk.viewer_panel.grid), (60, 40), (70, 40))
-    assert desk.findings == before.replace("40 mm", "50 mm")
-    press(desk.viewer_panel, "Ctrl+Z")
-    assert (desk.findings, stored(desk, 1)[0].annotation.reported) == (before, "40 mm")
-    assert "now measures" not in desk.notices()
+def test_enter_reports_once_and_the_figure_follows_its_annotation(gui):
+    draw_line(gui)
+    press(gui.viewer_panel, "Return", "Return")
+    assert gui.findings.count(SENTENCE) == 1
+    assert stored(gui, 1)[0].annotation.sentence == SENTENCE
+    before = gui.findings
+    drag(canvas_of(gui.viewer_panel.grid), (60, 40), (70, 40))
+    assert gui.findings == before.replace("40 mm", "50 mm")
+    press(gui.viewer_panel, "Ctrl+Z")
+    assert (gui.findings, stored(gui, 1)[0].annotation.reported) == (before, "40 mm")
+    assert "now measures" not in gui.notices()
 
 
-def test_a_ratio_that_cannot_be_reported_does_not_follow_but_is_pointed_out(desk):
-    canvas = canvas_of(desk.viewer_panel.grid)
-    press(desk.viewer_panel, "C")
+def test_a_ratio_that_cannot_be_reported_does_not_follow_but_is_pointed_out(gui):
+    canvas = canvas_of(gui.viewer_panel.grid)
+    press(gui.viewer_panel, "C")
     drag(canvas, (20, 60), (60, 60))
     drag(canvas, (30, 40), (50, 40))
-    press(desk.viewer_panel, "Return")
+    press(gui.viewer_panel, "Return")
     drag(canvas, (50, 40), (78, 40))
-    assert "ratio measures 0.50" in desk.findings
-    assert "says 0.50, but its annotation now measures 1.20" in desk.notices()
+    assert "ratio measures 0.50" in gui.findings
+    assert "says 0.50, but its annotation now measures 1.20" in gui.notices()
 
 
 @pytest.mark.parametrize(
     ("field", "first", "second"), [("[# mm]", "29 mm", "35 mm"), ("[# cm]", "2.9 cm", "3.5 cm")]
 )
-def test_a_measurement_fills_the_size_field_at_the_cursor_in_its_unit(desk, field, first, second):
-    desk.form.insert_sentence(f"A {field} nodule is seen.")
-    desk.form.select_sentence(f"A {field} nodule is seen.")
-    before, canvas = desk.findings, canvas_of(desk.viewer_panel.grid)
-    press(desk.viewer_panel, "L")
+def test_a_measurement_fills_the_size_field_at_the_cursor_in_its_unit(gui, field, first, second):
+    gui.form.insert_sentence(f"A {field} nodule is seen.")
+    gui.form.select_sentence(f"A {field} nodule is seen.")
+    before, canvas = gui.findings, canvas_of(gui.viewer_panel.grid)
+    press(gui.viewer_panel, "L")
     drag(canvas, (20, 40), (49, 40))
-    press(desk.viewer_panel, "Return", "Return")
-    assert (desk.findings, "now measures" in desk.notices()) == (
+    press(gui.viewer_panel, "Return", "Return")
+    assert (gui.findings, "now measures" in gui.notices()) == (
         before.replace(field, first),
         False,
     )
     drag(canvas, (49, 40), (55, 40))
-    assert desk.findings == before.replace(field, second)
+    assert gui.findings == before.replace(field, second)
 
 
-def test_a_linked_measurement_fills_its_own_sentence_and_not_the_cursors(desk):
+def test_a_linked_measurement_fills_its_own_sentence_and_not_the_cursors(gui):
     mass, tube = "There is a [# cm] mass.", "The tube ends [# cm] above the carina."
     for sentence in (tube, mass):
-        desk.form.insert_sentence(sentence)
-    draw_line(desk)
-    desk.form.select_sentence(mass)
-    press(desk.viewer_panel, "K")
-    desk.form.select_sentence(tube)
-    press(desk.viewer_panel, "Return")
-    assert ("There is a 4.0 cm mass." in desk.findings, tube in desk.findings) == (True, True)
+        gui.form.insert_sentence(sentence)
+    draw_line(gui)
+    gui.form.select_sentence(mass)
+    press(gui.viewer_panel, "K")
+    gui.form.select_sentence(tube)
+    press(gui.viewer_panel, "Return")
+    assert ("There is a 4.0 cm mass." in gui.findings, tube in gui.findings) == (True, True)
 
 
-def test_a_link_leads_both_ways_and_follows_typing(qtbot, desk):
+def test_a_link_leads_both_ways_and_follows_typing(qtbot, gui):
     first, annotations, editor = (
         "Study 1 has 2 views.",
-        desk.viewer_panel.grid.annotations,
-        desk.form.findings,
+        gui.viewer_panel.grid.annotations,
+        gui.form.findings,
     )
-    desk.form.insert_sentence("A nodule is seen.")
-    draw_line(desk)
-    desk.form.select_sentence("A nodule is seen.")
-    press(desk.viewer_panel, "K", "Esc")
-    desk.form.select_sentence(first)
+    gui.form.insert_sentence("A nodule is seen.")
+    draw_line(gui)
+    gui.form.select_sentence("A nodule is seen.")
+    press(gui.viewer_panel, "K", "Esc")
+    gui.form.select_sentence(first)
     assert annotations.selected is None
-    click(canvas_of(desk.viewer_panel.grid), (40, 40))
-    assert desk.form.current_sentence() == "A nodule is seen."
+    click(canvas_of(gui.viewer_panel.grid), (40, 40))
+    assert gui.form.current_sentence() == "A nodule is seen."
     editor.setFocus()
     editor.setTextCursor(editor.document().find("nodule"))
     qtbot.keyClicks(editor, "small mass")
-    assert stored(desk, 1)[0].annotation.sentence == "A small mass is seen."
-    press(desk.viewer_panel, "PgDown")
-    desk.form.select_sentence(first)
-    desk.form.select_sentence("A small mass is seen.")
-    assert desk.viewer_panel.grid.active.shown.image_id == annotations.selected.image_id
+    assert stored(gui, 1)[0].annotation.sentence == "A small mass is seen."
+    press(gui.viewer_panel, "PgDown")
+    gui.form.select_sentence(first)
+    gui.form.select_sentence("A small mass is seen.")
+    assert gui.viewer_panel.grid.active.shown.image_id == annotations.selected.image_id
 
 
-def test_after_signing_annotations_are_locked_and_new_ones_temporary(desk):
-    draw_line(desk)
-    desk.form.findings.setFocus()
-    desk.sign()
-    go_to(desk, 1)
-    signed = desk.findings
-    press(desk.viewer_panel, "N", "Del", "Return", "L")
-    drag(canvas_of(desk.viewer_panel.grid), (20, 70), (60, 70))
-    assert (len(desk.viewer_panel.grid.annotations.by_uid), len(stored(desk, 1))) == (2, 1)
-    assert desk.findings == signed
+def test_after_signing_annotations_are_locked_and_new_ones_temporary(gui):
+    draw_line(gui)
+    gui.form.findings.setFocus()
+    gui.sign()
+    go_to(gui, 1)
+    signed = gui.findings
+    press(gui.viewer_panel, "N", "Del", "Return", "L")
+    drag(canvas_of(gui.viewer_panel.grid), (20, 70), (60, 70))
+    assert (len(gui.viewer_panel.grid.annotations.by_uid), len(stored(gui, 1))) == (2, 1)
+    assert gui.findings == signed
 
 
-def test_a_prior_opens_marked_with_its_report_and_keeps_step(desk):
-    comparison = compare(desk)
+def test_a_prior_opens_marked_with_its_report_and_keeps_step(gui):
+    comparison = compare(gui)
     assert comparison.prior_heading.text() == "PRIOR · 2023-06-01 08:30 · 12 months before"
     assert "Impression: <b>Old</b> effusion." in comparison.report.toPlainText()
-    press(desk.viewer_panel, "T", "PgDown")
+    press(gui.viewer_panel, "T", "PgDown")
     visible = [viewport for viewport in comparison.viewports if viewport.isVisible()]
     assert [viewport.shown.view for viewport in visible] == [View.LATERAL] * 2
     assert [viewport.canvas.badges() for viewport in visible] == [[], ["PRIOR 2023-06-01"]]
-    press(desk.viewer_panel, "S", "I")
+    press(gui.viewer_panel, "S", "I")
     assert [viewport.canvas.state.inverted for viewport in visible] == [False, True]
-    compare(desk, ",")
+    compare(gui, ",")
     assert comparison.report.toPlainText() == "PRIOR REPORT · 2020-01-01 08:30 · no signed report"
-    press(desk.viewer_panel, "Shift+P")
+    press(gui.viewer_panel, "Shift+P")
     assert [viewport.isVisible() for viewport in comparison.viewports] == [True, True]
 
 
 @pytest.mark.parametrize("has_arrived", [True, False])
-def test_a_prior_never_stays_beside_another_patient(desk, has_arrived):
-    press(desk.viewer_panel, "Shift+P")
-    comparison = desk.viewer_panel.comparison
-    desk.wait(lambda: comparison.prior.viewports or not has_arrived)
-    go_to(desk, 2)
+def test_a_prior_never_stays_beside_another_patient(gui, has_arrived):
+    press(gui.viewer_panel, "Shift+P")
+    comparison = gui.viewer_panel.comparison
+    gui.wait(lambda: comparison.prior.viewports or not has_arrived)
+    go_to(gui, 2)
     assert (comparison.prior.viewports, comparison.report.toPlainText()) == ([], "")
     assert not comparison.prior.isVisible()
-    assert not desk.viewer_panel.can_perform("compare")
+    assert not gui.viewer_panel.can_perform("compare")
 
 
-def test_a_measurement_on_a_prior_is_reported_with_its_date_and_not_stored(desk):
-    draw_line(desk, compare(desk).prior)
-    press(desk.viewer_panel, "Return")
-    assert "measured 40 mm (at detector) on the study of 2023-06-01." in desk.findings
-    assert (stored(desk, 1), stored(desk, 3)) == ([], [])
+def test_a_measurement_on_a_prior_is_reported_with_its_date_and_not_stored(gui):
+    draw_line(gui, compare(gui).prior)
+    press(gui.viewer_panel, "Return")
+    assert "measured 40 mm (at detector) on the study of 2023-06-01." in gui.findings
+    assert (stored(gui, 1), stored(gui, 3)) == ([], [])
 
 
-def test_an_earlier_view_that_is_gone_says_so(desk, workspace):
+def test_an_earlier_view_that_is_gone_says_so(gui, workspace):
     workspace.image_file(open_case(workspace, 3).images[0]).unlink()
-    missing, readable = compare(desk).prior.viewports
+    missing, readable = compare(gui).prior.viewports
     assert "copy is missing" in missing.shown.problem
     assert readable.canvas
 
 
-def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses(desk):
+def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses(gui):
     draft = replace(
-        desk.document.draft.draft,
+        gui.document.draft.draft,
         probabilities={"cardiomegaly": 0.9, "pneumothorax": 0.1},
         not_assessed=("pneumothorax",),
     )
-    desk.document.draft = replace(desk.document.draft, draft=draft)
-    canvas, hint = canvas_of(desk.viewer_panel.grid), desk.viewer_panel.annotation_toolbar.hint
-    desk.panel.findings_in_focus.emit(("cardiomegaly",))
+    gui.document.draft = replace(gui.document.draft, draft=draft)
+    canvas, hint = canvas_of(gui.viewer_panel.grid), gui.viewer_panel.annotation_toolbar.hint
+    gui.panel.findings_in_focus.emit(("cardiomegaly",))
     assert (canvas.heat_map, hint.text()) == (None, "")
-    desk.form.findings.setFocus()
-    desk.press(
-        Qt.Key.Key_X, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
-    )
-    desk.panel.findings_in_focus.emit(("cardiomegaly",))
-    desk.wait(lambda: canvas.heat_map is not None)
+    gui.form.findings.setFocus()
+    gui.press(Qt.Key.Key_X, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
+    gui.panel.findings_in_focus.emit(("cardiomegaly",))
+    gui.wait(lambda: canvas.heat_map is not None)
     assert canvas.badges() == ["Heat map: cardiomegaly"]
-    desk.panel.findings_in_focus.emit(("pneumothorax",))
+    gui.panel.findings_in_focus.emit(("pneumothorax",))
     assert (canvas.heat_map, "cannot assess pneumothorax" in hint.text()) == (None, True)
-    desk.panel.findings_in_focus.emit(("cardiomegaly",))
-    go_to(desk, 2)
-    assert canvas_of(desk.viewer_panel.grid).heat_map is None
-    assert not desk.viewer_panel.is_checked("evidence")
+    gui.panel.findings_in_focus.emit(("cardiomegaly",))
+    go_to(gui, 2)
+    assert canvas_of(gui.viewer_panel.grid).heat_map is None
+    assert not gui.viewer_panel.is_checked("evidence")

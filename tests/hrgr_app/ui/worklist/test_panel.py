@@ -20,8 +20,8 @@ from hrgr_db.worklist import RatedFindings, StatusFilter, WorklistOrder, store_r
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
-def rows(desk):
-    listed = desk.window.worklist.model
+def rows(gui):
+    listed = gui.window.worklist.model
     entries = [listed.entry(row) for row in range(listed.rowCount())]
     return [entry and entry.study.id for entry in entries]
 
@@ -45,64 +45,64 @@ def test_a_period_becomes_days(filters, first, last):
     assert (query.first_day, query.last_day) == (first, last)
 
 
-def test_a_barcode_readers_enter_waits_for_the_results(desk, qtbot):
-    desk.press(Qt.Key.Key_F, CONTROL)
+def test_a_barcode_readers_enter_waits_for_the_results(gui, qtbot):
+    gui.press(Qt.Key.Key_F, CONTROL)
     qtbot.keyClicks(QApplication.focusWidget(), "number2")
-    desk.press(Qt.Key.Key_Return)
-    desk.wait(desk.window.worklist.table.hasFocus)
-    assert desk.window.worklist.counts.text() == "1 found"
-    desk.press(Qt.Key.Key_Return)
-    desk.wait_for_study(2)
-    assert desk.reading.banner.patient_id.value.text() == "P2"
+    gui.press(Qt.Key.Key_Return)
+    gui.wait(gui.window.worklist.table.hasFocus)
+    assert gui.window.worklist.counts.text() == "1 found"
+    gui.press(Qt.Key.Key_Return)
+    gui.wait_for_study(2)
+    assert gui.reading.banner.patient_id.value.text() == "P2"
 
 
-def test_pages_are_read_when_they_are_looked_at(add_study, open_desk, monkeypatch):
+def test_pages_are_read_when_they_are_looked_at(add_study, open_gui, monkeypatch):
     monkeypatch.setattr(model, "PAGE_SIZE", 2)
     for number in range(1, 6):
         add_study(number, PatientName="<b>Bold</b>")
-    desk = open_desk()
-    desk.wait(lambda: rows(desk) == [1, 2, 3, 4, 5])
-    tooltip = desk.window.worklist.model.index(4).data(Qt.ItemDataRole.ToolTipRole)
+    gui = open_gui()
+    gui.wait(lambda: rows(gui) == [1, 2, 3, 4, 5])
+    tooltip = gui.window.worklist.model.index(4).data(Qt.ItemDataRole.ToolTipRole)
     assert "&lt;b&gt;Bold&lt;/b&gt;\nID P5\nBorn 1970-03-15" in tooltip
 
 
-def test_a_study_marked_urgent_rises_and_no_filter_hides_that(desk):
-    worklist = desk.window.worklist
-    desk.wait(lambda: rows(desk) == [1, 2])
-    desk.press(Qt.Key.Key_1, CONTROL)
-    desk.press(Qt.Key.Key_End)
-    desk.press(Qt.Key.Key_F9)
-    desk.wait(lambda: rows(desk) == [2, 1])
+def test_a_study_marked_urgent_rises_and_no_filter_hides_that(gui):
+    worklist = gui.window.worklist
+    gui.wait(lambda: rows(gui) == [1, 2])
+    gui.press(Qt.Key.Key_1, CONTROL)
+    gui.press(Qt.Key.Key_End)
+    gui.press(Qt.Key.Key_F9)
+    gui.wait(lambda: rows(gui) == [2, 1])
     assert worklist.table.current_entry().study.id == 2
-    assert (desk.session.case.study.id, desk.reading.banner.urgent.isVisible()) == (1, False)
+    assert (gui.session.case.study.id, gui.reading.banner.urgent.isVisible()) == (1, False)
 
     choose(worklist.filters.status, StatusFilter.SIGNED.value)
-    desk.wait(lambda: rows(desk) == [])
+    gui.wait(lambda: rows(gui) == [])
     assert [notice.text for notice in worklist.notices.notices()] == ["1 urgent not shown"]
-    assert desk.window.top_bar.urgent.text() == "1 urgent"
-    desk.press(Qt.Key.Key_N, CONTROL)
-    desk.wait_for_study(2)
-    assert desk.reading.banner.urgent.isVisible()
+    assert gui.window.top_bar.urgent.text() == "1 urgent"
+    gui.press(Qt.Key.Key_N, CONTROL)
+    gui.wait_for_study(2)
+    assert gui.reading.banner.urgent.isVisible()
 
 
-def test_a_notice_does_not_widen_the_list(desk):
-    panel = desk.window.worklist
+def test_a_notice_does_not_widen_the_list(gui):
+    panel = gui.window.worklist
     before = panel.minimumSizeHint().width(), panel.width()
     panel.search.setText("nobody")
-    desk.wait(panel.notices.notices)
+    gui.wait(panel.notices.notices)
     QApplication.processEvents()
     assert (panel.minimumSizeHint().width(), panel.width()) == before
 
 
 def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
-    add_study, open_desk, workspace
+    add_study, open_gui, workspace
 ):
     for number in (1, 2, 3):
         add_study(number)
-    desk = open_desk("later_is_worse", prepares=True)
-    worklist = desk.window.worklist
+    gui = open_gui("later_is_worse", prepares=True)
+    worklist = gui.window.worklist
     ratings = worklist.model.findings
-    desk.wait(lambda: rows(desk) == [3, 2, 1] and worklist.model.entry(2).is_rated)
+    gui.wait(lambda: rows(gui) == [3, 2, 1] and worklist.model.entry(2).is_rated)
     assert [ratings.brief(worklist.model.entry(row))[0] for row in range(3)] == [
         "Mass +1",
         "Cardiomegaly",
@@ -113,20 +113,20 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
     prepared = open_case(workspace, 3)
     assert (prepared.study.status, prepared.report.is_empty) == ("unread", True)
 
-    desk.window.jobs.model.stop()
-    desk.session.open(3)
-    desk.wait_for_study(3)
-    assert "Study 3 has 1 views." in desk.findings
-    assert desk.window.jobs.model.state is ModelState.STOPPED
+    gui.window.jobs.model.stop()
+    gui.session.open(3)
+    gui.wait_for_study(3)
+    assert "Study 3 has 1 views." in gui.findings
+    assert gui.window.jobs.model.state is ModelState.STOPPED
 
-    desk.window.jobs.settings.set(READ_FIRST, True)
-    desk.wait(lambda: rows(desk) == [1, 2, 3])
+    gui.window.jobs.settings.set(READ_FIRST, True)
+    gui.wait(lambda: rows(gui) == [1, 2, 3])
     assert ratings.brief(worklist.model.entry(2))[0] == ""
     assert "mass" not in worklist.model.index(2).data(Qt.ItemDataRole.ToolTipRole)
 
 
 def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_still_shows(
-    add_study, open_desk, workspace
+    add_study, open_gui, workspace
 ):
     given = [
         (0.81, None),
@@ -138,9 +138,9 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
         add_study(number)
         with workspace.db.write() as tx:
             store_rating(tx, studies.get_study(tx, number), *rating)
-    desk = open_desk()
-    worklist = desk.window.worklist
-    desk.wait(lambda: rows(desk) == [3, 2, 4, 1])
+    gui = open_gui()
+    worklist = gui.window.worklist
+    gui.wait(lambda: rows(gui) == [3, 2, 4, 1])
     assert [worklist.model.findings.brief(worklist.model.entry(row)) for row in range(4)] == [
         ("Pneumothorax", "error"),
         ("Pneumothorax? +1", "warning"),
@@ -148,42 +148,42 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
         ("Abnormal: 81%", "text"),
     ]
     choose(worklist.filters.order, WorklistOrder.WAITING_TIME.value)
-    desk.wait(lambda: rows(desk) == [1, 2, 3, 4])
+    gui.wait(lambda: rows(gui) == [1, 2, 3, 4])
 
 
-def test_a_study_that_fails_in_the_background_is_not_asked_for_again(add_study, open_desk, qtbot):
+def test_a_study_that_fails_in_the_background_is_not_asked_for_again(add_study, open_gui, qtbot):
     for number in (1, 2, 3):
         add_study(number)
-    desk = open_desk("wrong_study", prepares=True)
-    with qtbot.waitSignal(desk.window.preparer.caught_up, timeout=60_000):
+    gui = open_gui("wrong_study", prepares=True)
+    with qtbot.waitSignal(gui.window.preparer.caught_up, timeout=60_000):
         pass
-    desk.wait(lambda: all(rows(desk)))
-    assert not any(desk.window.worklist.model.entry(row).is_rated for row in range(3))
+    gui.wait(lambda: all(rows(gui)))
+    assert not any(gui.window.worklist.model.entry(row).is_rated for row in range(3))
 
 
-def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, open_desk, workspace):
+def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, open_gui, workspace):
     for number in (1, 2, 3):
         add_study(number, seed=number)
-    desk = open_desk()
-    feed = desk.reading.images
-    desk.wait(lambda: list(feed.prefetch.held) == [2])
+    gui = open_gui()
+    feed = gui.reading.images
+    gui.wait(lambda: list(feed.prefetch.held) == [2])
     mark_urgent(workspace, 3, True)
-    desk.window.jobs.events.look_for_changes()
-    desk.wait(lambda: list(feed.prefetch.held) == [3])
+    gui.window.jobs.events.look_for_changes()
+    gui.wait(lambda: list(feed.prefetch.held) == [3])
     ahead = feed.prefetch.held[3]
-    desk.press(Qt.Key.Key_N, CONTROL)
-    desk.wait_for_study(3)
+    gui.press(Qt.Key.Key_N, CONTROL)
+    gui.wait_for_study(3)
     assert feed.radiographs == {3: ahead}
 
-    desk.wait(lambda: list(feed.prefetch.held) == [2])
-    desk.session.open(1)
-    desk.wait_for_study(1)
-    desk.wait_for_draft()
+    gui.wait(lambda: list(feed.prefetch.held) == [2])
+    gui.session.open(1)
+    gui.wait_for_study(1)
+    gui.wait_for_draft()
     assert [each.header.patient_id for each in feed.radiographs.values()] == ["P1"]
 
 
 def test_the_search_index_catches_up_before_anyone_searches(
-    add_study, open_desk, workspace, monkeypatch
+    add_study, open_gui, workspace, monkeypatch
 ):
     monkeypatch.setattr(lookahead, "_INDEX_AFTER_MS", 0)
     monkeypatch.setattr(search, "_BATCH", 1)
@@ -199,4 +199,4 @@ def test_the_search_index_catches_up_before_anyone_searches(
             return search.backlog(tx)
 
     assert backlog() == 3
-    open_desk().wait(lambda: backlog() == 1)
+    open_gui().wait(lambda: backlog() == 1)

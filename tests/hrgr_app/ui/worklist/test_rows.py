@@ -3,9 +3,9 @@ from datetime import datetime, timedelta
 from hrgr_app.services.triage import mark_urgent
 
 
-def test_a_row_shows_urgency_the_open_study_and_the_time_waited(desk, workspace, monkeypatch):
-    table, rows = desk.window.worklist.table, desk.window.worklist.model
-    desk.wait(lambda: rows.entry(1))
+def test_a_row_shows_urgency_the_open_study_and_the_time_waited(gui, workspace, monkeypatch):
+    table, rows = gui.window.worklist.table, gui.window.worklist.model
+    gui.wait(lambda: rows.entry(1))
     seen = [table.viewport().grab().toImage()]
 
     def check_new_look():
@@ -14,7 +14,7 @@ def test_a_row_shows_urgency_the_open_study_and_the_time_waited(desk, workspace,
 
     mark_urgent(workspace, 2, True)
     rows.refresh()
-    desk.wait(lambda: rows.entry(0).study.id == 2)
+    gui.wait(lambda: rows.entry(0).study.id == 2)
     check_new_look()
 
     table.show_open(2)
