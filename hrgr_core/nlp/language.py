@@ -11,6 +11,7 @@ from typing import Self
 
 from hrgr_core.drafts import Guess
 from hrgr_core.io.text_files import read_text_file
+from hrgr_core.nlp.headings import without_idle_heading
 from hrgr_core.nlp.lexicon import Lexicon, Phrasebook
 from hrgr_core.nlp.mentions import ParsedSentence, parse_concepts
 
@@ -159,6 +160,7 @@ class Language(ABC):
         return re.compile(f"(?<![a-z])(?:{longest_first})(?![a-z])", re.IGNORECASE)
 
     def _parse_uncached(self, sentence: str) -> ParsedSentence:
+        sentence = without_idle_heading(sentence, self.lexicon.concepts)
         # A template may hold several sentences, and a negation ends with its own.
         if _INNER_STOP.search(sentence):
             sentence = "; ".join(self.sentences(sentence))

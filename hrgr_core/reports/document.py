@@ -18,6 +18,8 @@ from hrgr_core.nlp.languages import language_of_report
 from hrgr_core.reports.editing import Edit, Sentence, edited, insertion, sentences_of, stated_in
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
+from hrgr_core.reports.layouts import PROSE
+from hrgr_core.reports.placement import place_sentence
 from hrgr_core.reports.problems import Place, Problem
 from hrgr_core.reports.provenance import TYPED, Drafts, SourcedText
 from hrgr_core.reports.questions import (
@@ -143,6 +145,8 @@ class ReportDocument:
         self.pending_ticks: Ticks | None = None
         """The ticks that wait for a redraft, and are not yet in the text."""
         self.communication: Communication | None = None
+        self.layout = PROSE
+        """The headings and default text for this study."""
         self.is_edited = False
         """Whether anything has needed saving since the report was loaded."""
         self.default_language = self.language = languages.language("en")
@@ -287,15 +291,18 @@ class ReportDocument:
         return self._edit({section: edits}, Change(joins_last=joins_last))
 
     def insert_sentence(self, text: str, after: Sentence | None = None) -> Change:
-        """Add the radiologist's own sentence to the findings, after another or else at the end."""
+        """Add the radiologist's own sentence to the findings, after another or in its place."""
         if not text:
             return Change()
         self._commit_inputs(Section.FINDINGS)
-        position = after.end if after else len(self.findings.text)
-        edit = insertion(self.findings, position, SourcedText.typed(text), self.language)
-        end = edit.start + len(edit.text.text.rstrip())
+        new = SourcedText.typed(text)
+        if after:
+            edits = [insertion(self.findings, after.end, new, self.language)]
+        else:
+            edits = place_sentence(self.findings, new, self.library, self.layout)
+        end = edits[-1].start + len(edits[-1].text.text.rstrip())
         place = Place(Section.FINDINGS, end, end)
-        return self._edit({Section.FINDINGS: [edit]}, Change(selection=place))
+        return self._edit({Section.FINDINGS: edits}, Change(selection=place))
 
     def record_communication(self, communication: Communication | None) -> Change:
         """Record who was told of a critical finding."""

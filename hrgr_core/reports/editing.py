@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import ParsedSentence
@@ -63,14 +64,20 @@ class Sentence:
 
 @lru_cache(maxsize=4)  # After each key, several parts of the window ask about the same text.
 def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...]:
-    """Return the report's sentences. An open question is one of its own, which says nothing."""
-    found, position = [], 0
-    for span in (each for each in report.spans if each.origin.question):
-        found += _sentences_between(position, span.start, report, language)
-        question = report.part(span.start, span.end)
-        found.append(Sentence(span.start, span.end, question, language.parse("")))
-        position = span.end
-    return (*found, *_sentences_between(position, len(report.text), report, language))
+    """Return the report's sentences, which leave out its headings.
+
+    An open question is a sentence of its own, which says nothing.
+    """
+    parts = headed_parts(report.text)
+    breaks = [(part.start, part.body_start, False) for part in parts]
+    breaks += [(span.start, span.end, True) for span in report.spans if span.origin.question]
+    found, position, heading = [], 0, ""
+    for start, end, is_question in sorted(breaks):
+        found += _sentences_between(position, start, heading, report, language)
+        if is_question:
+            found.append(Sentence(start, end, report.part(start, end), language.parse("")))
+        position, heading = end, "" if is_question else report.text[start:end]
+    return (*found, *_sentences_between(position, len(report.text), heading, report, language))
 
 
 def parse_wording(wording: str, language: Language) -> ParsedSentence:
@@ -89,6 +96,8 @@ def removal(report: SourcedText, start: int, end: int) -> Edit:
     text = report.text
     end = len(text) - len(text[end:].lstrip(" "))
     if text[end : end + 1] in ("", "\n"):
+        if any(part.body_start == start for part in headed_parts(text)):
+            return Edit(start, end, SourcedText())  # The heading keeps its space.
         start = len(text[:start].rstrip(" "))
         if start == 0:
             end = min(end + 1, len(text))
@@ -103,6 +112,7 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
     lead = gap if before[-1:].strip() else ""
     count = len(language.sentence_spans(before + lead + "X"))
     is_closed = before.endswith((_CHAINING_COMMA, "？]"))
+    is_closed |= any(part.body_start == position for part in headed_parts(report.text))
     if count == len(language.sentence_spans(before)) and not is_closed:
         lead = "\n"  # It would run on from a sentence that has no full stop.
     trail = gap if after[:1].strip() and new.text[-1:].strip() else ""
@@ -162,12 +172,13 @@ def with_article(report: SourcedText, edit: Edit) -> list[Edit]:
 
 
 def _sentences_between(
-    first: int, last: int, report: SourcedText, language: Language
+    first: int, last: int, heading: str, report: SourcedText, language: Language
 ) -> list[Sentence]:
-    spans = ((first + a, first + b) for a, b in language.sentence_spans(report.text[first:last]))
-    return [
-        Sentence(
-            start, end, report.part(start, end), parse_wording(report.text[start:end], language)
-        )
-        for start, end in spans
-    ]
+    """Return the sentences in a range. The first may need its heading: "HEART: Normal."."""
+    found = []
+    for a, b in language.sentence_spans(report.text[first:last]):
+        content = report.part(first + a, first + b)
+        parsed = parse_wording(heading + content.text, language)
+        found.append(Sentence(first + a, first + b, content, parsed))
+        heading = ""
+    return found

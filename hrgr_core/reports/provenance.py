@@ -37,9 +37,12 @@ class Origin:
     """An index into that sentence's alternatives, where one was swapped in."""
     question: str | None = None
     """The finding that this text asks about, if it is an open question."""
+    from_layout: bool = False
 
 
 TYPED = Origin()
+DEFAULT_TEXT = Origin(Source.DEFAULT, from_layout=True)
+"""The origin of a layout's default text, which is from no draft and no template."""
 
 
 @dataclass(frozen=True)

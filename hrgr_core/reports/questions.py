@@ -12,7 +12,7 @@ from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.reports.editing import Edit, Sentence, removal, sentences_of
-from hrgr_core.reports.provenance import Drafts, Origin, SourcedText
+from hrgr_core.reports.provenance import DEFAULT_TEXT, Drafts, Origin, SourcedText
 
 _CLOSING_MARKS = tuple(".;!?。；！？")
 
@@ -141,6 +141,8 @@ def _is_answered(asked: AskedQuestion, sentences: Iterable[Sentence]) -> bool:
 def _is_the_readers(sentence: Sentence, asked: AskedQuestion) -> bool:
     """Return whether the reader wrote or chose it. The model cannot answer its own question."""
     origins = [span.origin for span in sentence.content.spans]
+    if origins == [DEFAULT_TEXT]:
+        return False
     return origins == [asked.answer(is_present=False).spans[0].origin] or any(
         origin.sentence is None or origin.alternative is not None for origin in origins
     )

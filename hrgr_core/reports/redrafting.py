@@ -21,6 +21,7 @@ from hrgr_core.reports.editing import (
     sentences_of,
 )
 from hrgr_core.reports.fields import is_filled_from
+from hrgr_core.reports.placement import is_default_text
 from hrgr_core.reports.provenance import Drafts, Origin, SourcedText, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
 from hrgr_core.translation import tr
@@ -294,6 +295,8 @@ def _is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary)
     origin = sentence.origin
     if len(sentence.content.spans) > 1 or origin.source is Source.USER:
         return False
+    if origin.from_layout:
+        return is_default_text(sentence)
     if origin.sentence is not None:
         return is_filled_from(offered_wording(drafts, origin), sentence.text)
     template = library.get(origin.template or "")
