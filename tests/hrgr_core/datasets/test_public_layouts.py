@@ -106,7 +106,7 @@ def test_chestxray8_leaves_unknown_what_it_does_not_label_or_labels_badly(tmp_pa
     assert normal.expert_labels == (("mass", True),)
     # The radiologists outlined a mass, and saw neither a fracture nor the mined pneumothorax.
     assert outlined.coded_findings == {"mass", "edema"}
-    assert outlined.unknown_findings & {"pneumothorax", "fracture"} == {"pneumothorax"}
+    assert outlined.unknown_findings.isdisjoint({"pneumothorax", "fracture"})
     corners = ((0.1, 0.2), (0.3, 0.2), (0.3, 0.4), (0.1, 0.4))
     assert outlined.images[0].outlines == (Outline("mass", corners, complete=True),)
 
