@@ -18,6 +18,8 @@ _PARTLY_SEEN = (WarningKind.UNREADABLE_IMAGE, WarningKind.NO_FRONTAL_VIEW)
 # A critical finding cannot wait even while it is only a question.
 _CRITICAL = ("pneumothorax", "pneumoperitoneum")
 _GRAVE = ("mass", "edema", "opacity", "effusion", "nodule", "fracture", "mediastinal_widening")
+# Below this probability, a question on a critical finding waits behind every stated grave one.
+_FAINT = 0.25
 
 
 @dataclass(frozen=True, order=True)
@@ -31,6 +33,10 @@ class Flag:
     @property
     def is_grave(self) -> bool:
         return self.finding in _CRITICAL + _GRAVE
+
+    @property
+    def is_critical(self) -> bool:
+        return self.finding in _CRITICAL
 
 
 @dataclass(frozen=True)
@@ -48,10 +54,10 @@ def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
         worklist.mark_urgent(tx, study_id, urgent)
 
 
-def severity_rank(finding: str, *, is_open: bool) -> float:
+def severity_rank(finding: str, *, is_open: bool, is_faint: bool = False) -> float:
     """Return the worklist's rank for a finding. A study that is not rated has `UNRATED_RANK`."""
     if finding in _CRITICAL:
-        tier = 1.4 if is_open else 1.6
+        tier = (1.1 if is_faint else 1.4) if is_open else 1.6
     elif finding in _GRAVE:
         tier = 0.8 if is_open else 1.2
     else:
@@ -60,14 +66,25 @@ def severity_rank(finding: str, *, is_open: bool) -> float:
     return tier - 0.1 * place / len(FINDINGS)
 
 
-def by_severity(findings: RatedFindings) -> list[Flag]:
+def by_severity(findings: RatedFindings, faint: Collection[str] = ()) -> list[Flag]:
     """Return the stated and the open findings together, the most serious first."""
     flags = [
-        Flag(severity_rank(finding, is_open=is_open), finding, is_open)
+        Flag(severity_rank(finding, is_open=is_open, is_faint=finding in faint), finding, is_open)
         for is_open, names in ((False, findings.stated), (True, findings.open))
         for finding in names
     ]
     return sorted(flags, reverse=True)
+
+
+def flags_to_name(findings: RatedFindings) -> list[Flag]:
+    """Return what a study's row names: its most serious finding, and any critical question.
+
+    A stated grave finding comes before every question, since a narrow row loses its end.
+    """
+    flags = by_severity(findings, faint=findings.open)
+    if not flags or flags[0].is_critical:
+        return flags[:1]
+    return [flags[0], *[flag for flag in flags if flag.is_critical][:1]]
 
 
 def rating_of(draft: Draft) -> tuple[float | None, RatedFindings]:
@@ -77,7 +94,8 @@ def rating_of(draft: Draft) -> tuple[float | None, RatedFindings]:
     a low one would pass for normal.
     """
     stated = {*draft.described, *draft.likely} - {*draft.not_assessed, *draft.open}
-    flags = by_severity(RatedFindings(tuple(stated), draft.open))
+    faint = [name for name, probability in draft.probabilities.items() if probability < _FAINT]
+    flags = by_severity(RatedFindings(tuple(stated), draft.open), faint)
     rank = flags[0].rank if flags else 0.0
     is_partly_seen = draft.declined or any(each.kind in _PARTLY_SEEN for each in draft.warnings)
     findings = RatedFindings(

@@ -19,7 +19,7 @@ from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_core.translation import Message
-from hrgr_db.worklist import RatedFindings, WorklistOrder, WorklistQuery
+from hrgr_db.worklist import UNRATED_RANK, RatedFindings, WorklistOrder, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom
 
@@ -99,6 +99,16 @@ def test_studies_rank_by_their_gravest_finding_and_then_by_their_wait(workspace,
     assert [entry.study.id for entry in entries] == ids
     assert entries[1].findings == RatedFindings(("cardiomegaly",), ("pneumothorax",))
     assert entries[3].findings == RatedFindings(("effusion", "cardiomegaly", "aorta"))
+
+
+def test_a_stated_grave_finding_ranks_above_a_faint_question_but_not_a_strong_one():
+    def rank(*stated, pneumothorax):
+        probabilities = {"mass": 0.84, "pneumothorax": pneumothorax}
+        return rating_of(finding(*stated, asks=["pneumothorax"], probabilities=probabilities))[0]
+
+    mass, least_grave = (rating_of(finding(each))[0] for each in ("mass", "mediastinal_widening"))
+    assert rank("mass", pneumothorax=0.05) == mass
+    assert UNRATED_RANK < rank(pneumothorax=0.05) < least_grave < mass < rank(pneumothorax=0.4)
 
 
 def test_a_study_that_was_partly_seen_can_rise_but_not_sink():

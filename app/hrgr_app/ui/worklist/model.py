@@ -12,7 +12,7 @@ from PySide6.QtCore import (
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.triage import by_severity
+from hrgr_app.services.triage import flags_to_name
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.study_text import (
@@ -23,7 +23,7 @@ from hrgr_app.ui.common.study_text import (
     study_title,
 )
 from hrgr_app.ui.common.widgets import plain_tooltip
-from hrgr_core.names import finding_label, findings_in_words
+from hrgr_core.names import finding_label, findings_in_words, join_list
 from hrgr_core.translation import tr
 from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
@@ -174,7 +174,7 @@ class FindingLabels:
         """False under "Read first", which hides the model's findings."""
 
     def brief(self, entry: WorklistEntry) -> tuple[str, str]:
-        """Return the most serious finding, with "?" if it is open, and its colour's name."""
+        """Return the most serious findings, with "?" after an open one, and a colour's name."""
         if not self._is_shown(entry):
             return "", "muted"
         if entry.abnormality is None:
@@ -182,14 +182,16 @@ class FindingLabels:
         if entry.findings is None:
             percent = min(max(round(100 * entry.abnormality), 1), 99)
             return tr("Abnormal: {}%").format(percent), "text"
-        flags = by_severity(entry.findings)
+        flags = flags_to_name(entry.findings)
         if not flags:
             return tr("Nothing flagged"), "muted"  # Never "normal": the model misses much.
-        worst = flags[0]
-        name = finding_label(worst.finding)
-        words = tr("{}?").format(name) if worst.is_open else name
-        pen = "warning" if worst.is_open else "error" if worst.is_grave else "text"
-        return f"{words} +{len(flags) - 1}" if flags[1:] else words, pen
+        words = join_list(
+            tr("{}?").format(finding_label(f.finding)) if f.is_open else finding_label(f.finding)
+            for f in flags
+        )
+        others = len(entry.findings.stated) + len(entry.findings.open) - len(flags)
+        pen = "warning" if flags[0].is_open else "error" if flags[0].is_grave else "text"
+        return f"{words} +{others}" if others else words, pen
 
     def in_full(self, entry: WorklistEntry) -> list[str]:
         """Return the lines for a tooltip and for a screen reader."""

@@ -130,7 +130,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
 ):
     given = [
         (0.81, None),
-        (1.4, RatedFindings(("effusion",), ("pneumothorax",))),
+        (1.4, RatedFindings(("mass",), ("pneumothorax", "opacity"))),
         (1.6, RatedFindings(("pneumothorax",))),
         (None, RatedFindings()),
     ]
@@ -143,7 +143,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
     gui.wait(lambda: rows(gui) == [3, 2, 4, 1])
     assert [worklist.model.findings.brief(worklist.model.entry(row)) for row in range(4)] == [
         ("Pneumothorax", "error"),
-        ("Pneumothorax? +1", "warning"),
+        ("Mass, Pneumothorax? +1", "error"),
         ("Not assessed", "muted"),
         ("Abnormal: 81%", "text"),
     ]
