@@ -49,7 +49,7 @@ class TickEditor:
         self._library = library
         self._sentences = sentences_of(report, library.language)
         self._untouched = {
-            i for i, s in enumerate(self._sentences) if _is_as_drafted(s, drafts, library)
+            i for i, s in enumerate(self._sentences) if is_as_drafted(s, drafts, library)
         }
         self._dropped = {
             i for i, s in enumerate(self._sentences) if s.origin.question in ticks.findings
@@ -241,7 +241,7 @@ def normal_report_edits(
     language, edits, kept = library.language, [], []
     for sentence in reversed(sentences_of(findings, language)):
         is_ticked = any(ticks.get(finding) for finding in sentence.parsed.stated)
-        if is_ticked or not _is_as_drafted(sentence, drafts, library):
+        if is_ticked or not is_as_drafted(sentence, drafts, library):
             kept.append(sentence)
         else:
             edits.append(removal(findings, sentence.start, sentence.end))
@@ -290,7 +290,7 @@ def _reassures(parsed: ParsedSentence) -> frozenset[str]:
     return parsed.assumed_absent | {topic for topic in parsed.topics if topic.startswith("part:")}
 
 
-def _is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
+def is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
     """Return whether a draft or a tick wrote all of it, and at most its fields were filled."""
     origin = sentence.origin
     if len(sentence.content.spans) > 1 or origin.source is Source.USER:
