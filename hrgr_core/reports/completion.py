@@ -9,15 +9,24 @@ from itertools import chain, islice
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.chinese.script import HAN
 from hrgr_core.nlp.language import Language
-from hrgr_core.reports.editing import Sentence
+from hrgr_core.reports.editing import Sentence, sentences_of
 from hrgr_core.reports.fields import fields_in
-from hrgr_core.reports.provenance import Drafts, Origin, offered_sentence, offered_wording
+from hrgr_core.reports.provenance import (
+    Drafts,
+    Origin,
+    SourcedText,
+    offered_sentence,
+    offered_wording,
+)
 from hrgr_core.templates.library import Template, TemplateLibrary
 
 _WORD = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
 _UNSPACED = re.compile(f"[{HAN}]")
 _MAX_COMPLETIONS = 6
 _MAX_CANDIDATES = 40
+_MAX_NAMED = 3
+"""The places in the list that names may take when they are only partly typed."""
+_MACRO_WORD = re.compile(r"^\s*(?:macro\s|宏)\s*", re.IGNORECASE)
 _SHORTEST_STEM = 3
 _MAX_REPLACEMENTS = 5
 
@@ -39,41 +48,56 @@ class Completer:
     def __init__(self, library: TemplateLibrary) -> None:
         self._library = library
         commonest_first = sorted(library.in_use, key=lambda template: -template.frequency)
-        self._index = [(_spaced(template.wording), template) for template in commonest_first]
-        self._shortcuts = {t.shortcut.casefold(): t for t in library.in_use if t.shortcut}
+        # A macro has so many words that it would fit anything typed, so its name stands for it.
+        self._index = [
+            (_spaced(t.wording), t) for t in commonest_first if not (t.is_macro and t.shortcut)
+        ]
+        names = ((_spaced(t.shortcut), t) for t in library.in_use if t.has_name)
+        self._names = sorted(names, key=lambda entry: entry[0])
+        self._shortcuts = {
+            t.shortcut.casefold(): t for t in library.in_use if t.shortcut and not t.has_name
+        }
 
     def expansion(self, word: str) -> Template | None:
         """Return the template whose shortcut this word is, if any."""
         return self._shortcuts.get(word.casefold())
 
     def complete(self, typed: str, probabilities: Mapping[str, float]) -> list[Completion]:
-        """Return the templates that have each typed word: likeliest first, opposing ones last."""
-        words = _WORD.findall(typed.casefold())
-        found = self._index
-        for position, word in enumerate(words, 1):
-            if _UNSPACED.match(word):
-                found = [entry for entry in found if _contains_run(entry, word)]
-                continue
-            # A short word that is finished is whole: "no" is not the start of "nodule".
-            is_open = position == len(words) and typed[-1].isalnum()
-            stem = f" {word}" if is_open or len(word) >= _SHORTEST_STEM else f" {word} "
-            found = [entry for entry in found if stem in entry[0]]
+        """Return the templates that have each typed word: likeliest first, opposing ones last.
+
+        One whose whole name was typed comes first. After the word "macro" only names are searched.
+        """
+        name = _MACRO_WORD.sub("", typed)
+        named = _having_words(self._names, name)
+        exact = [t for t in named if _spaced(t.shortcut) == _spaced(name)]
+        partly = [t for t in named if t not in exact]
+        found = [t for t in _having_words(self._index, typed) if t not in named]
         ranked = sorted(
-            (t for _, t in found if t.id in probabilities), key=lambda t: -probabilities[t.id]
+            (t for t in found if t.id in probabilities), key=lambda t: -probabilities[t.id]
         )
         best = islice(
-            chain(ranked, (t for _, t in found if t.id not in probabilities)), _MAX_CANDIDATES
+            chain(ranked, (t for t in found if t.id not in probabilities)), _MAX_CANDIDATES
         )
-        said = self._library.language.parse(typed)
+        language = self._library.language
+        said = language.parse(name)
 
         def opposes(template: Template) -> bool:
-            parsed = self._library.parse(template)
-            return bool(said.stated & parsed.denied or said.denied & parsed.stated)
+            if template.is_macro:
+                sentences = sentences_of(SourcedText.typed(template.wording), language)
+                parsed = [each.parsed for each in sentences]
+            else:
+                parsed = [self._library.parse(template)]
+            return any(said.stated & each.denied or said.denied & each.stated for each in parsed)
 
-        return [
-            Completion(t, _prefilled(t.wording, typed, self._library.language), opposes(t))
-            for t in sorted(best, key=opposes)[:_MAX_COMPLETIONS]
-        ]
+        room = _MAX_COMPLETIONS - len(exact) - len(partly[:_MAX_NAMED])
+        listed = [*exact, *sorted(best, key=opposes)[: max(room, 0)], *partly][:_MAX_COMPLETIONS]
+        completions = (
+            Completion(
+                t, t.wording if t.is_macro else _prefilled(t.wording, typed, language), opposes(t)
+            )
+            for t in listed
+        )
+        return sorted(completions, key=lambda each: each.opposes and each.template not in exact)
 
 
 @dataclass(frozen=True)
@@ -98,6 +122,20 @@ def replacements_for(
 
 def _spaced(wording: str) -> str:
     return f" {' '.join(_WORD.findall(wording.casefold()))} "
+
+
+def _having_words(index: list[tuple[str, Template]], typed: str) -> list[Template]:
+    """Return the templates of an index whose entries have each typed word."""
+    words = _WORD.findall(typed.casefold())
+    for position, word in enumerate(words, 1):
+        if _UNSPACED.match(word):
+            index = [entry for entry in index if _contains_run(entry, word)]
+            continue
+        # A short word that is finished is whole: "no" is not the start of "nodule".
+        is_open = position == len(words) and typed[-1].isalnum()
+        stem = f" {word}" if is_open or len(word) >= _SHORTEST_STEM else f" {word} "
+        index = [entry for entry in index if stem in entry[0]]
+    return [template for _, template in index]
 
 
 def _contains_run(entry: tuple[str, Template], run: str) -> bool:
@@ -150,6 +188,7 @@ def _on_same_subject(
     fitting = (
         template
         for template in library.in_use
+        if not template.is_macro
         for parsed in [library.parse(template)]
         if template.id != sentence.origin.template
         and (parsed.topics & said.topics or (parsed.stated | parsed.denied) & named)

@@ -98,7 +98,8 @@ def suggest(
     `threshold` is the number of reports that a new sentence or wording must be in.
     """
     is_suitable = partial(_is_suitable, allowlist or Allowlist())
-    groups = [t for t in library if t.language == index.language.code and not t.merged_into]
+    own = (t for t in library if t.language == index.language.code)
+    groups = [t for t in own if not (t.merged_into or t.is_macro)]
     filled = [f for t in groups for w in t.wordings for f in field_expansions(w)]
     known = set(map(wording_key, (*filled, *_clauses(filled, index.language))))
     found = [

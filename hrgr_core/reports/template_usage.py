@@ -158,7 +158,7 @@ def nearest_templates(library: TemplateLibrary, group: Template) -> list[Templat
         return other.anatomy != group.anatomy, -likeness
 
     others = (t for t in library.in_use if t.id != group.id and t.language == group.language)
-    return sorted(others, key=distance)
+    return sorted((t for t in others if not t.is_macro), key=distance)
 
 
 def _outcomes(
@@ -246,7 +246,7 @@ def _stats_of(
             if key == wording_key(template.text):
                 present.update(as_offered)
     mentions: tuple[Mention, ...] = ()
-    if template.language == library.language.code:
+    if template.language == library.language.code and not template.is_macro:
         mentions = library.parse(template).mentions
         studies.update(
             *map(index.studies_saying, possible_meanings(template.wordings, library.language))
@@ -257,7 +257,7 @@ def _stats_of(
     return TemplateStats(
         template,
         mentions,
-        tuple(map(index.frequency, template.wordings)),
+        tuple(0 if template.is_macro else index.frequency(w) for w in template.wordings),
         tuple(sorted(studies)),
         frozenset(members),
         usage,

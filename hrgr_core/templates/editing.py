@@ -12,7 +12,13 @@ from functools import cached_property
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.languages import all_languages
 from hrgr_core.templates import meaning
-from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary, stock_templates
+from hrgr_core.templates.library import (
+    ANATOMY_ORDER,
+    MACRO_ID_PREFIX,
+    Template,
+    TemplateLibrary,
+    stock_templates,
+)
 from hrgr_core.templates.multilingual import plain_id, wording_language
 from hrgr_core.templates.patches import LibraryEdit, Patch, check_no_clash
 from hrgr_core.templates.wordings import (
@@ -57,14 +63,15 @@ class LibraryEditor:
         return self.merge_target(merged_into) if merged_into else template_id
 
     def put(self, template: Template) -> None:
-        self._changed[template.id] = template
+        is_manual = template.manual or template.is_macro
+        self._changed[template.id] = replace(template, manual=is_manual)
 
-    def create(self, wording: str, *, language: str = "") -> str:
+    def create(self, wording: str, *, language: str = "", is_macro: bool = False) -> str:
         """Add a template, and return its id."""
-        template = self.new_template(
-            f"site-{uuid.uuid4().hex[:12]}", clean_wording(wording), language
-        )
-        self.warnings += meaning.duplicate_warnings(self.library, template)
+        template_id = (MACRO_ID_PREFIX if is_macro else "site-") + uuid.uuid4().hex[:12]
+        template = self.new_template(template_id, clean_wording(wording), language)
+        if not template.is_macro:
+            self.warnings += meaning.duplicate_warnings(self.library, template)
         self.put(template)
         return template.id
 
@@ -77,7 +84,7 @@ class LibraryEditor:
         return Template(
             template_id,
             wording,
-            stock.anatomy_of(without_fields(wording)[0]),
+            "general" if "\n" in wording else stock.anatomy_of(without_fields(wording)[0]),
             # The model retrieves one sentence at a time.
             manual=len(stock.language.sentences(wording)) > 1,
             language=language,
@@ -95,7 +102,7 @@ class LibraryEditor:
             message = tr("{} is in another language than this template, and needs one of its own.")
             raise HrgrError(message.format(quoted(wording)))
         warnings = meaning.rewording_warnings(self.library, template, wording)
-        keeps_old = not warnings or wording in template.variants
+        keeps_old = not (warnings or template.is_macro) or wording in template.variants
         others = _without(template.wordings if keeps_old else template.variants, [wording])
         if wording != template.wording:
             self.warnings += warnings
@@ -217,6 +224,8 @@ class LibraryEditor:
         return template
 
     def _check_can_join(self, source: Template, target: Template) -> None:
+        if source.is_macro or target.is_macro:
+            raise HrgrError(tr("A macro cannot be joined with another template."))
         if target.retired or source.language != target.language:
             raise HrgrError(
                 tr("Wordings can only go to a template that is in use, in their language.")

@@ -1,4 +1,4 @@
-"""Loads a library from JSON, CSV, a workbook or plain text, and writes one as JSON or CSV."""
+"""Loads a library from JSON, a table, RTF, XML or plain text, and writes one as JSON or CSV."""
 
 import csv
 import io
@@ -13,12 +13,20 @@ from typing import Any
 
 import msgspec
 
-from hrgr_core.errors import FileError, HrgrError, unwritable
+from hrgr_core.errors import FileError, HrgrError, unreadable, unwritable
 from hrgr_core.io.atomic import atomic_write
 from hrgr_core.io.tables import NoHeaderError, Row, Table, parse_table
-from hrgr_core.io.text_files import check_json_size, read_text_file
+from hrgr_core.io.text_files import check_json_size, decode_text_file
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.wordings import clean_wording
+from hrgr_core.templates.macros import (
+    RTF_SIGNATURE,
+    Macro,
+    convert_fields,
+    rtf_rows,
+    rtf_text,
+    xml_macros,
+)
+from hrgr_core.templates.wordings import clean_shortcut, clean_wording, quoted
 from hrgr_core.translation import tr
 
 MAX_WORDINGS = 200_000
@@ -41,6 +49,11 @@ _NUMBER_COLUMNS = ("frequency", "default rank")
 _ORDER_COLUMN = "anatomy order"
 _FLAG_COLUMNS = ("manual", "retired")
 _COLUMNS = ("text", "group", *_TEXT_COLUMNS, *_FLAG_COLUMNS, *_NUMBER_COLUMNS, _ORDER_COLUMN)
+_NAME_COLUMN = "name"
+_OTHER_NAMES = {
+    "text": ("macro text", "content text", "contenttext", "content", "body", "内容", "正文"),
+    _NAME_COLUMN: ("macro name", "autotext name", "template name", "macro", "名称", "模板名称"),
+}
 _FAILED_FORMULA = re.compile(r"#(?:NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR)!|N/A)|Err:\d{3}")
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
 _BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
@@ -62,6 +75,8 @@ class GroupRecord:
     """Its wordings, the leading one first."""
     is_grouped: bool = False
     """Whether the file chose the leading wording. If not, a known wording keeps its rank."""
+    is_macro: bool = False
+    """Whether the file names it as a macro. The name is then its `shortcut`."""
     id: str | None = None
     anatomy: str | None = None
     shortcut: str | None = None
@@ -89,12 +104,23 @@ class LibraryFile:
         return FileError(self.path, f"{location}: {cause}")
 
 
-def load_library_file(path: Path) -> LibraryFile:
-    """Load a library's file, in the format that its name and content show."""
-    file = _load(path)
-    if not file.groups:
-        raise FileError(path, tr("holds no templates"))
-    return file
+def load_library_file(path: Path, *more: Path) -> LibraryFile:
+    """Load a library's file, in the format that its name and content show.
+
+    Several files, as when each holds one macro, are joined under the name of their folder.
+    """
+    files = [_load(each) for each in (path, *more)]
+    for file in files:
+        if not file.groups:
+            raise FileError(file.path, " ".join([tr("holds no templates"), *file.warnings[:1]]))
+    if not more:
+        return files[0]
+    return LibraryFile(
+        path.absolute().parent,
+        [replace(g, location=f"{f.path.name}, {g.location}") for f in files for g in f.groups],
+        next((file.anatomy_order for file in files if file.anatomy_order), ()),
+        [f"{file.path.name}: {warning}" for file in files for warning in file.warnings],
+    )
 
 
 def write_library_file(library: TemplateLibrary, path: Path) -> None:
@@ -139,20 +165,69 @@ def _load(path: Path) -> LibraryFile:
     if suffix in (".xlsx", ".xlsm"):
         from hrgr_core.io.workbooks import read_workbook  # openpyxl is slow to import.
 
-        return _from_table(read_workbook(path, _REQUIRED_COLUMNS, most_rows=MAX_WORDINGS))
-    text = read_text_file(path)
+        return _from_table(
+            read_workbook(path, _REQUIRED_COLUMNS, other_names=_OTHER_NAMES, most_rows=MAX_WORDINGS)
+        )
+    text = _read_text(path)
+    if text.lstrip().startswith(RTF_SIGNATURE):
+        return _from_rtf(path, text)
+    if suffix == ".xml" or text.lstrip().startswith("<?xml"):
+        return _from_macros(path, xml_macros(path, text))
+    if suffix == ".rtf":
+        raise FileError(path, tr("is not RTF; save it again as Rich Text Format"))
     if suffix in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _from_json(path, text)
     try:
-        return _from_table(parse_table(path, text, _REQUIRED_COLUMNS, most_rows=MAX_WORDINGS))
+        return _from_table_text(path, text)
     except NoHeaderError:
         if suffix not in (".txt", ".text", ""):
             raise
     return _from_lines(path, text)
 
 
+def _read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise unreadable(path, error) from error
+    is_rtf = data.startswith(RTF_SIGNATURE.encode())  # WordPad ends it with a zero byte.
+    return decode_text_file(path, data.rstrip(b"\0") if is_rtf else data)
+
+
+def _from_table_text(path: Path, text: str) -> LibraryFile:
+    return _from_table(
+        parse_table(path, text, _REQUIRED_COLUMNS, other_names=_OTHER_NAMES, most_rows=MAX_WORDINGS)
+    )
+
+
+def _from_rtf(path: Path, rtf: str) -> LibraryFile:
+    """Load a table like a spreadsheet's, or else one macro that is named after the file."""
+    table = io.StringIO()
+    csv.writer(table, delimiter="\t", lineterminator="\n").writerows(rtf_rows(path, rtf))
+    try:
+        return _from_table_text(path, table.getvalue())
+    except NoHeaderError:
+        return _from_macros(path, [Macro(path.stem.replace("_", " "), rtf_text(path, rtf))])
+
+
+def _from_macros(path: Path, macros: list[Macro]) -> LibraryFile:
+    """Leave out, with a warning, each macro that cannot be used: nobody can edit such a file."""
+    _check_wording_count(path, len(macros))
+    groups, warnings = [], []
+    for number, macro in enumerate(macros, 1):
+        location = tr("macro {}").format(quoted(macro.name) if macro.name else number)
+        try:
+            clean_wording(convert_fields(macro.text))
+            name = clean_shortcut(macro.name)
+        except HrgrError as error:
+            warnings.append(tr("The {} is left out. {}").format(location, error))
+        else:
+            groups.append(GroupRecord(location, [macro.text], is_macro=True, shortcut=name))
+    return LibraryFile(path, groups, warnings=warnings)
+
+
 def _from_lines(path: Path, text: str) -> LibraryFile:
-    if text.startswith(("{\\rtf", "%PDF")):
+    if text.startswith("%PDF"):
         raise FileError(path, tr("is a formatted document; save it as plain text"))
     _check_wording_count(path, text.count("\n") // 2)  # There may be an empty line after each.
     lines = (_LIST_MARK.sub("", line).strip() for line in text.split("\n"))
@@ -284,17 +359,27 @@ def _from_table(table: Table) -> LibraryFile:
     groups: dict[object, list[Row]] = {}
     totals = [row for row in table.rows[-1:] if _is_totals(row)]
     for row in table.rows[: len(table.rows) - len(totals)]:
-        label = _group_label(row)
+        label = "" if _macro_name(row) else _group_label(row)
         key = (label, row["language"].lower()) if label else row.number
         unnumbered = replace(row, cells={**row.cells, "id": ""})
         groups.setdefault(key, []).append(unnumbered if _is_serial_number(row["id"]) else row)
     _join_rows_without_language(groups)
     order = next((row[_ORDER_COLUMN] for row in table.rows if row[_ORDER_COLUMN]), "")
-    unread = [column for column in table.columns if column not in _COLUMNS]
+    unread = [column for column in table.columns if column not in (*_COLUMNS, _NAME_COLUMN)]
     warnings = [tr("These columns are not read: {}.").format(", ".join(unread))] if unread else []
     warnings += [tr("Row {} is a total, and is not read.").format(row.number) for row in totals]
+    warnings += [
+        tr("Row {} is found by its name, so its shortcut is not read.").format(row.number)
+        for row in table.rows
+        if _macro_name(row) and row["shortcut"]
+    ]
     records = [_table_record(table, rows) for rows in groups.values()]
     return LibraryFile(table.path, records, tuple(re.findall(r"\w+", order.lower())), warnings)
+
+
+def _macro_name(row: Row) -> str:
+    """Return the name that makes a row a macro of its own, whatever its group or serial number."""
+    return "" if row["id"] and not _is_serial_number(row["id"]) else from_cell(row[_NAME_COLUMN])
 
 
 def _is_totals(row: Row) -> bool:
@@ -344,9 +429,10 @@ def _table_record(table: Table, rows: list[Row]) -> GroupRecord:
         tr("row {}").format(rows[0].number),
         [_row_wording(row) for row in rows],
         is_grouped=len(rows) > 1,
+        is_macro=bool(_macro_name(rows[0])),
         id=text("id"),
         anatomy=text("anatomy"),
-        shortcut=text("shortcut") or emptied["shortcut"],
+        shortcut=_macro_name(rows[0]) or text("shortcut") or emptied["shortcut"],
         language=text("language"),
         frequency=number("frequency"),
         manual=flag("manual"),

@@ -5,15 +5,17 @@ Templates that the file does not mention stay as they are.
 
 import re
 from dataclasses import dataclass, replace
+from itertools import count
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates import meaning
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.files import GroupRecord, LibraryFile, normalise_label
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.macros import convert_fields
 from hrgr_core.templates.multilingual import id_in_library, wording_language
 from hrgr_core.templates.patches import ClashError, LibraryEdit
-from hrgr_core.templates.wordings import clean_wording, quoted, wording_key
+from hrgr_core.templates.wordings import clean_shortcut, clean_wording, quoted, wording_key
 from hrgr_core.translation import mark, tr
 
 _LARGEST_NUMBER = 2**31 - 1
@@ -63,17 +65,23 @@ class _Importer:
         """From the file's id to the library's, where another site made the same group."""
         self._named = {record.id for record in file.groups}
         self._holders: dict[tuple[str, str], str] = {}
+        self._by_name = {_name_key(t): t.id for t in library.in_use if t.shortcut or t.is_macro}
         for template in library:
             self._index_wordings(template)
 
     def add(self, record: GroupRecord) -> None:
         editor, warnings_before = self._editor, len(self._editor.warnings)
         language = record.language or self._library.language.code
-        wordings = list(dict.fromkeys(map(clean_wording, record.wordings)))
+        # An export is already written with our fields, and must come back as it was.
+        given = record.wordings if record.id else map(convert_fields, record.wordings)
+        wordings = list(dict.fromkeys(map(clean_wording, given)))
         held = [self._holders.get((language, wording_key(wording))) for wording in wordings]
         if record.id in self._ids:
             raise HrgrError(tr("The id {!r} is also that of an earlier group.").format(record.id))
-        if record.id and self._is_whole(record, held[0]):
+        if _is_macro(record, wordings[0]):
+            template_id = self._add_macro(record.shortcut or "", wordings[0], language)
+            record = replace(record, shortcut=None)
+        elif record.id and self._is_whole(record, held[0]):
             template_id = self._replace(record.id, wordings, language)
         else:
             template_id = self._extend(record, wordings, next(filter(None, held), None), language)
@@ -84,6 +92,8 @@ class _Importer:
         if new.is_in_use and (old is None or old.wording != new.wording):
             editor.warnings += meaning.content_warnings(self._library, new)
         self._index_wordings(new)
+        if new.shortcut or new.is_macro:
+            self._by_name[_name_key(new)] = template_id
         self.locations[template_id] = record.location
         self._warnings += [f"{record.location}: {w}" for w in editor.warnings[warnings_before:]]
 
@@ -123,7 +133,35 @@ class _Importer:
     def _is_whole(self, record: GroupRecord, holder: str | None) -> bool:
         """Return whether the record stands for itself, and is not here under another id."""
         is_known = record.id is not None and self._library.get(record.id) is not None
-        return is_known or holder is None or holder in self._named or bool(record.merged_into)
+        is_macro = Template(record.id or "", record.wordings[0]).is_macro
+        return (
+            is_known
+            or is_macro
+            or holder is None
+            or holder in self._named
+            or bool(record.merged_into)
+        )
+
+    def _add_macro(self, name: str, wording: str, language: str) -> str:
+        """Add a macro, or update the library's macro of that name, and return its id.
+
+        A department's export holds many readers' macros, so a name that is taken gets a number.
+        """
+        editor, name = self._editor, clean_shortcut(name)
+        for number in count(1):
+            free = name if number == 1 else f"{name} {number}"
+            holder = self._by_name.get((language, free.casefold() or wording))
+            if holder is None or (
+                editor[holder].is_macro
+                and (holder not in self.locations or editor[holder].wording == wording)
+            ):
+                break
+        if free != name:
+            warning = tr("The name {} is taken, so this macro is named {}.")
+            editor.warnings.append(warning.format(quoted(name), quoted(free)))
+        template_id = holder or editor.create(wording, language=language, is_macro=True)
+        editor.put(replace(editor[template_id], wording=wording, shortcut=free))
+        return template_id
 
     def _replace(self, template_id: str, wordings: list[str], language: str) -> str:
         editor, library = self._editor, self._library
@@ -197,19 +235,32 @@ class _Importer:
             )
 
     def _index_wordings(self, template: Template) -> None:
-        for wording in () if template.merged_into else template.wordings:
+        for wording in () if template.merged_into or template.is_macro else template.wordings:
             self._holders[template.language, wording_key(wording)] = template.id
 
     def _give_up_moved_wordings(self) -> None:
         """Remove each wording that the file puts in one template from the one that had it."""
         for template in self._library:
-            if template.id not in self.locations and not template.merged_into:
+            if template.id not in self.locations and not (
+                template.merged_into or template.is_macro
+            ):
                 own = (
                     variant
                     for variant in template.variants
                     if self._holders[template.language, wording_key(variant)] not in self.locations
                 )
                 self._editor.put(replace(template, variants=tuple(own)))
+
+
+def _is_macro(record: GroupRecord, wording: str) -> bool:
+    """Return whether a record is a macro from elsewhere, and not an exported or grouped row."""
+    is_like_one = record.is_macro or "\n" in wording or " " in (record.shortcut or "").strip()
+    return is_like_one and not (record.id or record.is_grouped)
+
+
+def _name_key(template: Template) -> tuple[str, str]:
+    """Return what a macro is known by in its language: its name, or else its text."""
+    return template.language, template.shortcut.casefold() or template.wording
 
 
 _LANGUAGE_NAMES = {"english": "en", "chinese": "zh", "中文": "zh", "英文": "en"}

@@ -22,6 +22,7 @@ ANATOMY_ORDER = (
     "general",
 )
 """The headings that templates are filed under, in their default order."""
+MACRO_ID_PREFIX = "macro-"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Template:
     retired: bool = False
     merged_into: str | None = None
     shortcut: str = ""
-    """A word that expands to the wording when it is typed in a report."""
+    """A word that expands to the wording in a report, or a name by which it is offered there."""
     language: str = "en"
 
     @property
@@ -54,6 +55,20 @@ class Template:
     @property
     def is_in_use(self) -> bool:
         return not (self.retired or self.merged_into)
+
+    @property
+    def is_macro(self) -> bool:
+        """Whether it has several lines, or was imported as a macro.
+
+        A macro is a radiologist's block of text, and not a meaning. So the model never chooses or
+        learns it, no sentence is matched to it, and it may repeat another template's wording.
+        """
+        return self.id.startswith(MACRO_ID_PREFIX) or "\n" in self.wording
+
+    @property
+    def has_name(self) -> bool:
+        """Whether its shortcut is made of ordinary words, which Space must not expand in prose."""
+        return " " in self.shortcut or bool(self.shortcut and self.is_macro)
 
     @property
     def text(self) -> str:
@@ -109,13 +124,13 @@ class TemplateLibrary:
     @cached_property
     def retrievable(self) -> list[Template]:
         """The templates that the model may choose."""
-        return [t for t in self if not (t.manual or t.retired or t.merged_into)]
+        return [t for t in self if t.is_in_use and not (t.manual or t.is_macro)]
 
     @cached_property
     def defaults(self) -> list[Template]:
         """The normal sentences that are added for topics which a draft left out, by rank."""
         ranked = sorted((t.default_rank, t.id) for t in self if t.default_rank is not None)
-        return [template for _, id_ in ranked if (template := self.resolve(id_))]
+        return [t for _, id_ in ranked if (t := self.resolve(id_)) and not t.is_macro]
 
     def parse(self, template: Template) -> ParsedSentence:
         """Return what the template's leading wording says."""
@@ -155,9 +170,13 @@ class TemplateLibrary:
     @cached_property
     def _anatomy_by_subjects(self) -> dict[frozenset[str], str]:
         first: dict[frozenset[str], str] = {}
-        for template in self:
+        for template in self._sentences:
             first.setdefault(_subjects(self.parse(template)), template.anatomy)
         return first
+
+    @cached_property
+    def _sentences(self) -> list[Template]:
+        return [template for template in self if not template.is_macro]
 
     @cached_property
     def _commonest_first(self) -> list[Template]:
@@ -165,8 +184,10 @@ class TemplateLibrary:
 
     @cached_property
     def _by_meaning(self) -> dict[Meaning, Template]:
-        by_meaning = {self.language.parse(v).meaning: t for t in self for v in t.variants}
-        return by_meaning | {self.parse(template).meaning: template for template in self}
+        by_meaning = {
+            self.language.parse(v).meaning: t for t in self._sentences for v in t.variants
+        }
+        return by_meaning | {self.parse(template).meaning: template for template in self._sentences}
 
 
 def stock_templates(language: Language) -> list[Template]:
@@ -198,7 +219,7 @@ def defer_to_curated(own: TemplateLibrary, curated: Sequence[Template]) -> Itera
     The model may have been trained before the radiologists' changes, or at another site.
     """
     groups = [t for t in curated if not t.merged_into and t.language == own.language.code]
-    holders = {wording_key(wording): t for t in groups for wording in t.wordings}
+    holders = {wording_key(wording): t for t in groups if not t.is_macro for wording in t.wordings}
     shortcuts = {t.shortcut.casefold() for t in groups if t.is_in_use}
     present = {template.id for template in (*own, *curated)}
     for template in own:

@@ -1,14 +1,15 @@
 """A change to a library as data, so that it can be previewed, stored, described and reversed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.names import anatomy_label, join_list
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.wordings import quoted, wording_key
+from hrgr_core.templates.wordings import abridged, quoted, wording_key
 from hrgr_core.translation import Message, mark, tr
 
+_MACRO_TITLE_LENGTH = 60
 _SETTING_LINES = {
     "shortcut": mark("shortcut: {}"),
     "language": mark("language: {}"),
@@ -91,13 +92,20 @@ def describe_patch(before: Patch, after: Patch) -> list[str]:
     for template_id, new in after.templates.items():
         old = before.templates[template_id]
         if new:
-            lines.append((tr("Changed: {}") if old else tr("New: {}")).format((old or new).wording))
+            title = (old or new).wording
+            if new.is_macro:
+                title = new.shortcut or abridged(title, _MACRO_TITLE_LENGTH)
+            lines.append((tr("Changed: {}") if old else tr("New: {}")).format(title))
             lines += [
                 f"    {line}"
-                for line in _describe_template(old or Template("", new.wording, ""), new)
+                for line in (
+                    _describe_macro(old, new)
+                    if new.is_macro
+                    else _describe_template(old or Template("", new.wording, ""), new)
+                )
             ]
         elif old:
-            lines.append(tr("Removed: {}").format(old.wording))
+            lines.append(tr("Removed: {}").format(abridged(old.wording)))
     if after.anatomy_order is not None:
         order = join_list(map(_anatomy, after.anatomy_order)) or tr("left to the model")
         lines.append(tr("Order of anatomy: {}").format(order))
@@ -129,12 +137,25 @@ def _new_clash(
 
 
 def _wordings(template: Template) -> dict[str, str]:
-    return {} if template.merged_into else {wording_key(w): w for w in template.wordings}
+    if template.merged_into or template.is_macro:
+        return {}
+    return {wording_key(w): w for w in template.wordings}
 
 
 def _shortcuts(template: Template) -> dict[str, str]:
     answers = template.shortcut and template.is_in_use
     return {template.shortcut.casefold(): template.shortcut} if answers else {}
+
+
+def _describe_macro(old: Template | None, new: Template) -> Iterator[str]:
+    """Yield a new macro's lines, or the lines and settings that have changed."""
+    if old is None:
+        yield from new.wording.split("\n")
+        return
+    before, after = old.wording.split("\n"), new.wording.split("\n")
+    yield from (f"− {line}" for line in before if line not in after)
+    yield from (f"+ {line}" for line in after if line not in before)
+    yield from _describe_template(replace(old, wording=new.wording), new)
 
 
 def _describe_template(old: Template, new: Template) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A template's wording: its fields, what it may hold, and when two wordings are the same.
 
-A field is a choice, `[left|right|bilateral]`, or a measurement, `[# mm]`.
+A field is a choice, `[left|right|bilateral]`, a measurement, `[# mm]`, or a blank for any text,
+`[ ]`, which may have a name: `[history: ]`.
 """
 
 import re
@@ -13,35 +14,40 @@ from hrgr_core.nlp.chinese.script import without_stray_spaces
 from hrgr_core.translation import tr
 
 LONGEST_WORDING = 2000
-_LONGEST_SHORTCUT = 32
+LONGEST_MACRO = 10_000
+_LONGEST_SHORTCUT = 100
 CLOSING_MARKS = ".!?。！？；"
 _QUOTED_LENGTH = 90
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 _JOINERS = "\u200c\u200d"  # Some scripts need them.
 # Other bracketed text, such as "[sic]", stays text.
-FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
+FIELD = re.compile(
+    r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+)|(?:[^\[\]|\n]+:)? )\] ?"
+)
 _WIDE_FIELD = re.compile(r"[\[【［](?:[#＃]|[^\[\]【】［］]*?[|｜丨])[^\[\]【】［］]*[\]】］]")
 _NARROW = str.maketrans("【［】］｜丨＃", "[[]]||#")
 _MAX_EXPANSIONS = 64
 
 
 def clean_wording(text: str) -> str:
-    """Return the text as one line without invisible characters, or raise if it is no wording."""
-    wording = _with_plain_fields(_one_line(text))
+    """Return the text with plain spacing and line breaks, or raise if it is no wording."""
+    lines = "\n".join(map(_one_line, text.splitlines())).strip()
+    wording = _with_plain_fields(re.sub(r"\n{3,}", "\n\n", lines))
+    longest = LONGEST_MACRO if "\n" in wording else LONGEST_WORDING
     if not any(character.isalnum() for character in wording):
         raise HrgrError(tr("A wording needs at least one word."))
-    if len(wording) > LONGEST_WORDING:
-        raise HrgrError(tr("A wording can have {} characters at most.").format(LONGEST_WORDING))
+    if len(wording) > longest:
+        raise HrgrError(tr("A wording can have {} characters at most.").format(longest))
     if has_broken_field(wording):
         raise HrgrError(tr("A field is not complete; write it as [left|right] or [# mm]."))
     return wording
 
 
 def clean_shortcut(text: str) -> str:
-    """Return the text as a shortcut, or raise if it is not one short word."""
+    """Return the text as a shortcut, or raise if it is too long."""
     shortcut = _one_line(text)
-    if " " in shortcut or len(shortcut) > _LONGEST_SHORTCUT:
-        message = tr("A shortcut is one word of {} characters at most.")
+    if len(shortcut) > _LONGEST_SHORTCUT:
+        message = tr("A shortcut can have {} characters at most.")
         raise HrgrError(message.format(_LONGEST_SHORTCUT))
     return shortcut
 
@@ -55,8 +61,13 @@ def wording_key(wording: str) -> str:
 
 def quoted(wording: str) -> str:
     """Return the wording in quotation marks, shortened to fit in a message."""
-    shown = wording if len(wording) <= _QUOTED_LENGTH else wording[: _QUOTED_LENGTH - 1] + "…"
-    return f"“{shown}”"
+    return f"“{abridged(wording, _QUOTED_LENGTH)}”"
+
+
+def abridged(wording: str, length: int = LONGEST_WORDING) -> str:
+    """Return the wording on one line of at most that length, with a mark for its line breaks."""
+    line = re.sub(r"\n+", " ¶ ", wording)
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:

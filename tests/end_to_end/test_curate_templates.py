@@ -45,7 +45,7 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(gui):
 
     driver.select(template.id)
     driver.press("F2")
-    driver.dialog().wording.setText(template.wording.upper())
+    driver.dialog().wording.setPlainText(template.wording.upper())
     driver.press("Return")
     wait_for_next_draft(driver, first)
     assert retrieved(gui)[template.id] == template.wording.upper()
@@ -56,7 +56,7 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(gui):
     before = gui.document.draft
     driver.press("Ctrl+N")
     dialog = driver.dialog()
-    dialog.wording.setText(heirs_wording := f"Specifically, {template.wording.lower()}")
+    dialog.wording.setPlainText(heirs_wording := f"Specifically, {template.wording.lower()}")
     driver.press("Return")
     if dialog.notices.notices():
         driver.press("Return")

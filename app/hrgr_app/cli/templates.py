@@ -35,6 +35,7 @@ from hrgr_core.reports.template_suggestions import Suggestion, SuggestionKind, a
 from hrgr_core.templates.files import load_library_file, template_json, write_library_file
 from hrgr_core.templates.importing import plan_import
 from hrgr_core.templates.patches import describe_patch
+from hrgr_core.templates.wordings import abridged
 from hrgr_db.audit import AuditAction
 
 templates_app = command_group("List, mine, import and export templates.")
@@ -59,7 +60,8 @@ def list_templates(
             print(json.dumps(fields, ensure_ascii=False))
         else:
             state = " (merged)" if template.merged_into else " (retired)" * template.retired
-            line = f"{template.anatomy:12} {template.shortcut or '-':8} {template.wording}{state}"
+            wording = abridged(template.wording)
+            line = f"{template.anatomy:12} {template.shortcut or '-':8} {wording}{state}"
             print(printable(line))
 
 
@@ -103,21 +105,22 @@ def mine_(
 @templates_app.command("import")
 def import_(
     context: typer.Context,
-    file: _FileArgument,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
     confirm: Annotated[
         bool, typer.Option("--confirm", help="Import although it changes what a template means.")
     ] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Add a CSV, JSON, xlsx or plain text file's templates: all of them, or none."""
+    """Add the templates and macros of CSV, xlsx, JSON, RTF, XML or text files: all, or none."""
     workspace = chosen_workspace(context, workspace)
-    plan = plan_import(load_library_file(file), peek_at_library(workspace).library)
+    file = load_library_file(*files)
+    plan = plan_import(file, peek_at_library(workspace).library)
     if plan.reversals and not confirm:
         for line in plan.reversals:
             print_err(printable(f"Changes the meaning: {line}"))
         if not dry_run:
-            raise HrgrError(f"{file}: nothing was imported. If that is meant, add --confirm.")
+            raise HrgrError(f"{file.path}: nothing was imported. If that is meant, add --confirm.")
     if not dry_run:
         with Workspace(workspace) as opened:
             make_change(opened, plan.library, plan.edit, _AUTHOR)

@@ -94,7 +94,7 @@ class Curation:
             replace(
                 t,
                 wording=t.wording
-                if t.wording[-1] in CLOSING_MARKS
+                if t.wording[-1] in CLOSING_MARKS or t.is_macro
                 else written_in.normalise(t.wording),
                 variants=tuple(filter(is_own, t.variants)),
             )

@@ -134,7 +134,7 @@ def test_a_retired_group_frees_its_shortcut_and_comes_back_without_it():
         ((op.create, TemplateForm(" . ")), "at least one word"),
         ((op.create, TemplateForm("A [left|right effusion.")), "field is not complete"),
         ((op.create, TemplateForm("the lungs are CLEAR")), "already in the template"),
-        ((op.create, TemplateForm("Apical cap.", "two words")), "one word"),
+        ((op.create, TemplateForm("Apical cap.", "long " * 30)), "100 characters"),
         ((op.remove_wordings, "lungs-clear", [CLEAR]), "needs one wording"),
         ((op.order_anatomy, ANATOMY_ORDER[1:]), "each of these once"),
         ((op.retire, ["unknown"]), "no longer in the library"),

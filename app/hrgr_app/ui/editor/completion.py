@@ -13,10 +13,13 @@ from hrgr_app.ui.editor.fields import ChoiceList, FieldController
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.language import Language
-from hrgr_core.reports.completion import Completer
+from hrgr_core.reports.completion import Completer, Completion
 from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit, insertion
+from hrgr_core.reports.macros import macro_sections, write_other_sections
 from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
+from hrgr_core.templates.library import Template
+from hrgr_core.templates.wordings import abridged
 from hrgr_core.translation import tr
 
 _FEWEST_LETTERS = 3
@@ -74,9 +77,7 @@ class CompletionController(QObject):
         written = self._units_beside(start)
         fitting = suggestions.completer.complete(typed, suggestions.probabilities)
         found = [each for each in fitting if each.wording not in written]
-        choices = [
-            (c.wording, partial(self._accept, start, c.template.id, c.wording)) for c in found
-        ]
+        choices = [(_label(c), partial(self._accept, start, c.template, c.wording)) for c in found]
         if choices:
             # A Tab that was meant for the next section must not reverse what was typed.
             is_safe = not found[0].opposes
@@ -170,16 +171,23 @@ class CompletionController(QObject):
         template = self._suggestions.completer.expansion(word)
         if template is None or text.text[: end - len(word)][-1:].isalnum():
             return False
-        self._accept(end - len(word), template.id, template.wording, gap=True)
+        self._accept(end - len(word), template, template.wording, gap=True)
         return True
 
-    def _accept(self, start: int, template_id: str, wording: str, *, gap: bool = False) -> None:
+    def _accept(self, start: int, template: Template, wording: str, *, gap: bool = False) -> None:
         if self._editor.isReadOnly():
             return
-        language = self._editor.report.language
+        language, section = self._editor.report.language, self._editor.section
         without = Edit(start, self._editor.selection()[1], SourcedText())
+        if template.is_macro:
+            others = macro_sections(wording, section, language)
+            wording = others.pop(section, "")
+            write_other_sections(self._editor.report, others)
+        if not wording:
+            self._editor.apply([without])
+            return
         rest = without.applied_to(self._editor.sourced_text())
-        pieces = [(wording, Origin(Source.USER, template_id))]
+        pieces = [(wording, Origin(Source.USER, template.id))]
         if gap and rest.text[start : start + 1] != " ":
             pieces.append((language.join(["", ""]), TYPED))
         edit = insertion(rest, start, SourcedText.from_pieces(pieces), language)
@@ -187,3 +195,9 @@ class CompletionController(QObject):
         end = start + len(edit.text.text)
         self._editor.select(end, end)
         self._fields.go_to_next(start, end)
+
+
+def _label(completion: Completion) -> str:
+    """Return a completion's line in the list. One that is found by its name begins with that."""
+    template, wording = completion.template, abridged(completion.wording)
+    return f"{template.shortcut}  →  {wording}" if template.has_name else wording

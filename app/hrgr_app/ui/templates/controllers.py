@@ -132,10 +132,10 @@ class FileController(QObject):
         self._store, self._page = store, page
 
     def choose_import(self) -> None:
-        kinds = tr("Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)")
-        name, _ = QFileDialog.getOpenFileName(self._page, tr("Import templates"), "", kinds)
-        if name:
-            self.preview(Path(name))
+        kinds = tr("Templates (*.csv *.tsv *.json *.xlsx *.rtf *.xml *.txt);;All files (*)")
+        names, _ = QFileDialog.getOpenFileNames(self._page, tr("Import templates"), "", kinds)
+        if names:
+            self.preview(*map(Path, names))
 
     def choose_export(self) -> None:
         dialog = QFileDialog(self._page, tr("Export templates"))
@@ -150,12 +150,12 @@ class FileController(QObject):
         dialog.fileSelected.connect(lambda name: self.export(Path(name)))
         dialog.open()
 
-    def preview(self, path: Path) -> None:
-        """Show what importing the file would change, and import it if the user agrees."""
+    def preview(self, *paths: Path) -> None:
+        """Show what importing the files would change, and import them if the user agrees."""
         library = self._store.curation.library
 
         def plan() -> tuple[ImportPlan, list[str]]:
-            planned = plan_import(load_library_file(path), library)
+            planned = plan_import(load_library_file(*paths), library)
             return planned, describe_patch(planned.edit.patch.reverse(library), planned.edit.patch)
 
         self._lister.submit(

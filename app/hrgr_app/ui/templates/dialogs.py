@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
@@ -64,6 +64,17 @@ class _Dialog(QDialog):
         self.accept()
 
 
+class _WordingEdit(QPlainTextEdit):
+    """A box of several lines in which Enter still saves, and Shift+Enter begins a line."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
 class TemplateDialog(_Dialog):
     """Creates or edits a template, and shows any warning before it is saved."""
 
@@ -82,12 +93,15 @@ class TemplateDialog(_Dialog):
         self._seen = library()
         self._was_refused = False
         self._shown: tuple[str, ...] = ()
-        self.wording = QLineEdit(template.wording if template else " ".join(wording.split()))
+        self.wording = _WordingEdit(tabChangesFocus=True)
+        self.wording.setPlainText(template.wording if template else " ".join(wording.split()))
+        self.wording.moveCursor(QTextCursor.MoveOperation.End)
         self.anatomy = QComboBox()
         self.shortcut = QLineEdit(template.shortcut if template else "")
-        self.shortcut.setPlaceholderText(tr("A word that expands to the wording as you type"))
+        self.shortcut.setPlaceholderText(tr("A word that expands as you type, or a longer name"))
         self.in_drafts = QCheckBox(tr("The model may choose it for a draft"))
         self.in_drafts.setChecked(not (template and template.manual))
+        self.in_drafts.setEnabled(not (template and template.is_macro))
         self.notices = NoticeList()
         self.save_button = QPushButton(tr("Save"), default=True)
         self.save_button.setProperty("role", "primary")
@@ -95,8 +109,8 @@ class TemplateDialog(_Dialog):
         self._fill_anatomy()
         self._lay_out()
         self._pause.timeout.connect(self._check)
-        for field in (self.wording, self.shortcut):
-            field.textChanged.connect(lambda: self._pause.start())
+        self.wording.textChanged.connect(lambda: self._pause.start())
+        self.shortcut.textChanged.connect(lambda: self._pause.start())
         self.in_drafts.toggled.connect(lambda: self._pause.start())
         if wording:
             self._check()
@@ -110,7 +124,10 @@ class TemplateDialog(_Dialog):
             self.anatomy.setCurrentIndex(self.anatomy.findData(self._template.anatomy))
 
     def _lay_out(self) -> None:
-        hint = tr("Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.")
+        hint = tr(
+            "Fields: [left|right] for a choice, [# mm] for a size, [ ] for any text. "
+            "Shift+Enter begins a new line."
+        )
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setVerticalSpacing(10)
@@ -119,16 +136,15 @@ class TemplateDialog(_Dialog):
         form.addRow(tr("&Shortcut"), self.shortcut)
         form.addRow(tr("&Anatomy"), self.anatomy)
         form.addRow("", self.in_drafts)
-        self._column.addLayout(form)
+        self._column.addLayout(form, 1)
         self._column.addWidget(self.notices)
-        self._column.addStretch()
         self._add_buttons(self.save_button)
-        self.resize(760, 380)
+        self.resize(760, 420)
         self.wording.setFocus()
 
     def _edit(self) -> LibraryEdit:
         form = editing.TemplateForm(
-            self.wording.text(),
+            self.wording.toPlainText(),
             self.shortcut.text(),
             self.anatomy.currentData(),
             manual=not self.in_drafts.isChecked(),

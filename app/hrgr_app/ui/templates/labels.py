@@ -9,7 +9,7 @@ from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.provenance import Fate
 from hrgr_core.reports.template_usage import TemplateStats
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.wordings import quoted
+from hrgr_core.templates.wordings import abridged, quoted
 from hrgr_core.translation import Message, tr
 from hrgr_db.templates import TemplateChange
 
@@ -26,7 +26,7 @@ class TemplateState(NamedTuple):
 
 def shortened(wording: str) -> str:
     """Shorten a wording for a heading, since a template can be a whole report."""
-    return wording if len(wording) <= _LONGEST_HEADING else wording[:_LONGEST_HEADING] + "…"
+    return abridged(wording, _LONGEST_HEADING)
 
 
 def change_title(change: TemplateChange) -> str:
@@ -48,6 +48,9 @@ def template_state(template: Template, curation: Curation) -> TemplateState | No
     if template.language != curation.library.language.code:
         text = tr("Kept, but not offered: reports here are in another language.")
         return TemplateState("mdi6.translate", "muted", text)
+    if template.is_macro and template.shortcut:
+        text = tr("A macro: type its name in a report, and press Tab. The model never chooses it.")
+        return TemplateState("mdi6.keyboard-outline", "muted", text)
     if template.manual:
         text = tr("Offered as you type; the model does not choose it.")
         return TemplateState("mdi6.keyboard-outline", "muted", text)

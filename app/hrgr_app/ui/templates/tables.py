@@ -39,6 +39,7 @@ from hrgr_app.ui.common.widgets import NUMBER_ALIGNMENT, Table, plain_tooltip, s
 from hrgr_app.ui.templates.labels import TemplateState, template_state
 from hrgr_core.reports.provenance import Fate
 from hrgr_core.reports.template_usage import TemplateStats
+from hrgr_core.templates.wordings import abridged
 from hrgr_core.translation import tr
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -95,7 +96,7 @@ class TemplateTableModel(QAbstractTableModel):
         if isinstance(stats, str):
             return "" if column else stats
         if column < _FIRST_COUNT_COLUMN:
-            return stats.template.shortcut if column else stats.template.wording
+            return stats.template.shortcut if column else abridged(stats.template.wording)
         usage = stats.usage
         counts = (len(stats.studies), usage.retrieved, *(usage.fates[fate] for fate in _FATES))
         return str(counts[column - _FIRST_COUNT_COLUMN] or "")
@@ -298,7 +299,7 @@ class WordingTable(Table):
         self.clear()
         self._template_id, self._wordings = template.id, [wording for wording, _ in counted]
         for wording, frequency in counted:
-            row = self.add_row(wording, frequency)
+            row = self.add_row(abridged(wording), frequency)
             leads = wording == template.wording
             row.setIcon(0, icon("mdi6.star", "info") if leads else icon("mdi6.drag", "faint"))
             row.setSelected(wording in kept)

@@ -3,8 +3,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAccessible, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.services.templates import Curation
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
 from hrgr_core.reports.provenance import Fate, Origin, SourcedText
+from hrgr_core.templates.library import Template, TemplateLibrary
 from tests.support.drafts import draft_of, fates_of, guessing_draft
 from tests.support.editing import load_findings
 from tests.support.report_desk import press, write
@@ -230,3 +232,20 @@ def test_to_assistive_software_the_findings_are_a_named_text_control(typing):
     assert control.role() == QAccessible.Role.EditableText
     assert control.text(QAccessible.Text.Name) == "Findings"
     assert control.text(QAccessible.Text.Value) == "Dictated."
+
+
+def test_a_macro_is_found_by_its_name_and_comes_with_its_lines_and_fields(
+    typing, store, monkeypatch
+):
+    text = "A [left|right] tube.\n\nGap: [# mm]\nIMPRESSION: Tube in place"
+    macro = Template("macro-1", text, shortcut="chest tube check", manual=True)
+    library = TemplateLibrary([macro], typing.form.document.language)
+    monkeypatch.setattr(store, "curation", Curation(library))
+    write("Chest tube check ")
+    assert typing.text() == "Chest tube check "
+    assert typing.completions()[0].startswith("chest tube check  →  A [left|right] tube. ¶ Gap")
+    press("Tab")
+    write("2")
+    write("12")
+    assert typing.text() == "A right tube.\n\nGap: 12 mm"
+    assert typing.form.document.report().impression == "Tube in place"

@@ -113,5 +113,5 @@ def test_save_as_template_begins_with_the_sentence(typing):
     write("First. A <b> & sign.")
     typing.sentence.save_as_template()
     dialog = typing.form.findChild(TemplateDialog)
-    assert dialog.wording.text() == "A <b> & sign."
+    assert dialog.wording.toPlainText() == "A <b> & sign."
     dialog.close()

@@ -64,7 +64,7 @@ def test_a_warning_about_meaning_is_seen_before_the_rewording_is_saved(driver):
     driver.select("no-effusion")
     driver.press("F2")
     dialog = driver.dialog()
-    dialog.wording.setText("There is a pleural effusion.")
+    dialog.wording.setPlainText("There is a pleural effusion.")
     driver.press("Return")
     assert "differ in negation" in dialog.notices.notices()[0].text
     driver.gui.wait_for_database()
@@ -146,7 +146,7 @@ def test_an_edit_elsewhere_shows_and_is_not_overwritten_unawares(driver, workspa
     driver.select("lungs-clear")
     driver.press("F2")
     dialog = driver.dialog()
-    dialog.wording.setText("Lungs are clear.")
+    dialog.wording.setPlainText("Lungs are clear.")
     theirs = editing.revise(driver.library, "lungs-clear", editing.TemplateForm("Clear lungs."))
     make_change(workspace, driver.library, theirs, "Bo")
     driver.press("Return")
