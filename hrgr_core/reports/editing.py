@@ -11,7 +11,7 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.reports.fields import Field
 from hrgr_core.reports.provenance import Origin, SourcedText
-from hrgr_core.templates.wordings import without_fields
+from hrgr_core.templates.wordings import with_fields_masked, without_fields
 
 _CHAINING_COMMA = "，"  # What follows it is a clause of its own.
 # A capital only where a sentence starts: "hepatitis A" has no article.
@@ -176,7 +176,7 @@ def _sentences_between(
 ) -> list[Sentence]:
     """Return the sentences in a range. The first may need its heading: "HEART: Normal."."""
     found = []
-    for a, b in language.sentence_spans(report.text[first:last]):
+    for a, b in language.sentence_spans(with_fields_masked(report.text[first:last])):
         content = report.part(first + a, first + b)
         parsed = parse_wording(heading + content.text, language)
         found.append(Sentence(first + a, first + b, content, parsed))

@@ -22,6 +22,7 @@ _CELL_END, _ROW_END = "\ue000", "\ue001"  # For private use, so no text has them
 _RTF_CONTROL = re.compile(r"\\(?:[a-z]+|.)|[{}]", re.DOTALL)
 _NAME_TAGS = ("name", "macroname", "autotextname", "shortcut", "title")
 _TEXT_TAGS = ("contenttext", "text", "content", "body", "macrotext", "value")
+_LINE_TAGS = ("br", "p")
 _ENTRY_TAGS = ("autotext", "autotextentry", "macro", "template", "entry")
 _FOREIGN_FIELD = re.compile(
     r"""
@@ -91,7 +92,9 @@ def xml_macros(path: Path, xml: str) -> list[Macro]:
         if parts.keys() & _ENTRY_TAGS:  # It only holds the entries.
             continue
         name = next(filter(None, map(parts.get, _NAME_TAGS)), "")
-        text = next(filter(None, map(parts.get, _TEXT_TAGS)), (entry.text or "").strip())
+        is_all_text = all(_plain_tag(child.tag) in _LINE_TAGS for child in entry)
+        own = _inner_text(entry) if is_all_text else ""
+        text = next(filter(None, map(parts.get, _TEXT_TAGS)), own)
         rtf = parts.get("contentrtf", "").lstrip()
         if text.lstrip().startswith(RTF_SIGNATURE):
             text, rtf = "", text.lstrip()
@@ -140,7 +143,7 @@ def _inner_text(element: Element) -> str:
     """Return all the text in an element, with a line break for each `br` and after each `p`."""
     text = element.text or ""
     for child in element:
-        ending = "\n" if _plain_tag(child.tag) in ("br", "p") else ""
+        ending = "\n" if _plain_tag(child.tag) in _LINE_TAGS else ""
         text += _inner_text(child) + ending + (child.tail or "")
     return text
 

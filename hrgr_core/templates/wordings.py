@@ -84,6 +84,22 @@ def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
     return text + wording[position:], tuple(fields)
 
 
+def with_fields_masked(text: str) -> str:
+    """Return a text of the same length in which no sentence can end inside a field.
+
+    A field that offers whole sentences becomes one sentence, so that none of them is read as said.
+    """
+
+    def masked(field: re.Match[str]) -> str:
+        shown = field[0].rstrip()
+        if not any(mark in shown for mark in CLOSING_MARKS):
+            return field[0]
+        ending = shown[-2] if shown[-2] in CLOSING_MARKS else "X"
+        return "X" * (len(shown) - 1) + ending + field[0][len(shown) :]
+
+    return FIELD.sub(masked, text)
+
+
 def field_expansions(wording: str) -> list[str]:
     """Return the sentences that the fields' choices can give, first the one with none chosen."""
     text, fields = without_fields(wording)
