@@ -62,6 +62,7 @@ class AuditAction(StrEnum):
     """The reader passed a warning of the signing checks. The signature comes next."""
     MARKED_PRELIMINARY = "marked_preliminary"
     SIGNED = "signed"
+    REOPENED = "reopened"
     ADDED_ADDENDUM = "added_addendum"
     EXPORTED = "exported"
     PRINTED = "printed"
@@ -171,6 +172,7 @@ _REPORTS = _Seal(
 _PRELIMINARIES = _Seal(
     "report_versions", "study_id status content author_id author_name written_at"
 )
+_REOPENINGS = _Seal("reopenings", "study_id report_id author_id author_name written_at")
 _ADDENDA = _Seal("addenda", "study_id text author_id author_name written_at")
 _CORRECTIONS = _Seal(
     "corrections", "study_id act reason author made_at status identity exam report"
@@ -179,6 +181,7 @@ _SEALS = {
     AuditAction.SIGNED: _REPORTS,
     AuditAction.IMPORTED_REPORT: _REPORTS,
     AuditAction.MARKED_PRELIMINARY: _PRELIMINARIES,
+    AuditAction.REOPENED: _REOPENINGS,
     AuditAction.ADDED_ADDENDUM: _ADDENDA,
     AuditAction.REMOVED: _CORRECTIONS,
     AuditAction.BROUGHT_BACK: _CORRECTIONS,
@@ -190,6 +193,7 @@ _CHANGED = {
     _PRELIMINARIES: mark(
         "A preliminary report of study {} has been changed or deleted (audit entry {})."
     ),
+    _REOPENINGS: mark("A reopening of study {} has been changed or deleted (audit entry {})."),
     _ADDENDA: mark("An addendum of study {} has been changed or deleted (audit entry {})."),
     _CORRECTIONS: mark(
         "The record of moving or removing study {} has been changed or deleted (audit entry {})."
@@ -198,6 +202,7 @@ _CHANGED = {
 _UNRECORDED = {
     _REPORTS: mark("The signed report of study {} is not in the audit trail."),
     _PRELIMINARIES: mark("A preliminary report of study {} is not in the audit trail."),
+    _REOPENINGS: mark("A reopening of study {} is not in the audit trail."),
     _ADDENDA: mark("An addendum of study {} is not in the audit trail."),
     _CORRECTIONS: mark("The moving or removing of study {} is not in the audit trail."),
 }
@@ -378,10 +383,11 @@ def _changed_rows(tx: Transaction, seal: _Seal) -> Iterator[str]:
 def _unrecorded_rows(tx: Transaction, seal: _Seal) -> Iterator[str]:
     """Describe rows that were added after the trail began, and have no entry."""
     began = tx.scalar(select(AuditRow.detail).filter_by(id=1, act=AuditAction.BEGAN.value))
-    if not (earlier := re.search(rf"\b{seal.table_name}=(\d{{1,9}})\b", began or "")):
+    earlier = re.search(rf"\b{seal.table_name}=(\d{{1,9}})\b", began or "")
+    if not earlier and seal is not _REOPENINGS:  # No reopening is older than the trail.
         return
     table = seal.table
-    later = select(table.c.id).where(table.c.id > int(earlier[1]))
+    later = select(table.c.id).where(table.c.id > (int(earlier[1]) if earlier else 0))
     if seal is _PRELIMINARIES:
         later = later.where(table.c.status == Status.PRELIMINARY)
     lacking = except_(later, select(_TRAIL.c.sealed_id).where(_is_sealing(seal)))
@@ -420,7 +426,7 @@ def _entry(row: Row[Any]) -> AuditEntry:
 
 
 def _rows_so_far(tx: Transaction) -> str:
-    tables = dict.fromkeys(seal.table for seal in _SEALS.values())
+    tables = dict.fromkeys(seal.table for seal in _SEALS.values() if seal is not _REOPENINGS)
     return " ".join(f"{each.name}={tx.scalar(select(func.max(each.c.id))) or 0}" for each in tables)
 
 

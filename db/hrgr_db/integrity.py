@@ -25,6 +25,7 @@ from hrgr_db import migrations, studies
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction, is_sqlite
 from hrgr_db.records import Exam, Identity, Status
+from hrgr_db.reports import IS_NOT_REOPENED
 from hrgr_db.tables import (
     AuditRow,
     Base,
@@ -117,7 +118,8 @@ def study_problems(tx: Transaction) -> Iterator[tuple[str, StudyProblem]]:
 
 def count_studies(tx: Transaction) -> tuple[int, int]:
     """Return the number of all studies, and of signed ones."""
-    studies, signed = (select(func.count(rows.id)) for rows in (StudyRow, SignedReportRow))
+    studies = select(func.count(StudyRow.id))
+    signed = select(func.count(SignedReportRow.id)).where(IS_NOT_REOPENED)
     return tx.execute(studies).scalar_one(), tx.execute(signed).scalar_one()
 
 
@@ -168,7 +170,7 @@ def _expected_triggers() -> set[tuple[str, str]]:
 
 def _problem_conditions() -> dict[StudyProblem, ColumnElement[bool]]:
     status = StudyRow.status
-    has_signed = exists().where(SignedReportRow.study_id == StudyRow.id)
+    has_signed = exists().where(SignedReportRow.study_id == StudyRow.id, IS_NOT_REOPENED)
     has_text = exists().where(WorkingReportRow.study_id == StudyRow.id)
     is_begun = status.in_((Status.IN_PROGRESS, Status.PRELIMINARY))
     is_removed = _count_corrections(

@@ -27,6 +27,7 @@ UNSENT = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.REFUSED)
 _MOVED = mark("The study was moved to another patient after its report was signed.")
 _REJECTED = mark("An image was rejected after this report was signed.")
 _REMOVED = mark("The study was removed.")
+_REOPENED = mark("The report was reopened.")
 _REINSTATED = mark("The study was removed before this was sent, and has been brought back.")
 CLAIM_DURATION = timedelta(minutes=5)
 """How long a claim lasts, which is longer than building and sending one file can take."""
@@ -55,6 +56,8 @@ class OutboxEntry:
     queued_at: datetime
     due_at: datetime
     sent_at: datetime | None
+    not_before: datetime | None = None
+    """When it will go, if it is still waiting so that its signer can reopen the report."""
 
 
 @dataclass(frozen=True)
@@ -70,16 +73,19 @@ class ClaimLostError(HrgrError):
     """Another sender has claimed the entry, or a correction has stopped it."""
 
 
-def enqueue(tx: Transaction, study_id: int, node_id: int, version: int) -> bool:
+def enqueue(
+    tx: Transaction, study_id: int, node_id: int, version: int, not_before: datetime | None = None
+) -> bool:
     """Queue a version of a report. Return False if it is already queued or sent."""
     key = {"study_id": study_id, "peer_id": node_id, "version": version}
     row = tx.scalar(select(OutboxRow).filter_by(**key))
     if row is None:
-        tx.add(OutboxRow(**key))
+        tx.add(OutboxRow(**key, not_before=not_before))
         return True
     if row.state is not DeliveryState.WITHDRAWN:
         return False
     row.state, row.due_at, row.failure = DeliveryState.WAITING, now(), ""
+    row.not_before = not_before
     return True
 
 
@@ -133,6 +139,12 @@ def is_being_sent(tx: Transaction, study_id: int) -> bool:
     return any(row.claimed_until and row.claimed_until > now() for row in _rows_of(tx, study_id))
 
 
+def may_have_left(tx: Transaction, study_id: int) -> bool:
+    """Return whether any of a study's report has been sent, or is being sent."""
+    has_left = any(row.delivered or row.sent_at for row in _rows_of(tx, study_id))
+    return has_left or is_being_sent(tx, study_id)
+
+
 def has_unsent(tx: Transaction, study_id: int) -> bool:
     """Return whether the study has an entry that is waiting, held or refused."""
     return any(row.state in UNSENT for row in _rows_of(tx, study_id))
@@ -155,8 +167,13 @@ def retry(tx: Transaction, entry_ids: Collection[int]) -> int:
     is_free = OutboxRow.state.in_((DeliveryState.WAITING, DeliveryState.REFUSED))
     rows = tx.scalars(select(OutboxRow).where(OutboxRow.id.in_(entry_ids), is_free)).all()
     for row in rows:
-        row.state, row.due_at = DeliveryState.WAITING, now()
+        row.state, row.due_at, row.not_before = DeliveryState.WAITING, now(), None
     return len(rows)
+
+
+def end_delay(tx: Transaction, study_ids: Collection[int]) -> None:
+    """Let these studies' reports go without waiting out the time for reopening them."""
+    tx.execute(update(OutboxRow).where(OutboxRow.study_id.in_(study_ids)).values(not_before=None))
 
 
 def make_all_due(tx: Transaction) -> None:
@@ -195,6 +212,7 @@ def next_due(tx: Transaction, excluding: Collection[int] = ()) -> int | None:
         OutboxRow.peer_id.in_(receiving),
         OutboxRow.id.not_in(excluding),
         OutboxRow.due_at <= now(),
+        or_(OutboxRow.not_before.is_(None), OutboxRow.not_before <= now()),
         or_(OutboxRow.claimed_until.is_(None), OutboxRow.claimed_until <= now()),
         ~is_behind.exists(),
     )
@@ -286,6 +304,13 @@ def withdraw_after_removal(tx: Transaction, study_id: int) -> None:
             _stop(row, DeliveryState.WITHDRAWN, _REMOVED)
 
 
+def withdraw_after_reopening(tx: Transaction, study_id: int) -> None:
+    """Withdraw the unsent entries of a report that was reopened. Signing queues them again."""
+    for row in _rows_of(tx, study_id):
+        if row.state in UNSENT:
+            _stop(row, DeliveryState.WITHDRAWN, _REOPENED)
+
+
 def hold_after_reinstatement(tx: Transaction, study_id: int) -> None:
     """Hold the entries that the study's removal withdrew, for a person to release."""
     in_use = remote_nodes(tx)
@@ -353,6 +378,7 @@ def _entry(tx: Transaction, row: OutboxRow) -> OutboxEntry:
         queued_at=row.queued_at,
         due_at=row.due_at,
         sent_at=row.sent_at,
+        not_before=row.not_before if row.not_before and row.not_before > now() else None,
     )
 
 

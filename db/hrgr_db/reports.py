@@ -6,11 +6,11 @@ report revision has changed since. Drafts, versions, signed reports and addenda 
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, exists, func, select, update
 
 from hrgr_core.drafts import Draft
 from hrgr_core.errors import HrgrError
@@ -26,6 +26,7 @@ from hrgr_db.records import Status, Study, User
 from hrgr_db.tables import (
     AddendumRow,
     DraftRow,
+    ReopeningRow,
     ReportColumns,
     ReportVersionRow,
     SignedReportRow,
@@ -38,6 +39,8 @@ IS_NOT_REMOVED = SignedReportRow.study_id.not_in(
     select(StudyRow.id).filter_by(status=Status.REMOVED).correlate(None)
 )
 """The condition that a signed report's study has not been removed."""
+IS_NOT_REOPENED = ~exists().where(ReopeningRow.report_id == SignedReportRow.id)
+"""The condition that a signed report still counts. At most one of a study's does."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Signature:
     signed_at: datetime
     confirmed: tuple[str, ...] = ()
     """The findings that the model could not assess and the signer confirmed as reported."""
+    reopenable_until: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,7 @@ def sign(
     report: Report,
     signer: User | None,
     confirmed: tuple[str, ...] = (),
+    reopenable_for: timedelta = timedelta(),
 ) -> None:
     """Replace the working report with a signed one, and seal that in the audit trail.
 
@@ -136,6 +141,8 @@ def sign(
         signer_id=signer.id if signer else None,
         signer_name=signer.name if signer else None,
         confirmed=list(confirmed),
+        reopenable_until=now() + reopenable_for if reopenable_for else None,
+        reopening_id=tx.scalar(select(func.max(ReopeningRow.id)).filter_by(study_id=seen.id)),
     )
     tx.add(row)
     tx.flush()
@@ -149,27 +156,29 @@ def working_report(tx: Transaction, study_id: int) -> Report | None:
     if row is None:
         return None
     return replace(
-        _report(row), suggestion=msgspec.convert(row.suggestion, SuggestedImpression | None)
+        report_from_row(row), suggestion=msgspec.convert(row.suggestion, SuggestedImpression | None)
     )
 
 
 def signed_report(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
     """Return the study's signed report and its signature, if it has one."""
-    row = tx.scalar(select(SignedReportRow).filter_by(study_id=study_id))
-    return (_report(row), _signature(row)) if row else None
+    row = tx.scalar(select(SignedReportRow).filter_by(study_id=study_id).where(IS_NOT_REOPENED))
+    return (report_from_row(row), signature_from_row(row)) if row else None
 
 
 def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[SignedReport]:
-    """Return a page of signed reports in the order of signing, without removed studies.
+    """Return a page of signed reports in the order of signing, without removed or reopened ones.
 
     For the next page, pass the last id as `after`.
     """
-    query = select(SignedReportRow).where(SignedReportRow.id > after, IS_NOT_REMOVED)
+    query = select(SignedReportRow).where(
+        SignedReportRow.id > after, IS_NOT_REMOVED, IS_NOT_REOPENED
+    )
     rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
-    read = [(row, _report(row)) for row in rows]
+    read = [(row, report_from_row(row)) for row in rows]
     known = drafts_by_id(tx, {each for _, report in read for each in report.draft_ids})
     return [
-        SignedReport(row.id, row.study_id, report, _signature(row), _sources(report, known))
+        SignedReport(row.id, row.study_id, report, signature_from_row(row), _sources(report, known))
         for row, report in read
     ]
 
@@ -301,6 +310,8 @@ def add_addendum(tx: Transaction, study_id: int, text: str, author: User) -> Non
     """Sign an addendum, seal it in the audit trail, and clear its working text."""
     if studies.get_study(tx, study_id).status is Status.REMOVED:
         raise HrgrError(tr("This study has been removed."))
+    if signed_report(tx, study_id) is None:
+        raise HrgrError(tr("Only a signed report takes an addendum."))
     row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
     tx.add(row)
     tx.flush()
@@ -428,7 +439,8 @@ def _columns(study: Study, report: Report) -> dict[str, Any]:
     }
 
 
-def _report(row: ReportColumns) -> Report:
+def report_from_row(row: ReportColumns) -> Report:
+    """Convert a working or signed report's row to its record."""
     findings = SourcedText(row.findings, msgspec.convert(row.spans, tuple[Span, ...]))
     told = Communication(row.told_to, row.told_at) if row.told_to and row.told_at else None
     return Report(
@@ -447,8 +459,9 @@ def _sources(report: Report, known: Mapping[int, Draft]) -> dict[int | None, Dra
     return {None if each == report.draft_id else each: known[each] for each in report.draft_ids}
 
 
-def _signature(row: SignedReportRow) -> Signature:
-    return Signature(row.signer_name, row.signed_at, tuple(row.confirmed))
+def signature_from_row(row: SignedReportRow) -> Signature:
+    """Return the signature that a signed report's row holds."""
+    return Signature(row.signer_name, row.signed_at, tuple(row.confirmed), row.reopenable_until)
 
 
 def _stored_draft(row: DraftRow) -> StoredDraft:

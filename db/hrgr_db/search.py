@@ -1,16 +1,15 @@
 """Searching studies by patient, and by the text of their reports and addenda.
 
 Signed text is in a full-text index, `report_search`, with one line of terms for each study. Signed
-reports and addenda are append-only, so the index follows them by their ids. On SQLite it is an FTS5
-table. On PostgreSQL it is a plain table, whose index of words leads to the lines that are then
-compared whole; migration 0011 says what that index leaves out.
+reports, addenda and reopenings are append-only, so the index follows them by their ids. On SQLite
+it is an FTS5 table. On PostgreSQL it is a plain table, whose index of words leads to the lines that
+are then compared whole; migration 0011 says what that index leaves out.
 
 Text is split into terms here, because the databases' own tokenisers take a run of Chinese for one
 word and drop punctuation.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,16 +30,18 @@ from sqlalchemy import (
 )
 
 from hrgr_db.database import Transaction, is_sqlite, last_id
+from hrgr_db.reports import IS_NOT_REOPENED
 from hrgr_db.studies import fold
 from hrgr_db.tables import (
     AddendumRow,
+    ReopeningRow,
     SearchProgressRow,
     SignedReportRow,
     StudyRow,
     WorkingReportRow,
 )
 
-_SOURCES = (SignedReportRow, AddendumRow)
+_SOURCES = (SignedReportRow, AddendumRow, ReopeningRow)
 _BATCH = 500
 _INDEXED_LENGTH, _TOO_LONG_TO_INDEX = 40, "ANY"
 _UNSPACED_SCRIPTS = "\u1100-\u11ff\u2e80-\ud7ff\U00020000-\U0003ffff"
@@ -134,10 +135,13 @@ def next_batch(tx: Transaction) -> IndexBatch:
         for row_id, study_id in tx.execute(new.order_by(source.id).limit(_BATCH)):
             reaches[source.__tablename__] = row_id
             study_ids.add(study_id)
-    texts: dict[int, list[str]] = defaultdict(list)
+    texts: dict[int, list[str]] = {each: [] for each in study_ids}  # Empty while it is reopened.
     reports = select(*_sections(SignedReportRow)).where(SignedReportRow.study_id.in_(study_ids))
     addenda = select(AddendumRow.study_id, AddendumRow.text).order_by(AddendumRow.id)
-    for query in (reports, addenda.where(AddendumRow.study_id.in_(study_ids))):
+    for query in (
+        reports.where(IS_NOT_REOPENED),
+        addenda.where(AddendumRow.study_id.in_(study_ids)),
+    ):
         for study_id, *parts in tx.execute(query):
             texts[study_id] += parts
     return IndexBatch(

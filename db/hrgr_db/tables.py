@@ -14,6 +14,7 @@ from sqlalchemy import (
     MetaData,
     UniqueConstraint,
     false,
+    text,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry, relationship
 
@@ -32,6 +33,7 @@ from hrgr_db.records import (
 )
 
 _ENUMS: tuple[type[StrEnum], ...] = (Rejection, Status, StudyKind, View, ViewBasis)
+_IS_FIRST = text("reopening_id IS NULL")
 
 
 class Base(DeclarativeBase):
@@ -232,7 +234,7 @@ class DraftRow(Base):
 class ReportColumns:
     """The columns that working and signed reports share."""
 
-    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), unique=True)
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"))
     draft_id: Mapped[int | None]
     indication: Mapped[str]
     findings: Mapped[str]
@@ -253,7 +255,7 @@ class WorkingReportRow(ReportColumns, Base):
     """A study's unsigned report. Each save replaces the row."""
 
     __tablename__ = "working_reports"
-    __table_args__ = (_draft_of_same_study(),)
+    __table_args__ = (_draft_of_same_study(), UniqueConstraint("study_id"))
 
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     saved_at: Mapped[datetime]
@@ -262,13 +264,24 @@ class WorkingReportRow(ReportColumns, Base):
 
 
 class SignedReportRow(ReportColumns, Base):
-    """A study's signed report. Append-only."""
+    """A signed report. A study has at most one, and one more for each reopening. Append-only."""
 
     __tablename__ = "signed_reports"
     __table_args__ = (
         _draft_of_same_study(),
         CheckConstraint("imported = (signer_id IS NULL)", "signer_unless_imported"),
         Index(None, "signer_id", "study_id"),
+        ForeignKeyConstraint(
+            ["study_id", "reopening_id"], ["reopenings.study_id", "reopenings.id"]
+        ),
+        UniqueConstraint("study_id", "reopening_id"),
+        Index(
+            "ix_signed_reports_first",
+            "study_id",
+            unique=True,
+            sqlite_where=_IS_FIRST,
+            postgresql_where=_IS_FIRST,
+        ),
     )
 
     imported: Mapped[bool]
@@ -276,6 +289,8 @@ class SignedReportRow(ReportColumns, Base):
     signer_name: Mapped[str | None]
     confirmed: Mapped[list[str]] = mapped_column(JSON)
     signed_at: Mapped[datetime] = mapped_column(default=now)
+    reopenable_until: Mapped[datetime | None]
+    reopening_id: Mapped[int | None]
 
 
 class AuthorColumns:
@@ -284,6 +299,17 @@ class AuthorColumns:
     author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     author_name: Mapped[str]
     written_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ReopeningRow(AuthorColumns, Base):
+    """The reopening of a signed report, after which that report no longer counts. Append-only."""
+
+    __tablename__ = "reopenings"
+    __table_args__ = (UniqueConstraint("study_id", "id"),)
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"))
+    report_id: Mapped[int] = mapped_column(unique=True)
+    """No foreign key: tables that refer to each other could not be copied one after the other."""
 
 
 class ReportVersionRow(AuthorColumns, Base):
@@ -302,7 +328,7 @@ class AddendumRow(AuthorColumns, Base):
 
     __tablename__ = "addenda"
 
-    study_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.study_id"), index=True)
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), index=True)
     text: Mapped[str]
 
 
@@ -312,7 +338,7 @@ class WorkingAddendumRow(Base):
     __tablename__ = "working_addenda"
     __table_args__ = (UniqueConstraint("study_id", "author_id"),)
 
-    study_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.study_id"))
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"))
     author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     text: Mapped[str]
 
@@ -358,7 +384,7 @@ class OutboxRow(Base):
     __tablename__ = "outbox"
     __table_args__ = (UniqueConstraint("study_id", "peer_id", "version"),)
 
-    study_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.study_id"))
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"))
     peer_id: Mapped[int] = mapped_column(ForeignKey("peers.id"))
     version: Mapped[int]
     state: Mapped[DeliveryState] = mapped_column(
@@ -371,6 +397,8 @@ class OutboxRow(Base):
     failure: Mapped[str] = mapped_column(default="")
     queued_at: Mapped[datetime] = mapped_column(default=now)
     due_at: Mapped[datetime] = mapped_column(default=now)
+    not_before: Mapped[datetime | None]
+    """It waits until then, so that its signer can reopen the report."""
     claimed_until: Mapped[datetime | None]
     sent_at: Mapped[datetime | None]
     checked_doubts: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))

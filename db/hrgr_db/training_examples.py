@@ -13,7 +13,7 @@ from hrgr_core.translation import mark
 from hrgr_db import reports, studies
 from hrgr_db.database import Transaction, max_values
 from hrgr_db.records import Status
-from hrgr_db.reports import IS_NOT_REMOVED
+from hrgr_db.reports import IS_NOT_REMOVED, IS_NOT_REOPENED
 from hrgr_db.tables import (
     AddendumRow,
     ExclusionRow,
@@ -73,7 +73,7 @@ def list_examples(tx: Transaction, study_ids: Collection[int] | None = None) -> 
         SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, exclusion
     )
     query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
-    query = query.join(PatientRow).where(IS_NOT_REMOVED, _NOT_MOVED_TO_CHILD)
+    query = query.join(PatientRow).where(IS_NOT_REMOVED, IS_NOT_REOPENED, _NOT_MOVED_TO_CHILD)
     if study_ids is not None:
         query = query.where(StudyRow.id.in_(study_ids))
     rows = tx.execute(query.order_by(SignedReportRow.id))
@@ -92,7 +92,7 @@ def change_token(tx: Transaction) -> tuple[object, ...]:
 def signed_findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
     """Return the signed findings of these studies, by study id."""
     query = select(SignedReportRow.study_id, SignedReportRow.findings)
-    rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids)))
+    rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids), IS_NOT_REOPENED))
     return {row.study_id: row.findings for row in rows}
 
 
@@ -103,7 +103,7 @@ def edited_drafts(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, st
     """
     query = select(SignedReportRow.signed_at, SignedReportRow.draft_id, SignedReportRow.findings)
     query = query.where(SignedReportRow.draft_id.is_not(None)).order_by(SignedReportRow.id.desc())
-    rows = tx.execute(query.where(IS_NOT_REMOVED).limit(limit)).all()
+    rows = tx.execute(query.where(IS_NOT_REMOVED, IS_NOT_REOPENED).limit(limit)).all()
     known = reports.drafts_by_id(tx, [row.draft_id for row in rows])
     return [(row.signed_at, known[row.draft_id], row.findings) for row in reversed(rows)]
 

@@ -257,7 +257,7 @@ def _conditions(
         found.append(_is_between(query.first_day, query.last_day))
     if query.signer_id:
         signed = select(SignedReportRow.study_id).filter_by(signer_id=query.signer_id)
-        found.append(StudyRow.id.in_(signed))
+        found.append(StudyRow.id.in_(signed.where(reports.IS_NOT_REOPENED)))
     return found
 
 

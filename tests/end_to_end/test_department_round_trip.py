@@ -3,6 +3,7 @@
 from pydicom import dcmread
 
 from hrgr_app.services.pacs.nodes import save_remote_node
+from hrgr_app.services.settings import REOPEN_SECONDS
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.theme import apply_theme
@@ -33,6 +34,7 @@ def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path)
         choose_user(workspace, "李医生")
         save_remote_node(workspace, orthanc.node(takes_reports=True))
         gui = WindowDriver(qtbot, workspace)
+        gui.window.jobs.settings.set(REOPEN_SECONDS, 1)
         try:
             search = opened(gui, SearchDialog, "search_pacs")
             search.name.setText("王小东")

@@ -16,6 +16,14 @@ REVISION = "SELECT version_num FROM alembic_version"
 SCHEMA = "SELECT name, sql FROM sqlite_master ORDER BY name"
 
 
+def schema(file):
+    """Alembic writes the constraints of a table that it copies in no fixed order."""
+    return {
+        name: sorted(line.strip("\t ,") for line in (sql or "").splitlines())
+        for name, sql in run_sql(file, SCHEMA)
+    }
+
+
 @pytest.fixture
 def old(tmp_path):
     return unpack_released(tmp_path) / "hrgr.sqlite"
@@ -32,7 +40,7 @@ def test_a_database_of_each_revision_is_backed_up_and_reaches_todays(tmp_path, m
         shutil.copy(growing, file := folder / "hrgr.sqlite")
         with closing(Database(file)) as database, database.read() as tx:
             assert integrity.incomplete_tables(tx) == []
-        assert run_sql(file, SCHEMA) == run_sql(migrated_file, SCHEMA)
+        assert schema(file) == schema(migrated_file)
         assert run_sql(file, "SELECT name FROM patients") == [("测试",)]
         (backup,) = list_backups(folder / "backups")
         assert (backup.kind, run_sql(backup.file, REVISION)) == (

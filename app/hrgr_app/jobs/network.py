@@ -1,6 +1,6 @@
 """The DICOM receiver, the outbox and requests to a PACS, each off the window's thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Timer
@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.pacs.nodes import remote_nodes
-from hrgr_app.services.pacs.outbox import has_due_entry, outbox_counts
+from hrgr_app.services.pacs.outbox import end_sending_delay, has_due_entry, outbox_counts
 from hrgr_app.services.pacs.receiving import CannotReceiveError, ReceiverController
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
@@ -107,15 +107,19 @@ class NetworkJobs(QObject):
         )
         return cancellation
 
-    def close(self) -> None:
+    def close(self, just_signed: Collection[int] = ()) -> None:
         """Stop all network work.
 
-        The last report gets a moment to leave. After that it waits for the next start.
+        The reports of the studies `just_signed` get a moment to leave, since nobody is left to
+        reopen them. After that they wait for the next start.
         """
         self._timer.stop()
         for request in list(self._requests):
             request.cancel()
         if self.status.sends_reports:
+            if just_signed:
+                end_delay = partial(end_sending_delay, self._workspace, just_signed)
+                self._sender.submit(end_delay, lambda _: None)
             self._sender.submit(self._send, lambda _: None)
         deadline = Timer(_LAST_SEND_SECONDS, self._sending.cancel)
         deadline.start()

@@ -1,5 +1,7 @@
 """The threads and child processes that work for one window."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.backups import Backups
@@ -40,13 +42,16 @@ class WindowJobs(QObject):
         for queue in (self.database, self.lister, self.tuning.queue):
             self.events.outage.watch(queue)
 
-    def close(self) -> None:
-        """Stop the child processes, and wait for queued tasks. The database's queue ends last."""
+    def close(self, just_signed: Collection[int] = ()) -> None:
+        """Stop the child processes, and wait for queued tasks. The database's queue ends last.
+
+        `just_signed` has the ids of the studies whose reports could still have been reopened.
+        """
         self.events.begin_closing()
         self.backups.close()
         self.active_model.stop()
         self.tuning.close()
-        self.network.close()
+        self.network.close(just_signed)
         self.exporter.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()

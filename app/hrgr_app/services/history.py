@@ -10,10 +10,10 @@ from hrgr_core.names import finding_label, join_list
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark, tr
-from hrgr_db import audit, corrections, reports
+from hrgr_db import audit, corrections, reopenings, reports
 from hrgr_db.audit import AuditAction, AuditEntry
 from hrgr_db.records import Status
-from hrgr_db.reports import OfferedDraft
+from hrgr_db.reports import OfferedDraft, Signature
 
 _PROBLEMS = {
     "view_not_shown": mark("A view could not be shown"),
@@ -37,6 +37,7 @@ class HistoryEventKind(Enum):
     PRELIMINARY = auto()
     IMPORTED = auto()
     SIGNED = auto()
+    REOPENED = auto()
     ADDENDUM = auto()
     DISPLACED = auto()
     MOVED = auto()
@@ -58,7 +59,7 @@ class HistoryEvent:
 def report_history(
     workspace: Workspace, study_id: int, *, with_drafts: bool = True
 ) -> list[HistoryEvent]:
-    """Return a study's drafts, versions, signature and addenda, oldest first."""
+    """Return a study's drafts, versions, signatures and addenda, oldest first."""
     with workspace.db.read() as tx:
         events = [_drafted(each) for each in reports.drafts_of(tx, study_id) if with_drafts]
         for version in reports.versions_of(tx, study_id):
@@ -72,11 +73,12 @@ def report_history(
             events.append(
                 HistoryEvent(kind, version.written_at, version.author, _parts(version.report))
             )
+        for reopening in reopenings.of_study(tx, study_id):
+            at, parts = reopening.reopened_at, _parts(reopening.report)
+            events.append(_signed(reopening.report, reopening.signature))
+            events.append(HistoryEvent(HistoryEventKind.REOPENED, at, reopening.author, parts))
         if signed := reports.signed_report(tx, study_id):
-            report, signature = signed
-            kind = HistoryEventKind.SIGNED if signature.signer else HistoryEventKind.IMPORTED
-            parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
-            events.append(HistoryEvent(kind, signature.signed_at, signature.signer or "", parts))
+            events.append(_signed(*signed))
         events += [
             HistoryEvent(
                 HistoryEventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text}
@@ -110,6 +112,12 @@ def problem_in_words(entry: AuditEntry) -> str:
 
 def _named(findings: Iterable[str]) -> str:
     return join_list(map(finding_label, findings))
+
+
+def _signed(report: Report, signature: Signature) -> HistoryEvent:
+    kind = HistoryEventKind.SIGNED if signature.signer else HistoryEventKind.IMPORTED
+    parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
+    return HistoryEvent(kind, signature.signed_at, signature.signer or "", parts)
 
 
 def _drafted(offered: OfferedDraft) -> HistoryEvent:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from hrgr_app.services.corrections import draft_for_corrected_age
 from hrgr_app.services.pacs.outbox import queue_report
@@ -15,7 +16,7 @@ from hrgr_core.reports.problems import Problem
 from hrgr_core.reports.report import Report, Section, StoredDraft
 from hrgr_core.reports.signing import require_complete, require_filled
 from hrgr_core.translation import tr
-from hrgr_db import audit, corrections, leases, models, reports, studies, templates
+from hrgr_db import audit, corrections, leases, models, reopenings, reports, studies, templates
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
@@ -178,14 +179,24 @@ def sign_report(
     report: Report,
     signer: User,
     acknowledged: Sequence[Problem] = (),
+    reopenable_for: timedelta = timedelta(),
 ) -> None:
-    """Sign the report, and record each problem that the signer has `acknowledged`."""
+    """Sign the report, and record each problem that the signer has `acknowledged`.
+
+    It is not sent until `reopenable_for` has passed.
+    """
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report)
         reports.archive_other_authors_text(tx, seen.id, report, signer)
         _record_acknowledged(tx, seen.id, acknowledged, signer)
-        reports.sign(tx, seen, report, signer)
+        reports.sign(tx, seen, report, signer, reopenable_for=reopenable_for)
         queue_report(tx, seen.id)
+
+
+def reopen_report(workspace: Workspace, study_id: int, reader: User) -> None:
+    """Make a report editable again, if this reader has just signed it and it has gone nowhere."""
+    with workspace.db.write() as tx:
+        reopenings.reopen(tx, study_id, reader)
 
 
 def mark_preliminary(
@@ -223,8 +234,6 @@ def sign_addendum(
         raise HrgrError(tr("An empty addendum cannot be signed."))
     require_filled({Section.ADDENDUM: text})
     with workspace.db.write() as tx:
-        if reports.signed_report(tx, study_id) is None:
-            raise HrgrError(tr("Only a signed report takes an addendum."))
         if patient_id not in (None, studies.get_study(tx, study_id).patient.id):
             raise HrgrError(tr("This study has been moved to another patient."))
         _record_acknowledged(tx, study_id, acknowledged, author)

@@ -49,6 +49,8 @@ FALLBACK_ENCODING = Setting("fallback_encoding", "", for_site=True)
 """A codec's name, for DICOM text that declares no character set or a wrong one."""
 REPORT_LANGUAGE = Setting("report_language", "", for_site=True)
 """A language's code. Empty leaves it to the active model."""
+REOPEN_SECONDS = Setting("reopen_seconds", 30, for_site=True)
+"""How long a signed report waits before it is sent, so that its signer can reopen it."""
 
 
 def stored_settings(workspace: Workspace, user: User | None) -> dict[str, Any]:

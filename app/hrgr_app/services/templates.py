@@ -47,7 +47,7 @@ from hrgr_core.templates.multilingual import (
 from hrgr_core.templates.patches import LibraryEdit, Patch, check_no_clash, describe_patch
 from hrgr_core.templates.wordings import CLOSING_MARKS, quoted
 from hrgr_core.translation import tr
-from hrgr_db import corrections, reports, studies, templates
+from hrgr_db import corrections, reopenings, reports, studies, templates
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, Study
 from hrgr_db.templates import TemplateChange
@@ -263,8 +263,8 @@ class TemplateMiner:
     def index_more(self) -> bool:
         """Index the next page of reports, and return whether more are waiting."""
         with self._workspace.db.read() as tx:
-            if (corrected := corrections.revision(tx)) != self._corrected:
-                # A report that was read may have been removed, or one that was not brought back.
+            if (corrected := corrections.revision(tx) + reopenings.revision(tx)) != self._corrected:
+                # An indexed report may have been removed or reopened, or another brought back.
                 self._index, self._last, self._corrected = ReportIndex(self.language), 0, corrected
             self.allowlist = read_allowlist(tx)
             page = reports.signed_page(tx, self._last, _PAGE)

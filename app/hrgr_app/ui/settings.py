@@ -1,7 +1,15 @@
 """The Settings dialog."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.failures import describe_failure
@@ -13,6 +21,7 @@ from hrgr_app.services.settings import (
     FALLBACK_ENCODING,
     PREPARE_DRAFTS,
     READ_FIRST,
+    REOPEN_SECONDS,
     REPORT_LANGUAGE,
 )
 from hrgr_app.ui.common.language import language_name
@@ -20,6 +29,8 @@ from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.nlp.languages import all_languages
 from hrgr_core.translation import LANGUAGES, tr
+
+_MAX_REOPEN_SECONDS = 300
 
 
 class SettingsDialog(QDialog):
@@ -72,6 +83,13 @@ class SettingsDialog(QDialog):
             self.report_language,
             tr("For new drafts and reports. What is already written stays as it is."),
             tr("Language of rep&orts"),
+        )
+        self.reopen_seconds = QSpinBox(maximum=_MAX_REOPEN_SECONDS, singleStep=5)
+        self.reopen_seconds.setValue(settings.get(REOPEN_SECONDS))
+        self._add(
+            self.reopen_seconds,
+            tr("A signed report waits this long before it is sent. With 0, it goes at once."),
+            tr("&Seconds in which a signed report can be reopened"),
         )
         self.encoding = self._encodings(settings.get(FALLBACK_ENCODING))
         self._add(
@@ -131,6 +149,7 @@ class SettingsDialog(QDialog):
     def _save(self) -> None:
         self._settings.set(READ_FIRST, self.read_first.isChecked())
         self._settings.set(PREPARE_DRAFTS, self.prepare.isChecked())
+        self._settings.set(REOPEN_SECONDS, self.reopen_seconds.value())
         self._settings.set(FALLBACK_ENCODING, self.encoding.currentData())
         self._settings.set(REPORT_LANGUAGE, self.report_language.currentData())
 

@@ -37,7 +37,7 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.questions import questions_in
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import Message, tr
-from hrgr_db import audit, backup_inspection, corrections, reports, studies, users
+from hrgr_db import audit, backup_inspection, corrections, reopenings, reports, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.database import Transaction
 from hrgr_db.records import Identity, Image, Status, Study, StudyKind
@@ -119,7 +119,7 @@ class ExportRequest:
 def release_report(workspace: Workspace, request: ExportRequest) -> OutgoingReport:
     """Return the outgoing report, once it has passed the checks and is in the audit trail."""
     with workspace.db.read() as tx:
-        corrected = corrections.of_study(tx, request.study_id)
+        before = _corrections_and_reopenings(tx, request.study_id)
     report = assemble_report(
         workspace, request.study_id, version=request.version, shown=request.shown
     )
@@ -132,7 +132,7 @@ def release_report(workspace: Workspace, request: ExportRequest) -> OutgoingRepo
         study = studies.get_study(tx, request.study_id)
         if needs_check and (reasons := local_hold_reasons(tx, study)):
             raise IdentityConflictError(describe_hold_reasons(reasons))
-        if corrections.of_study(tx, request.study_id) != corrected:
+        if _corrections_and_reopenings(tx, request.study_id) != before:
             raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
         event = AuditEvent(request.act, request.study_id, _audit_detail(request, report))
         if request.outbox_entry is None:
@@ -155,6 +155,7 @@ def assemble_report(
         _check_current(study, shown)
         report, status, signature = _report_and_status(tx, study, shown)
         written = reports.addenda_of(tx, study_id)
+        was_reopened = bool(reopenings.of_study(tx, study_id))
         site = users.get_settings(tx, None)
         origin = backup_inspection.workspace_origin(tx)
         conflicts = studies.conflicts_of(tx, study_id)
@@ -162,7 +163,8 @@ def assemble_report(
         reported = studies.reported_images(tx, study_id)
         key = short_id(str(study_id), study.exam.uid, studies.received_at(tx, study_id).isoformat())
     latest = 1 + len(written) if status is ResultStatus.FINAL else 0
-    if shown and shown.version != latest:
+    # A report that was reopened and signed again has the same version, but other words.
+    if shown and (shown.version != latest or (was_reopened and _differ(shown.report, report))):
         raise HrgrError(tr("This report has changed in another window; open the study again."))
     if version is not None and not min(latest, 1) <= version <= latest:
         raise HrgrError(tr("This report has no version {}.").format(version))
@@ -316,6 +318,11 @@ def _as_person_name(shown: str) -> str:
     return "=".join(group.replace(", ", "^", 1) for group in (match.groups() if match else [shown]))
 
 
+def _corrections_and_reopenings(tx: Transaction, study_id: int) -> object:
+    """Return a value that changes with whatever would make an assembled report wrong."""
+    return corrections.of_study(tx, study_id), reopenings.of_study(tx, study_id)
+
+
 def _check_current(study: Study, shown: DisplayedReport | None) -> None:
     if study.status is Status.REMOVED:
         raise HrgrError(tr("This study has been removed."))
@@ -334,13 +341,14 @@ def _report_and_status(
     ]
     # A study stays preliminary while its text is edited, but the edits have passed no check.
     is_marked = marked and study.status is Status.PRELIMINARY
-    if is_marked and _comparable_text(marked[-1].report) == _comparable_text(report):
+    if is_marked and not _differ(marked[-1].report, report):
         return report, ResultStatus.PRELIMINARY, Signature(marked[-1].author, marked[-1].written_at)
     return report, ResultStatus.DRAFT, None
 
 
-def _comparable_text(report: Report) -> object:
-    return {kind: clean_text(text) for kind, text in report.sections.items()}, report.told
+def _differ(one: Report, other: Report) -> bool:
+    """Return whether two reports would read differently."""
+    return _sections(one, "en") != _sections(other, "en")
 
 
 def _sections(report: Report, language: str) -> tuple[OutgoingSection, ...]:

@@ -36,7 +36,14 @@ def queue_report(tx: Transaction, study_id: int) -> int:
     # An addendum to an imported report is entered, so that someone sees that it cannot go.
     if signed is None or (signed[1].signer is None and not added):
         return 0
-    return sum(outbox.enqueue(tx, study_id, node_id, 1 + len(added)) for node_id in recipients)
+    version, not_before = 1 + len(added), None if added else signed[1].reopenable_until
+    return sum(outbox.enqueue(tx, study_id, each, version, not_before) for each in recipients)
+
+
+def end_sending_delay(workspace: Workspace, study_ids: Collection[int]) -> None:
+    """Let these studies' reports go now, since their signer has left and will not reopen them."""
+    with workspace.db.write() as tx:
+        outbox.end_delay(tx, study_ids)
 
 
 def is_clinical_study(study: Study) -> bool:

@@ -53,7 +53,7 @@ def read_examples(
 ) -> TrainingExamples:
     """Sort the signed reports into usable and excluded ones.
 
-    `languages` caches each study's language, so that a later call need not load its report again.
+    `languages` caches each report's language, so that a later call need not load its report again.
     """
     every = training_examples.list_examples(tx)
     signers = sorted({lesson.signer for lesson in every if lesson.signer})
@@ -128,13 +128,15 @@ def _languages(
     tx: Transaction, usable: Sequence[ExampleRecord], known: dict[int, Language]
 ) -> dict[int, Language]:
     """Return the language of each example's report, by the study's id."""
-    ids = [lesson.study for lesson in usable if lesson.study not in known]
+    ids = [lesson.study for lesson in usable if lesson.report not in known]
     pages = (
         training_examples.signed_findings(tx, ids[at : at + _PAGE])
         for at in range(0, len(ids), _PAGE)
     )
-    known.update((study, language_of(text)) for page in pages for study, text in page.items())
-    return {lesson.study: known[lesson.study] for lesson in usable}
+    report_ids = {lesson.study: lesson.report for lesson in usable}
+    for page in pages:
+        known.update((report_ids[study], language_of(text)) for study, text in page.items())
+    return {lesson.study: known[lesson.report] for lesson in usable}
 
 
 def _match_signer(name: str, signers: Sequence[str]) -> str:

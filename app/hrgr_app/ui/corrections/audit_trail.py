@@ -70,6 +70,7 @@ class AuditTrailDialog(TaskDialog):
             AuditAction.ACKNOWLEDGED: tr("Problem acknowledged"),
             AuditAction.MARKED_PRELIMINARY: tr("Marked preliminary"),
             AuditAction.SIGNED: tr("Signed"),
+            AuditAction.REOPENED: tr("Reopened"),
             AuditAction.ADDED_ADDENDUM: tr("Addendum signed"),
             AuditAction.EXPORTED: tr("Exported"),
             AuditAction.PRINTED: tr("Opened for printing"),

@@ -169,7 +169,7 @@ class CorrectionController(QObject):
             if isValid(dialog):
                 dialog.accept()
             if (case := self._session.case) and case.study.id == study_id:
-                self._session.reopen()
+                self._session.reload()
             self._events.look_for_changes()
             self._notifier.show_status(done)
 

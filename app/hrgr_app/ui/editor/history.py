@@ -68,6 +68,7 @@ class HistoryDialog(QDialog):
             HistoryEventKind.MOVED: tr("Text as it was when {} moved the study"),
             HistoryEventKind.IMPORTED: tr("Imported as signed"),
             HistoryEventKind.SIGNED: tr("Signed by {}"),
+            HistoryEventKind.REOPENED: tr("Reopened by {}"),
             HistoryEventKind.ADDENDUM: tr("Addendum by {}"),
             HistoryEventKind.ACKNOWLEDGED: tr("Problem acknowledged by {}"),
         }[event.kind].format(event.who)

@@ -103,6 +103,8 @@ class OutboxDialog(NetworkDialog):
             return tr("Refused: retry or withdraw it"), "error"
         if not entry.node.takes_reports:
             return tr("Paused: sending there is switched off"), "warning"
+        if entry.not_before:
+            return tr("Goes at {}").format(f"{entry.not_before.astimezone():%X}"), "text"
         if entry.failure:
             return tr("Failed; next try at {}").format(f"{entry.due_at.astimezone():%X}"), "error"
         return tr("Waiting"), "text"

@@ -86,21 +86,21 @@ class ReadingSession(QObject):
 
     def open(self, study_id: int) -> None:
         if self.is_busy or not (self.case and self.case.study.id == study_id):
-            self._switch(partial(open_case, self._workspace, study_id))
+            self.switch(partial(open_case, self._workspace, study_id))
 
     def open_next_unread(self) -> None:
-        self._switch(partial(self._next_unread, self.case.study.id if self.case else 0))
+        self.switch(partial(self._next_unread, self.case.study.id if self.case else 0))
 
-    def reopen(self) -> None:
+    def reload(self) -> None:
         """Open the study again as it is now stored, as after it was moved or removed."""
         if self.case:
-            self._switch(partial(open_case, self._workspace, self.case.study.id))
+            self.switch(partial(open_case, self._workspace, self.case.study.id))
 
     def discard_and_reload(self) -> None:
         """Show the report as stored, in place of text that cannot be saved."""
         if self.case:
             self.autosave.begin(self.case.study)
-            self.reopen()
+            self.reload()
 
     def take_over(self) -> None:
         """Take the lease from another window, whose text then goes into the history."""
@@ -110,14 +110,14 @@ class ReadingSession(QObject):
             if self.autosave.is_in_history:
                 self.autosave.begin(self.case.study)
             study_id, holder = self.case.study.id, self.lease.holder
-            self._switch(partial(leases.take_over, self._workspace, study_id, holder, taker))
+            self.switch(partial(leases.take_over, self._workspace, study_id, holder, taker))
 
     def end_signing(self, *, moves_on: bool) -> None:
         """Leave the signing state, for the next unread study or for this one as it is stored."""
         if moves_on and self.case:
             self.document.set_state(State.CLOSING)
             signed = self.case.study.id
-            self._switch(lambda: self._next_unread(signed) or open_case(self._workspace, signed))
+            self.switch(lambda: self._next_unread(signed) or open_case(self._workspace, signed))
         else:
             self._resume()
             self.refresh()
@@ -166,8 +166,16 @@ class ReadingSession(QObject):
         """Lease and load the next unread study. This runs on the database's thread."""
         return leases.open_next_unread(self._workspace, after, self.lease.holder)
 
-    def _switch(self, find: Callable[[], Case | None]) -> None:
+    def switch(
+        self,
+        find: Callable[[], Case | None],
+        on_error: Callable[[Exception], object] = lambda _: None,
+    ) -> None:
         """Save the report, then show what `find` loads. Of several requests, the last wins."""
+
+        def fail(error: Exception) -> None:
+            finish(None, describe_failure(error))
+            on_error(error)
 
         def finish(case: Case | None, why_not: str = "") -> None:
             if self._latest_request is not find:
@@ -183,7 +191,7 @@ class ReadingSession(QObject):
 
         def leave(is_saved: bool) -> None:
             if is_saved:
-                self._database.submit(find, finish, lambda e: finish(None, describe_failure(e)))
+                self._database.submit(find, finish, fail)
             else:
                 finish(None, tr("This study stays open, because its report is not saved."))
 

@@ -1,10 +1,12 @@
 """Signing the report on screen or setting it aside, and signing an addendum."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
@@ -15,6 +17,7 @@ from hrgr_app.services.reading import (
     sign_addendum,
     sign_report,
 )
+from hrgr_app.services.settings import REOPEN_SECONDS
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.common.reader import Reader
@@ -52,6 +55,7 @@ class SigningController(QObject):
         self,
         workspace: Workspace,
         database: TaskQueue,
+        settings: Settings,
         events: WorkspaceEvents,
         notifier: Notifier,
         session: ReadingSession,
@@ -64,6 +68,7 @@ class SigningController(QObject):
         super().__init__(panel)
         self._workspace = workspace
         self._database = database
+        self._settings = settings
         self._events = events
         self._notifier = notifier
         self._session = session
@@ -162,7 +167,9 @@ class SigningController(QObject):
                 self._drafting.reveal()
             self._panel.ask_to_confirm(problems, is_final=self._is_final)
         elif self._is_final:
-            self._store(partial(sign_report, acknowledged=problems), self.signed.emit)
+            delay = timedelta(seconds=self._settings.get(REOPEN_SECONDS))
+            sign = partial(sign_report, acknowledged=problems, reopenable_for=delay)
+            self._store(sign, self.signed.emit)
         else:
             tell = partial(self._tell, tr("The report is marked preliminary."))
             self._store(partial(mark_preliminary, acknowledged=problems), tell)

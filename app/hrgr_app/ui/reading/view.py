@@ -26,6 +26,7 @@ from hrgr_app.ui.reading.banner import PatientBanner
 from hrgr_app.ui.reading.drafting import DraftController, PrefillController
 from hrgr_app.ui.reading.findings import ChecklistController, FindingsInFocus, QuestionController
 from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.reopening import REOPEN_KEY, ReopeningController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.signing import AddendumController, SigningController
 from hrgr_app.ui.reading.typing_router import TypingRouter
@@ -95,8 +96,20 @@ class ReadingView(QWidget):
             workspace, database, model, in_panel, session, panel, drafting, templates
         )
         self.signing = SigningController(
-            workspace, database, events, in_panel, session, panel, images, drafting, prefill, reader
+            workspace,
+            database,
+            settings,
+            events,
+            in_panel,
+            session,
+            panel,
+            images,
+            drafting,
+            prefill,
+            reader,
         )
+        self.reopening = ReopeningController(workspace, settings, events, notifier, session, reader)
+        self.signing.signed.connect(self.reopening.note_signed)
         self.addenda = AddendumController(
             workspace, database, in_panel, session, panel, self.signing, reader
         )
@@ -340,6 +353,13 @@ class _ReportMenu:
                 lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
                 ("Ctrl+Enter", "Ctrl+Return"),
                 self._can_sign,
+            ),
+            Command(
+                "reopen",
+                tr("&Reopen the report just signed"),
+                view.reopening.reopen,
+                (REOPEN_KEY,),
+                lambda: view.reopening.target is not None,
             ),
             Command(
                 "addendum",

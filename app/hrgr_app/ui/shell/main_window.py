@@ -121,6 +121,7 @@ class MainWindow(QMainWindow):
         self._add_menus()
         self.top_bar = TopBar(reader, menu_bar, self.commands)
         self.status = StatusBar(jobs.model, notifier, self.importer)
+        self.status.addPermanentWidget(reading.reopening.button)
         self.status.addPermanentWidget(self.pacs.status_buttons)
         loss = tr("The report is not saved. If you quit now, your latest changes are lost.")
         self.recovery_copy = RecoveryCopy(workspace, events, reading.session, reading.panel)
@@ -162,7 +163,7 @@ class MainWindow(QMainWindow):
         if self._close_guard.may_close():
             self.layout_memory.store()
             self.hide()  # The last writes may each wait for a lock.
-            self.jobs.close()
+            self.jobs.close(self.reading.reopening.waiting)
         else:
             event.ignore()
 

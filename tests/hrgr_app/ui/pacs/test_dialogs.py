@@ -10,6 +10,7 @@ from hrgr_app.jobs import network as network_jobs
 from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case
+from hrgr_app.services.settings import REOPEN_SECONDS
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.ui.pacs.connections import ConnectionsDialog, LocalNodeDialog, RemoteNodeDialog
 from hrgr_app.ui.pacs.outbox import OutboxDialog
@@ -138,6 +139,7 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
         gui.wait(relay.tripped.is_set)
         assert gui.window.pacs.status_buttons.retrieval.isVisible()
         gui.activate()
+        gui.window.jobs.settings.set(REOPEN_SECONDS, 0)
         gui.sign()
         gui.wait(ris.heard.is_set)
         gui.close()
