@@ -160,6 +160,13 @@ class Draft:
     """For each image given, how the model turned it: by its header, and then by its pixels."""
     image_ids: tuple[int, ...] = ()
     """The workspace's ids of the images given, set when the draft is stored."""
+    suspected: tuple[str, ...] = ()
+    """The findings that no sentence may reassure about, though they need not be stated or open."""
+
+    @property
+    def undeniable(self) -> frozenset[str]:
+        """Return the findings that no default text may deny."""
+        return frozenset((*self.open, *self.likely, *self.suspected))
 
     @property
     def open(self) -> tuple[str, ...]:

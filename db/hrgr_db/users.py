@@ -45,6 +45,11 @@ def get_settings(tx: Transaction, user_id: int | None) -> dict[str, Any]:
     }
 
 
+def everyones_setting(tx: Transaction, name: str) -> dict[int | None, Any]:
+    """Return one setting's JSON values by the user's id, with the site's under None."""
+    return {row.user_id: row.value for row in tx.scalars(select(SettingRow).filter_by(name=name))}
+
+
 def store_settings(tx: Transaction, user_id: int | None, values: Mapping[str, Any]) -> None:
     """Store some of a user's settings or, for None, the site's."""
     tx.execute(delete(SettingRow).filter_by(user_id=user_id).where(SettingRow.name.in_(values)))

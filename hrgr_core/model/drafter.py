@@ -128,6 +128,7 @@ class Drafter:
             sentences=tuple(sentences),
             probabilities={name: round(probability, 4) for name, probability in probabilities},
             likely=tuple(name for name in names if name in conditioning.likely),
+            suspected=tuple(name for name in names if name in conditioning.suspected),
             described=tuple(name for name in names if name in stated),
             not_assessed=manifest.not_assessed,
             warnings=(*examination.warnings, *_text_warnings(missing, manifest.not_assessed)),

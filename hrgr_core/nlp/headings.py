@@ -30,6 +30,10 @@ class HeadedPart:
     end: int
     """The end of its last word, or `body_start` if it has none."""
 
+    @property
+    def is_empty(self) -> bool:
+        return self.end == self.body_start
+
 
 def headed_parts(text: str) -> list[HeadedPart]:
     """Return the text's headings, each with the range that it heads. Prose has none."""

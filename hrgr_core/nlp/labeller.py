@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from hrgr_core.nlp.findings import ANATOMY, FINDINGS, OUTSIDE_THE_CHEST, SIDES
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import sentences_by_language
 from hrgr_core.nlp.mentions import ParsedSentence
@@ -19,6 +20,7 @@ _WEAKEST_FIRST = (Assertion.ABSENT, Assertion.UNCERTAIN, Assertion.PRESENT)
 _LABEL = re.compile(r"([^:：]{1,40})[:：]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _BESIDE_A_PART = SIDES | {"radiograph", "view", "joint", "spine", "x", "ray", "bone"}
+_MOST_WORDS_IN_A_PREDICATE = 4
 _MOST_FOLLOWING = 4  # Sentences after the first, so that the work stays linear.
 
 
@@ -43,6 +45,40 @@ def label_sections(sections: Iterable[str], language: Language) -> dict[str, Ass
 def stated_findings(text: str, language: Language) -> frozenset[str]:
     """Return the findings that the text asserts or suspects."""
     return frozenset().union(*(passage.parsed.stated for passage in passages(text, language)))
+
+
+def without_headings(text: str, language: Language) -> str:
+    """Return headed findings as plain sentences that say the same. Prose stays as it is."""
+    if not (parts := headed_parts(text)):
+        return text
+    sentences = language.sentences(text[: parts[0].start])
+    for part in parts:
+        first, *others = language.sentences(text[part.body_start : part.end]) or [""]
+        whole = with_heading_as_subject(part.title, first, language) if first else ""
+        # "LINES AND TUBES: None." makes no sentence, and to say nothing means the same.
+        said = language.parse(whole).statements
+        is_bare_denial = whole != first and all(each.status == Assertion.ABSENT for each in said)
+        sentences += others if is_bare_denial or not first else [whole, *others]
+    return language.join(map(language.normalise, sentences))
+
+
+def with_heading_as_subject(title: str, sentence: str, language: Language) -> str:
+    """Return a sentence that can stand without its heading: "Enlarged." as "Heart enlarged."."""
+
+    def gist(parsed: ParsedSentence) -> object:
+        sides = {side for each in parsed.statements for side in each.concepts & SIDES}
+        parts = {topic for topic in parsed.topics if topic.startswith("part:")}
+        return parsed.stated, parsed.assumed_absent, sides, parts, parsed.is_normal
+
+    gap, alone = language.join(["", ""]), language.parse(sentence)
+    meant = gist(language.parse(f"{title}: {sentence}"))
+    if gist(alone) == meant and alone.statements:
+        return sentence
+    subject, predicate = title.capitalize(), sentence[:1].lower() + sentence[1:]
+    is_short = len(sentence.split()) <= _MOST_WORDS_IN_A_PREDICATE
+    if is_short and gist(language.parse(plain := subject + gap + predicate)) == meant:
+        return plain
+    return subject + (": " if gap else "：") + predicate
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from hrgr_core.nlp.findings import (
     OUTSIDE_THE_CHEST,
     PLACES,
 )
+from hrgr_core.nlp.headings import headed_parts
+from hrgr_core.nlp.labeller import without_headings
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import Cue
 
@@ -83,6 +85,22 @@ def split_report(text: str, language: Language) -> SplitReport:
         tuple(match["name"] for match, section in headings if section == _UNKNOWN),
         tuple(set_aside),
     )
+
+
+def findings_as_sentences(text: str, language: Language) -> str:
+    """Return the findings of a report or of its findings section, without any heading.
+
+    Findings in a layout are taken whole, since its headings may be any words at all.
+    """
+    parts, known = headed_parts(text), language.phrasebook.headings
+    is_laid_out = (
+        bool(parts)
+        and parts[0].start == 0
+        and any(_names_the_body(part.title, language) for part in parts)
+        and all(known.get(part.title.lower(), "findings") == "findings" for part in parts)
+    )
+    findings = text if is_laid_out else split_report(text, language).sections.get("findings", "")
+    return without_headings(findings, language)
 
 
 def _with_lines_before_headings(text: str, language: Language) -> str:

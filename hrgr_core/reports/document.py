@@ -15,13 +15,22 @@ from hrgr_core.drafts import Draft
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of_report
-from hrgr_core.reports.editing import Edit, Sentence, edited, insertion, sentences_of, stated_in
+from hrgr_core.reports.arranging import arranged_draft, tidying_edits
+from hrgr_core.reports.editing import (
+    Edit,
+    Sentence,
+    edited,
+    insertion,
+    sentences_of,
+    shifted,
+    stated_in,
+)
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
-from hrgr_core.reports.layouts import PROSE
-from hrgr_core.reports.placement import place_sentence
+from hrgr_core.reports.layouts import PROSE, Layout
+from hrgr_core.reports.placement import may_follow, place_sentence
 from hrgr_core.reports.problems import Place, Problem
-from hrgr_core.reports.provenance import TYPED, Drafts, SourcedText
+from hrgr_core.reports.provenance import Drafts, SourcedText
 from hrgr_core.reports.questions import (
     AskedQuestion,
     answered_question_edits,
@@ -33,6 +42,7 @@ from hrgr_core.reports.questions import (
 from hrgr_core.reports.redrafting import (
     TickEditor,
     Ticks,
+    appended_draft_edits,
     normal_report_edits,
     sentences_to_add,
     unmet_ticks,
@@ -145,14 +155,16 @@ class ReportDocument:
         self.pending_ticks: Ticks | None = None
         """The ticks that wait for a redraft, and are not yet in the text."""
         self.communication: Communication | None = None
-        self.layout = PROSE
-        """The headings and default text for this study."""
+        self.layout_in: Callable[[Language], Layout] = lambda _: PROSE
+        """Returns this study's layout for a language."""
         self.is_edited = False
         """Whether anything has needed saving since the report was loaded."""
         self.default_language = self.language = languages.language("en")
         """`language` is that of the text, or the default while the text does not yet show one."""
         self._library_in = library_in
         self._texts = dict.fromkeys(Section, SourcedText())
+        self._drafted = SourcedText()
+        """The findings as `draft` first gave them."""
         self._touched: set[Section] = set()
         self._suggestion: SuggestedImpression | None = None
         self._inputs: list[tuple[Section | None, TextInput]] = []
@@ -176,6 +188,10 @@ class ReportDocument:
     def library(self) -> TemplateLibrary:
         """Return the templates in the report's language."""
         return self._library_in(self.language)
+
+    @property
+    def layout(self) -> Layout:
+        return self.layout_in(self.language)
 
     @property
     def drafts(self) -> Drafts:
@@ -217,8 +233,7 @@ class ReportDocument:
 
     def has_untouched_findings(self) -> bool:
         """Return whether a new draft could replace the findings and cost nobody any text."""
-        offered = draft_with_questions(self.draft.draft) if self.draft else SourcedText()
-        return self.findings == offered and self.is_untouched(Section.FINDINGS)
+        return self.findings == self._drafted and self.is_untouched(Section.FINDINGS)
 
     def report(self) -> Report:
         """Return the report as it is to be saved."""
@@ -251,7 +266,7 @@ class ReportDocument:
         self.state, self.draft, self.offer = state, draft, offer
         self.redrafts, self.ticks = dict(redrafts or {}), dict(report.ticks)
         self.communication, self._suggestion = report.told, report.suggestion
-        self.pending_ticks, self.is_edited = None, False
+        self.pending_ticks, self.is_edited, self._drafted = None, False, self._arranged(draft)
         texts = {each: SourcedText.typed(report.sections.get(each, "")) for each in Section}
         return self._fill(texts | {Section.FINDINGS: report.findings}, Aspect.REPORT)
 
@@ -272,6 +287,11 @@ class ReportDocument:
         self.default_language = language
         return self._announce(Change())
 
+    def set_layouts(self, layout_in: Callable[[Language], Layout]) -> Change:
+        """Follow other layouts. A draft that nobody has touched is laid out anew."""
+        before, self.layout_in = self.layout, layout_in
+        return self.apply_draft(self.draft) if self.draft and self.layout != before else Change()
+
     def settle(self) -> None:
         """Bring in all that is on its way, because the text is about to be used as it stands."""
         self._commit_inputs()
@@ -283,7 +303,7 @@ class ReportDocument:
 
     def record_typing(self, section: Section, text: SourcedText) -> Change:
         """Take a section's text as an editor has it after a key, a paste, an undo or a redo."""
-        return self._edit({section: [Edit(0, len(self._texts[section].text), text)]})
+        return self._apply({section: [Edit(0, len(self._texts[section].text), text)]})
 
     def edit(self, section: Section, edits: Sequence[Edit], *, joins_last: bool = False) -> Change:
         """Apply edits to a section as one step to undo, or as part of the last step."""
@@ -296,7 +316,7 @@ class ReportDocument:
             return Change()
         self._commit_inputs(Section.FINDINGS)
         new = SourcedText.typed(text)
-        if after:
+        if after and may_follow(text, after, self.library, self.layout):
             edits = [insertion(self.findings, after.end, new, self.language)]
         else:
             edits = place_sentence(self.findings, new, self.library, self.layout)
@@ -329,9 +349,8 @@ class ReportDocument:
         """Begin the findings from a draft, or from nothing, unless someone has touched them."""
         if not (self.can_edit() and self.has_untouched_findings()):
             return Change()
-        self.draft = draft
-        text = draft_with_questions(draft.draft) if draft else SourcedText()
-        return self._fill({Section.FINDINGS: text}, Aspect.DRAFT)
+        self.draft, self._drafted = draft, self._arranged(draft)
+        return self._fill({Section.FINDINGS: self._drafted}, Aspect.DRAFT)
 
     def append_draft(self, draft: StoredDraft) -> Change:
         """Add below the radiologist's findings whatever a draft says beyond them."""
@@ -342,12 +361,9 @@ class ReportDocument:
         added = sentences_to_add(self.sentences(), offered, self._unanswered())
         if not added:
             return Change(remarks=[tr("The draft has nothing to add to your text.")])
-        self.draft, written = draft, self.findings.text
-        gap = "\n" if written and not written.endswith("\n") else ""
-        new = SourcedText.joined((each.content for each in added), self.language)
-        text = SourcedText.from_pieces([(gap, TYPED), *new.pieces()])
-        edit = Edit(len(written), len(written), text)
-        return self._edit({Section.FINDINGS: [edit]}, Change(aspects=Aspect.DRAFT))
+        self.draft, undeniable = draft, draft.draft.undeniable
+        edits = appended_draft_edits(self.findings, added, self.library, self.layout, undeniable)
+        return self._edit({Section.FINDINGS: edits}, Change(aspects=Aspect.DRAFT))
 
     # Ticks and questions
 
@@ -393,13 +409,16 @@ class ReportDocument:
         return change
 
     def remove_answered_questions(self, *, is_typing: bool) -> Change:
-        """Take out the questions that typed text has answered, as part of the last undo step."""
+        """Take out the questions that typed text answers, and the default text that it overrules.
+
+        That is part of the last undo step.
+        """
         if self.is_untouched(Section.FINDINGS):
             return Change()
         edits = answered_question_edits(
             self.questions, self.findings, self.language, is_typing=is_typing
         )
-        return self._edit({Section.FINDINGS: edits}, Change(joins_last=True))
+        return self._edit({Section.FINDINGS: edits}, Change(joins_last=True), is_typing=is_typing)
 
     # Whole sections
 
@@ -408,7 +427,7 @@ class ReportDocument:
         if (refusal := self._refuse_while_asking()) is not None:
             return refusal
         edits, kept = normal_report_edits(
-            self.findings, normal.findings, self.drafts, self.library, self.ticks
+            self.findings, normal.findings, self.drafts, self.library, self.ticks, self.layout
         )
         if any(each.text not in normal.findings and not each.parsed.is_normal for each in kept):
             remark = tr("Your findings were kept, so the normal impression was not used.")
@@ -470,7 +489,13 @@ class ReportDocument:
         return None
 
     def _tick_editor(self, ticks: Ticks) -> TickEditor:
-        return TickEditor(self.findings, self.drafts, self.library, ticks)
+        return TickEditor(self.findings, self.drafts, self.library, ticks, self.layout)
+
+    def _arranged(self, stored: StoredDraft | None) -> SourcedText:
+        if stored is None:
+            return SourcedText()
+        language = languages.language(stored.draft.language)
+        return arranged_draft(stored.draft, self._library_in(language), self.layout_in(language))
 
     def _answer_text(self, asked: AskedQuestion, *, is_present: bool) -> SourcedText:
         """Return a question's answer, and keep its draft among those that the text refers to."""
@@ -516,7 +541,33 @@ class ReportDocument:
         change = Change(needs_saving=True, selection=Place(Section.IMPRESSION, end, end))
         return self._edit({Section.FINDINGS: findings_edits, Section.IMPRESSION: edits}, change)
 
-    def _edit(self, edits: Mapping[Section, Sequence[Edit]], rest: Change | None = None) -> Change:
+    def _edit(
+        self,
+        edits: Mapping[Section, Sequence[Edit]],
+        rest: Change | None = None,
+        *,
+        is_typing: bool = False,
+    ) -> Change:
+        """Apply an operation's edits, and those that the layout then calls for."""
+        if Section.FINDINGS not in edits:
+            return self._apply(edits, rest)
+        own, draft = edits[Section.FINDINGS], self.latest_draft
+        after = edited(self.findings, own)
+        asked = [
+            q.finding for q in open_questions(self.questions, after, self.ticks, self.language)
+        ]
+        doubted = [f for f in (draft.undeniable if draft else ()) if self.ticks.get(f, True)]
+        # A question that was left out is cleared too, but was never ruled out.
+        undeniable = [*doubted, *self.questions]
+        more = tidying_edits(
+            self.findings, after, self.library, self.layout, asked, undeniable, is_typing=is_typing
+        )
+        if rest is not None and (at := rest.selection) and at.section == Section.FINDINGS:
+            place = Place(at.section, shifted(at.start, more), shifted(at.end, more))
+            rest = replace(rest, selection=place)
+        return self._apply({**edits, Section.FINDINGS: [*own, *more]}, rest)
+
+    def _apply(self, edits: Mapping[Section, Sequence[Edit]], rest: Change | None = None) -> Change:
         """Apply edits if the state allows them. `rest` says what else the operation did."""
         if not all(map(self.can_edit, edits)):
             return Change()

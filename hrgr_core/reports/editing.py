@@ -50,6 +50,8 @@ class Sentence:
     end: int
     content: SourcedText
     parsed: ParsedSentence
+    heading: str = ""
+    """The title of the heading that it stands under."""
 
     @property
     def text(self) -> str:
@@ -68,15 +70,14 @@ def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...
 
     An open question is a sentence of its own, which says nothing.
     """
-    parts = headed_parts(report.text)
-    breaks = [(part.start, part.body_start, False) for part in parts]
-    breaks += [(span.start, span.end, True) for span in report.spans if span.origin.question]
+    breaks = [(part.start, part.body_start, part.title) for part in headed_parts(report.text)]
+    breaks += [(span.start, span.end, "") for span in report.spans if span.origin.question]
     found, position, heading = [], 0, ""
-    for start, end, is_question in sorted(breaks):
+    for start, end, title in sorted(breaks):
         found += _sentences_between(position, start, heading, report, language)
-        if is_question:
-            found.append(Sentence(start, end, report.part(start, end), language.parse("")))
-        position, heading = end, "" if is_question else report.text[start:end]
+        if not title:
+            found.append(Sentence(start, end, report.part(start, end), language.parse(""), heading))
+        position, heading = end, title or heading
     return (*found, *_sentences_between(position, len(report.text), heading, report, language))
 
 
@@ -84,6 +85,14 @@ def parse_wording(wording: str, language: Language) -> ParsedSentence:
     """Parse a sentence without its fields, in the language that it is written in."""
     text = without_fields(wording)[0]
     return language_of(text, language).parse(text)
+
+
+def shifted(position: int, edits: Iterable[Edit]) -> int:
+    """Return where a position in a text is after the edits."""
+    for edit in edits:
+        if edit.start < position:
+            position = max(position + len(edit.text.text) - (edit.end - edit.start), edit.start)
+    return position
 
 
 def stated_in(report: SourcedText, language: Language) -> frozenset[str]:
@@ -175,10 +184,10 @@ def _sentences_between(
     first: int, last: int, heading: str, report: SourcedText, language: Language
 ) -> list[Sentence]:
     """Return the sentences in a range. The first may need its heading: "HEART: Normal."."""
-    found = []
+    found, label = [], f"{heading}: " if heading else ""
     for a, b in language.sentence_spans(with_fields_masked(report.text[first:last])):
         content = report.part(first + a, first + b)
-        parsed = parse_wording(heading + content.text, language)
-        found.append(Sentence(first + a, first + b, content, parsed))
-        heading = ""
+        parsed = parse_wording(label + content.text, language)
+        found.append(Sentence(first + a, first + b, content, parsed, heading))
+        label = ""
     return found

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from hrgr_core.errors import HrgrError
@@ -10,7 +11,7 @@ from hrgr_core.nlp.headings import FEWEST_HEADINGS, MAX_TITLE_CHARACTERS, TITLE
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS
 from hrgr_core.templates.library import ANATOMY_ORDER
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 from hrgr_resources import RESOURCES
 
 _DATA = tomllib.loads((RESOURCES / "templates" / "layouts.toml").read_text(encoding="utf-8"))
@@ -82,16 +83,85 @@ class Layout:
                 raise LayoutError(message.format(unknown[0], ", ".join(ANATOMY_ORDER)))
 
 
-PROSE = Layout("Prose")
+PROSE = Layout(mark("Prose"))
 """The draft's own sentences in their own order. It suits every language."""
+_HEADED = mark("Headed")
+STOCK_NAMES = (PROSE.name, _HEADED)
+
+
+@dataclass(frozen=True)
+class LayoutSet:
+    """The layouts of the department or of one reader. Its fields are stored."""
+
+    layouts: tuple[Layout, ...] = ()
+    in_use: str = ""
+    """The name of the usual layout. A reader who has named none follows the department."""
+
+    def get(self, name: str) -> Layout | None:
+        return next((each for each in self.layouts if _is_named(each, name)), None)
+
+    def named(self, name: str, language: Language) -> Layout:
+        """Return one of these layouts or a stock one, or raise an error that lists them."""
+        every = (*stock_layouts(language), *self.layouts)
+        if found := next((each for each in every if _is_named(each, name)), None):
+            return found
+        message = tr("There is no layout “{}”; choose from: {}.")
+        raise LayoutError(message.format(name, ", ".join(each.name for each in every)))
+
+    def with_layout(self, layout: Layout, in_place_of: str = "") -> "LayoutSet":
+        """Add a layout, in place of the one with its name. `in_place_of` is its name until now."""
+        layout.validate()
+        is_taken = in_place_of and self.get(layout.name) not in (None, self.get(in_place_of))
+        if is_taken or layout.name.casefold() in map(str.casefold, STOCK_NAMES):
+            raise LayoutError(tr("Another layout is called “{}”.").format(layout.name))
+        old = self.get(in_place_of or layout.name)
+        if old is None:
+            return replace(self, layouts=(*self.layouts, layout))
+        layouts = tuple(layout if each is old else each for each in self.layouts)
+        return LayoutSet(layouts, layout.name if _is_named(old, self.in_use) else self.in_use)
+
+    def without(self, name: str) -> "LayoutSet":
+        layouts = tuple(each for each in self.layouts if not _is_named(each, name))
+        return LayoutSet(layouts, "" if self.in_use == name else self.in_use)
+
+    def using(self, name: str) -> "LayoutSet":
+        return replace(self, in_use=name)
+
+
+def choose_layout(sets: Sequence[LayoutSet], procedure: str, language: Language) -> Layout:
+    """Return the layout for a study. `sets` are the reader's, if any, and then the department's.
+
+    A layout for the study's procedure goes before the usual one, and the longest match wins.
+    """
+    for own in sets:
+        matches = [
+            (len(words), layout)
+            for layout in own.layouts
+            for words in layout.procedures
+            if layout.language == language.code and _has_words(procedure, words)
+        ]
+        if matches:
+            return max(matches, key=lambda match: match[0])[1]
+    prose, headed = stock_layouts(language)
+    for index, own in enumerate(sets):
+        every = (prose, headed, *(layout for each in sets[index:] for layout in each.layouts))
+        if layout := next((each for each in every if _is_named(each, own.in_use)), None):
+            stock = headed if layout.is_headed else prose
+            return layout if layout.language == language.code else stock
+    return prose
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    """Return the items of a list that is written with commas."""
+    items = (" ".join(item.split()) for item in re.split("[,;，、；]", text))
+    return tuple(dict.fromkeys(filter(None, items)))
 
 
 @cache
 def stock_layouts(language: Language) -> tuple[Layout, Layout]:
     """Return the prose layout and the headed layout that ship with the app."""
-    data = _DATA[language.code]
-    headings = tuple(Heading.titled(*each) for each in data["headings"])
-    return Layout(data["prose"], (), language.code), Layout(data["headed"], headings, language.code)
+    headings = tuple(Heading.titled(*each) for each in _DATA[language.code]["headings"])
+    return replace(PROSE, language=language.code), Layout(_HEADED, headings, language.code)
 
 
 def spare_heading(language: Language) -> Heading:
@@ -108,3 +178,13 @@ def anatomy_named(title: str) -> tuple[str, ...]:
         if re.search("|".join(_DATA["titles"][anatomy]), title, re.IGNORECASE)
     )
     return tuple(found) or (GENERAL,)
+
+
+def _is_named(layout: Layout, name: str) -> bool:
+    return layout.name.casefold() == " ".join(name.split()).casefold()
+
+
+def _has_words(description: str, words: str) -> bool:
+    """Return whether a description has the words whole: "AP" is not in "radiograph"."""
+    spaced = " ".join(description.replace("_", " ").split())
+    return bool(re.search(rf"(?<![a-z\d]){re.escape(words)}(?![a-z\d])", spaced, re.IGNORECASE))

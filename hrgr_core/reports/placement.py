@@ -6,10 +6,12 @@ by hand. The layout says what its own headings are for, and supplies those that 
 
 from collections.abc import Collection, Iterable, Sequence
 
-from hrgr_core.nlp.findings import ANATOMY, DEVICES, FINDINGS
-from hrgr_core.nlp.headings import HeadedPart, headed_parts
+from hrgr_core.drafts import Source
+from hrgr_core.nlp.findings import ANATOMY, DEVICES, FINDINGS, QUALIFIERS, findings_named
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.mentions import ParsedSentence
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.mentions import ParsedSentence, is_normal
 from hrgr_core.reports.editing import (
     Edit,
     Sentence,
@@ -20,7 +22,7 @@ from hrgr_core.reports.editing import (
     sentences_of,
 )
 from hrgr_core.reports.layouts import GENERAL, PROSE, Heading, Layout, spare_heading
-from hrgr_core.reports.provenance import DEFAULT_TEXT, SourcedText
+from hrgr_core.reports.provenance import DEFAULT_TEXT, STRUCTURE, SourcedText
 from hrgr_core.templates.library import TemplateLibrary
 
 BLANK = "[…]"
@@ -29,8 +31,9 @@ _SUBJECTS = {
     "heart": "heart heart_position cardiomegaly pericardial_effusion",
     "mediastinum": "mediastinum mediastinum_position hilum aorta trachea vessels lymph_node "
     "mediastinal_widening hiatal_hernia pneumomediastinum",
-    "lungs": "lung lung_marking lung_lucency bronchi expanded mass edema opacity nodule atelectasis "
-    "interstitial hyperinflation low_volumes scarring granuloma bulla cavity bronchiectasis",
+    "lungs": "lung lung_marking lung_lucency bronchi expanded mass edema opacity nodule "
+    "atelectasis interstitial hyperinflation low_volumes scarring granuloma bulla cavity "
+    "bronchiectasis",
     "pleura": "pleura costophrenic_angle pneumothorax effusion pleural_thickening",
     "abdomen": "abdomen diaphragm pneumoperitoneum elevated_diaphragm",
     "bones": "bone spine rib thoracic_cage soft_tissue clavicle sternum shoulder chest_wall "
@@ -41,6 +44,8 @@ _ANATOMY_OF = {word: anatomy for anatomy, words in _SUBJECTS.items() for word in
 """By a finding or a concept, the anatomy that it is written under."""
 _NEIGHBOURS = {"pleura": "lungs", "heart": "mediastinum", "mediastinum": "heart"}
 """Where an anatomy is written when it has no heading of its own."""
+_DISTINCT = frozenset({"heart", "aorta", "trachea", "soft_tissue"})
+"""Parts of which an abnormality says nothing against their neighbours under the same heading."""
 _SIDES = frozenset({"left", "right"})
 
 
@@ -52,15 +57,16 @@ def place_sentence(
     They also remove the default text that it overrules, and add the heading if that is missing.
     """
     language = library.language
-    new = Sentence(0, len(sentence.text), sentence, parse_wording(sentence.text, language))
+    said = "" if sentence.spans[0].origin.question else sentence.text
+    new = Sentence(0, len(sentence.text), sentence, parse_wording(said, language))
     edits = overruled_default_edits(findings, [new], library, layout)
     findings = edited(findings, edits)
     parts = headed_parts(findings.text)
-    if not parts and (findings.text.strip() or not layout.is_headed):
+    if not is_headed(findings, layout):
         return [*edits, insertion(findings, len(findings.text), sentence, language)]
     if not parts:
         titles = (heading_label(each, language) + BLANK for each in layout.headings)
-        edits.append(Edit(0, len(findings.text), SourcedText.typed("\n".join(titles))))
+        edits.append(Edit(0, len(findings.text), _structure("\n".join(titles))))
         findings = edits[-1].applied_to(findings)
         parts = headed_parts(findings.text)
     written = [layout.heading(part.title) for part in parts]
@@ -70,13 +76,36 @@ def place_sentence(
     part = parts[written.index(heading)]
     if findings.text[part.body_start : part.end] == BLANK:
         return [*edits, Edit(part.body_start, part.end, sentence)]
-    return [*edits, insertion(findings, part.end, sentence, language)]
+    # What is abnormal goes before the normal sentences that the app wrote.
+    own = (s for s in sentences_of(findings, language) if part.start <= s.start < part.end)
+    normal = (s.start for s in own if s.parsed.is_normal and s.origin.source is not Source.USER)
+    position = part.end if new.parsed.is_normal else next(normal, part.end)
+    return [*edits, insertion(findings, position, sentence, language)]
+
+
+def place_sentences(
+    findings: SourcedText, sentences: Iterable[Sentence], library: TemplateLibrary, layout: Layout
+) -> list[Edit]:
+    """Return the edits that place each of the sentences in turn."""
+    edits: list[Edit] = []
+    for sentence in sentences:
+        placing = place_sentence(findings, sentence.content, library, layout)
+        findings, edits = edited(findings, placing), edits + placing
+    return edits
+
+
+def is_headed(findings: SourcedText, layout: Layout) -> bool:
+    """Return whether the findings have headings, or are empty and will be given some."""
+    return bool(headed_parts(findings.text)) or (layout.is_headed and not findings.text.strip())
 
 
 def heading_for(
     sentence: Sentence, headings: Sequence[Heading], library: TemplateLibrary
 ) -> Heading:
-    """Return the heading that a sentence belongs under, which may be the spare one."""
+    """Return the heading that a sentence stands or belongs under, which may be the spare one."""
+    for heading in headings:
+        if heading.title.casefold() == sentence.heading.casefold() or not heading.title:
+            return heading
     anatomy, language = anatomy_of(sentence, library), library.language
     words = _concepts(sentence.parsed) | {sentence.origin.question}
 
@@ -91,12 +120,19 @@ def heading_for(
     return spare_heading(language)
 
 
+def may_follow(sentence: str, after: Sentence, library: TemplateLibrary, layout: Layout) -> bool:
+    """Return whether a sentence can stand after another, as it belongs under no other heading."""
+    new = Sentence(0, 0, SourcedText.typed(sentence), parse_wording(sentence, library.language))
+    fitting = (GENERAL, *layout.heading(after.heading).anatomy)
+    return not after.heading or anatomy_of(new, library) in fitting
+
+
 def anatomy_of(sentence: Sentence, library: TemplateLibrary) -> str:
     """Return the anatomy of the sentence's template, or else of what it is chiefly about."""
     template, parsed = library.get(sentence.origin.template or ""), sentence.parsed
     if template and template.anatomy != GENERAL:
         return template.anatomy
-    stated = sorted(parsed.stated, key=lambda name: (name != "device", FINDINGS.index(name)))
+    stated = [name for name in ("device", *FINDINGS) if name in parsed.stated]
     said = [word for each in parsed.statements for word in sorted(each.concepts)]
     parts = [word for word in said if word in ANATOMY and word in _ANATOMY_OF]
     if stated[:1] in (["mass"], ["opacity"], ["nodule"]) and "lung" not in parts:
@@ -111,11 +147,6 @@ def heading_label(heading: Heading, language: Language) -> str:
     if not heading.title:
         return ""
     return heading.title + (": " if language.join(["", ""]) else "：")
-
-
-def part_at(parts: Sequence[HeadedPart], position: int) -> HeadedPart | None:
-    """Return the part of a headed text that a position is in."""
-    return next((part for part in reversed(parts) if part.start <= position), None)
 
 
 def is_default_text(sentence: Sentence) -> bool:
@@ -139,48 +170,82 @@ def overruled_default_edits(
     defaults = list(filter(is_default_text, sentences))
     if not defaults:
         return []
-    parts = headed_parts(findings.text)
-    headings = [layout.heading(part.title) for part in parts]
+    titles = [part.title for part in headed_parts(findings.text)] or [""]
+    headings = list(map(layout.heading, titles))
     abnormal = [each for each in others if not (each.parsed.is_normal or is_default_text(each))]
     placed = [(each, heading_for(each, headings, library)) for each in abnormal]
     edits = []
     for default in reversed(defaults):
-        part = part_at(parts, default.start)
-        heading = headings[parts.index(part)] if part else None
-        if default.parsed.assumed_absent.intersection(still_open) or any(
-            _overrules(other, default.parsed, is_beside=heading in (own, None))
-            for other, own in placed
-        ):
+        heading = layout.heading(default.heading)
+        if overrules([(s, own == heading) for s, own in placed], still_open, default, heading):
             edits.append(removal(findings, default.start, default.end))
             findings = edits[-1].applied_to(findings)
     return edits
 
 
-def _overrules(other: Sentence, default: ParsedSentence, *, is_beside: bool) -> bool:
-    """Return whether an abnormal sentence or a question leaves no room for a default sentence.
+def overrules(
+    abnormal: Iterable[tuple[Sentence, bool]],
+    still_open: Collection[str],
+    default: Sentence,
+    heading: Heading,
+) -> bool:
+    """Return whether abnormal sentences or open findings leave no room for a default sentence.
 
-    `is_beside` says that they share a heading. There, a default stays only if it is certain to be
-    about something else.
+    Each sentence comes with whether it shares the default's heading. There, a default stays only if
+    it is certain to be about something else.
     """
-    question, parsed = other.origin.question, other.parsed
-    if question in default.assumed_absent:
-        return True
+    parsed = default.parsed
+    alone = parse_wording(default.text, language_of(default.text))
+    # "Nil of note." and a bare "Normal." speak for all that their heading is about.
+    is_sweeping = not (alone.is_understood and alone.is_normal) or alone.topics != parsed.topics
+    for finding in still_open:
+        if finding in parsed.assumed_absent:
+            return True
+        if is_sweeping and {_ANATOMY_OF.get(finding), GENERAL} & _written_under(heading):
+            return True
+    return any(
+        (is_beside and is_sweeping) or _contradicts(other, parsed, is_beside=is_beside)
+        for other, is_beside in abnormal
+    )
+
+
+def _written_under(heading: Heading) -> set[str]:
+    """Return a titled heading's own anatomy. Untitled prose is about everything."""
+    return set(heading.anatomy) - {GENERAL} if heading.title else {GENERAL}
+
+
+def _contradicts(other: Sentence, default: ParsedSentence, *, is_beside: bool) -> bool:
+    parsed = other.parsed
+    if other.origin.question:
+        return other.origin.question in default.assumed_absent
     if parsed.stated & (default.denied if default.excepts else default.assumed_absent):
         return True
-    if not (question or parsed.statements):
-        return False
-    if not default.is_understood or not default.is_normal:
-        return is_beside or bool(default.topics & parsed.topics)
+    unknown = [
+        each for each in parsed.statements if not (is_normal(each) or findings_named(each.concepts))
+    ]
+    words = frozenset().union(*(each.concepts for each in unknown))
+    denied = (
+        each.concepts - QUALIFIERS
+        for each in default.statements
+        if not findings_named(each.concepts)
+    )
+    if any(each and each <= words for each in denied):  # "No pneumomediastinum"
+        return True
     called_normal = {t.removeprefix("part:") for t in default.topics if t.startswith("part:")}
-    if question or parsed.stated:
-        is_chronic = any("acute" in each.concepts for each in default.statements)
-        return is_beside and not is_chronic and bool(called_normal & _concepts(parsed))
-    named = _concepts(parsed) & ANATOMY
-    return bool(called_normal & named or (called_normal and is_beside and not named))
+    if parsed.stated:  # "No acute bony abnormality" leaves room for degenerative change.
+        is_about_acute = any("acute" in each.concepts for each in default.statements)
+        return not is_about_acute and is_beside and bool(called_normal & _concepts(parsed))
+    # An abnormality that is no known finding may lie in the very part that is called normal.
+    named = words & ANATOMY
+    return bool(called_normal & named or (called_normal and is_beside and not named & _DISTINCT))
 
 
 def _concepts(parsed: ParsedSentence) -> frozenset[str]:
     return frozenset().union(*(each.concepts for each in parsed.statements))
+
+
+def _structure(text: str) -> SourcedText:
+    return SourcedText.from_pieces([(text, STRUCTURE)])
 
 
 def _new_line(
@@ -195,5 +260,5 @@ def _new_line(
         position, before, after = following.start, label, "\n"
     else:
         position, before, after = parts[-1].end, f"\n{label}", ""
-    line = (SourcedText.typed(before), body, SourcedText.typed(after))
+    line = (_structure(before), body, _structure(after))
     return Edit(position, position, SourcedText.from_pieces(p for e in line for p in e.pieces()))

@@ -43,6 +43,8 @@ class Origin:
 TYPED = Origin()
 DEFAULT_TEXT = Origin(Source.DEFAULT, from_layout=True)
 """The origin of a layout's default text, which is from no draft and no template."""
+STRUCTURE = Origin(Source.DEFAULT)
+"""The origin of a layout's headings and blanks, which belong to no sentence."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from hrgr_core.drafts import Draft, Question, Region, Source
 from hrgr_core.nlp import languages
+from hrgr_core.nlp.headings import LABEL
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.reports.editing import Edit, Sentence, removal, sentences_of
@@ -96,7 +97,7 @@ def answered_question_edits(
     start of "massive".
     """
     sentences = sentences_of(report, language)
-    said = [each for each in sentences if not is_typing or _is_finished(each, report.text)]
+    said = [each for each in sentences if not is_typing or is_finished(each, report.text)]
     edits = []
     for sentence in reversed(sentences):
         if (finding := sentence.origin.question) is None:
@@ -156,5 +157,7 @@ def _rules_out(denial: Mention, asked: AskedQuestion) -> bool:
     return not (denial.implied and denial.partial)
 
 
-def _is_finished(sentence: Sentence, text: str) -> bool:
-    return sentence.text.endswith(_CLOSING_MARKS) or text.startswith("\n", sentence.end)
+def is_finished(sentence: Sentence, text: str) -> bool:
+    """Return whether it has a closing mark, or its line was ended. A heading's line always is."""
+    is_ended = text.startswith("\n", sentence.end) and not LABEL.match(text, sentence.end + 1)
+    return sentence.text.endswith(_CLOSING_MARKS) or is_ended

@@ -6,12 +6,14 @@ the report call anything normal that it did not call normal before.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.names import finding_label
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
+from hrgr_core.reports.arranging import arranged
 from hrgr_core.reports.editing import (
     Edit,
     Sentence,
@@ -21,8 +23,15 @@ from hrgr_core.reports.editing import (
     sentences_of,
 )
 from hrgr_core.reports.fields import is_filled_from
-from hrgr_core.reports.placement import is_default_text
-from hrgr_core.reports.provenance import Drafts, Origin, SourcedText, offered_wording
+from hrgr_core.reports.layouts import PROSE, Heading, Layout
+from hrgr_core.reports.placement import (
+    heading_for,
+    is_default_text,
+    is_headed,
+    overrules,
+    place_sentences,
+)
+from hrgr_core.reports.provenance import TYPED, Drafts, Origin, SourcedText, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
 from hrgr_core.translation import tr
 
@@ -43,8 +52,14 @@ class TickEditor:
     """Works out which sentences some ticks take out of a report, and which they put in."""
 
     def __init__(
-        self, report: SourcedText, drafts: Drafts, library: TemplateLibrary, ticks: Ticks
+        self,
+        report: SourcedText,
+        drafts: Drafts,
+        library: TemplateLibrary,
+        ticks: Ticks,
+        layout: Layout = PROSE,
     ) -> None:
+        self._layout = layout
         self._report = report
         self._library = library
         self._sentences = sentences_of(report, library.language)
@@ -95,7 +110,9 @@ class TickEditor:
             normal.remove(fitting)
             self._dropped |= self._sharing_a_topic(fitting.parsed)
             self._added.append(fitting)
-        return self._as_edits()
+        return (
+            self._as_headed_edits() if is_headed(self._report, self._layout) else self._as_edits()
+        )
 
     def _apply_to_templates(self, ticks: Mapping[str, bool]) -> None:
         for template_id, is_on in ticks.items():
@@ -162,6 +179,20 @@ class TickEditor:
                 continue
             report = edits[-1].applied_to(report)
         return edits
+
+    def _as_headed_edits(self) -> list[Edit]:
+        """Return the edits that put answers in their questions' places, and the rest by heading."""
+        report, edits = self._report, []
+        answers = {finding: new for new, finding in self._answered.items()}
+        added = list(self._added)
+        for old in (self._sentences[index] for index in sorted(self._dropped, reverse=True)):
+            if answer := answers.pop(old.origin.question or "", None):
+                added.remove(answer)
+                edits.append(Edit(old.start, old.end, answer.content))
+            else:
+                edits.append(removal(report, old.start, old.end))
+            report = edits[-1].applied_to(report)
+        return edits + place_sentences(report, added, self._library, self._layout)
 
     def _place(self, new: Sentence) -> int:
         """Return the index of the sentence that it replaces, or else one after its anatomy."""
@@ -232,13 +263,14 @@ def normal_report_edits(
     drafts: Drafts,
     library: TemplateLibrary,
     ticks: Mapping[str, bool],
+    layout: Layout = PROSE,
 ) -> tuple[list[Edit], list[Sentence]]:
     """Return the edits that put `normal` in place of the model's sentences, and those that stay.
 
     A sentence on a ticked finding stays, because that finding is the radiologist's, whoever
     worded it.
     """
-    language, edits, kept = library.language, [], []
+    language, edits, kept, whole = library.language, [], [], len(findings.text)
     for sentence in reversed(sentences_of(findings, language)):
         is_ticked = any(ticks.get(finding) for finding in sentence.parsed.stated)
         if is_ticked or not is_as_drafted(sentence, drafts, library):
@@ -247,6 +279,12 @@ def normal_report_edits(
             edits.append(removal(findings, sentence.start, sentence.end))
             findings = edits[-1].applied_to(findings)
     new = SourcedText.typed(normal)
+    if not layout.is_headed:  # The reader may have given it headings of their own.
+        layout = Layout("", tuple(Heading.titled(part.title) for part in headed_parts(normal)))
+        if not kept and headed_parts(findings.text) + headed_parts(normal):
+            return [Edit(0, whole, new)], kept
+    if layout.is_headed:
+        return [Edit(0, whole, _normal_by_heading(kept[::-1], new, library, layout))], kept
     if kept:
         clauses = SourcedText.typed(_split_chained_clauses(normal, language))
         rest = sentences_to_add(kept, sentences_of(clauses, language))
@@ -254,6 +292,54 @@ def normal_report_edits(
     if new.text:
         edits.append(insertion(findings, len(findings.text), new, language))
     return edits, kept
+
+
+def _normal_by_heading(
+    kept: Sequence[Sentence], normal: SourcedText, library: TemplateLibrary, layout: Layout
+) -> SourcedText:
+    """Return the kept sentences under their headings, with what they leave of a normal report."""
+    language = library.language
+    own = sentences_of(normal, language)
+    if kept or not headed_parts(normal.text):  # The links of a chain may have different headings.
+        own = tuple(link for sentence in own for link in _links(sentence, language))
+    abnormal = [
+        (s, heading_for(s, layout.headings, library)) for s in kept if not s.parsed.is_normal
+    ]
+    added = []
+    for new in sentences_to_add(kept, own) if kept else own:
+        heading = heading_for(new, layout.headings, library)
+        if not overrules([(s, at == heading) for s, at in abnormal], (), new, heading):
+            added.append(new)
+    return arranged([*kept, *added], library, layout)
+
+
+def _links(sentence: Sentence, language: Language) -> Sequence[Sentence]:
+    text = _split_chained_clauses(sentence.text, language)
+    if text == sentence.text:
+        return [sentence]
+    links = sentences_of(SourcedText.typed(text), language)
+    return [replace(link, heading=sentence.heading) for link in links]
+
+
+def appended_draft_edits(
+    findings: SourcedText,
+    added: Sequence[Sentence],
+    library: TemplateLibrary,
+    layout: Layout,
+    undeniable: Collection[str],
+) -> list[Edit]:
+    """Return the edits that add a draft's sentences below the findings, or under their headings."""
+    written, language = findings.text, library.language
+    if headed_parts(written):
+        return place_sentences(findings, added, library, layout)
+    if layout.is_headed:
+        every = [*sentences_of(findings, language), *added]
+        return [Edit(0, len(written), arranged(every, library, layout, undeniable))]
+    gap = "\n" if written and not written.endswith("\n") else ""
+    new = SourcedText.joined((each.content for each in added), language)
+    return [
+        Edit(len(written), len(written), SourcedText.from_pieces([(gap, TYPED), *new.pieces()]))
+    ]
 
 
 def sentences_to_add(

@@ -8,10 +8,12 @@ from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from hrgr_core.drafts import Draft, DraftSentence
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import Meaning, Mention, ParsedSentence
-from hrgr_core.nlp.sections import split_report
+from hrgr_core.nlp.sections import findings_as_sentences
+from hrgr_core.reports.arranging import draft_as_offered
 from hrgr_core.reports.provenance import Fate, SourcedText
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
 from hrgr_core.templates.mining import SentenceCounter
@@ -65,8 +67,7 @@ class ReportIndex:
         self.reports += 1
         drafts = {id_: draft for id_, draft in drafts.items() if draft.language == written_in.code}
         # An imported report may hold other sections under their headings.
-        sections = split_report(findings.text, self.language).sections
-        text = sections.get("findings", "")
+        text = findings_as_sentences(findings.text, self.language)
         counted = [*self.counter.add(text), *self._compound_sentences(text)]
         self._wordings.update({wording_key(sentence) for sentence, _ in counted})
         for meaning in {meaning for _, meaning in counted}:
@@ -166,20 +167,26 @@ def _outcomes(
 ) -> Iterator[tuple[str, str, Usage]]:
     """Yield the id, offered text and usage of each template in the drafts.
 
-    The drafts are keyed by `Origin.redraft`. Of a redraft, only what reached the report counts.
+    The drafts are keyed by `Origin.redraft`. Of a redraft, only what reached the report counts. Nor
+    does a sentence count that the layout's default text stood in for.
     """
+    text = signed.text
+    for part in headed_parts(text):
+        text = text[: part.start].ljust(part.body_start) + text[part.body_start :]
+    offered = draft_as_offered(drafts[None], signed).spans if None in drafts else ()
+    shown = {(None, span.origin.sentence) for span in offered}
     written = [
-        (language.normalise(signed.text[start:end]), _sources(signed, start, end))
-        for start, end in (language.unit_spans(signed.text) if drafts else ())
+        (language.normalise(text[start:end]), _sources(signed, start, end))
+        for start, end in (language.unit_spans(text) if drafts else ())
     ]
     counted: set[str] = set()
     for redraft, draft in drafts.items():
         for index, sentence in enumerate(draft.sentences):
-            descendants = [text for text, sources in written if (redraft, index) in sources]
+            descendants = [unit for unit, sources in written if (redraft, index) in sources]
             if (
                 sentence.template
                 and sentence.template not in counted
-                and (descendants or not redraft)
+                and (descendants or (redraft, index) in shown)
             ):
                 counted.add(sentence.template)
                 fate, rewritten_as = _fate(sentence, descendants, written, language)

@@ -49,6 +49,7 @@ _COMMANDS = {
 }
 _GROUPS = {
     "templates": "templates.templates_app",
+    "layouts": "layouts.layouts_app",
     "words": "templates.words_app",
     "models": "models.models_app",
     "connections": "pacs.connections_app",

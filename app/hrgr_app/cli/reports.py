@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -17,11 +18,12 @@ from hrgr_app.cli.options import (
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable
 from hrgr_app.services.draft_paths import find_studies
+from hrgr_app.services.layouts import peek_at_layouts
 from hrgr_app.services.models import checked_active_folder
 from hrgr_app.services.settings import choose_report_language, report_language
 from hrgr_app.services.templates import peek_at_library
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.drafts import Draft, DraftSentence, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.io.text_files import decode_text, read_text_file
@@ -30,6 +32,9 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language, language_of, sentences_by_language
 from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS, split_report
 from hrgr_core.reports import checks
+from hrgr_core.reports.arranging import DraftLines, draft_lines
+from hrgr_core.reports.layouts import choose_layout
+from hrgr_core.reports.placement import BLANK
 
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
 _REGION_KEYS = ("finding", "x", "y", "side", "zone")
@@ -89,6 +94,7 @@ def draft(
 
     folder = model or checked_active_folder(workspace)
     library = peek_at_library(workspace, folder, parse_language(language)).for_reports
+    layouts = peek_at_layouts(workspace)
     found = find_studies(named, split)
     print_warnings(found.warnings)
     for error in found.left_out:
@@ -105,12 +111,13 @@ def draft(
     complete, printed = not found.left_out, set()
     for study in found.studies:
         result = drafter.draft(study.images, findings)
-        text = drafter.language.join(s.text for s in result.sentences)
+        layout = choose_layout([layouts], study.procedure, drafter.language)
+        lines = draft_lines(result, library, layout)
         if as_json:
-            print(_draft_json(study.name, text, result), flush=True)
+            print(_draft_json(study.name, lines, result, drafter.language), flush=True)
         else:
             heading = f"{study.name}\n" if len(found.studies) > 1 else ""
-            print(heading + _draft_text(result, drafter.language), flush=True)
+            print(heading + _draft_text(lines, result, drafter.language), flush=True)
         for warning in result.warnings:
             unreadable = warning.kind == WarningKind.UNREADABLE_IMAGE
             complete &= not unreadable
@@ -211,16 +218,22 @@ def language_(
             print(report_language(tx).code)
 
 
-def _draft_text(result: Draft, language: "Language") -> str:
+def _findings_text(
+    lines: DraftLines, language: Language, shown: Callable[[DraftSentence], str]
+) -> str:
+    return "\n".join(label + (language.join(map(shown, own)) or BLANK) for label, own in lines)
+
+
+def _with_caveat(sentence: DraftSentence) -> str:
+    unseen = ", ".join(sentence.not_assessed).replace("_", " ")
+    return f"{sentence.text} [Not assessed by the model: {unseen}.]" if unseen else sentence.text
+
+
+def _draft_text(laid_out: DraftLines, result: Draft, language: "Language") -> str:
     """Return the draft for a person to read, with all that the model does not vouch for marked."""
     if result.declined:
         return "(no draft)"
-    sentences = []
-    for sentence in result.sentences:
-        unseen = ", ".join(sentence.not_assessed).replace("_", " ")
-        marked = f"{sentence.text} [Not assessed by the model: {unseen}.]"
-        sentences.append(marked if unseen else sentence.text)
-    lines = [language.join(sentences)]
+    lines = [_findings_text(laid_out, language, _with_caveat)]
     places = {r.finding: " ".join(filter(None, (r.side, r.zone))) for r in result.regions}
     for name in result.open:
         place = f" ({places[name]})" if places.get(name) else ""
@@ -230,15 +243,16 @@ def _draft_text(result: Draft, language: "Language") -> str:
     return "\n".join(lines)
 
 
-def _draft_json(study: str, text: str, result: Draft) -> str:
+def _draft_json(study: str, lines: DraftLines, result: Draft, language: Language) -> str:
     sentences = [
         {"text": s.text, "source": s.source, "template": s.template, "not_assessed": s.not_assessed}
-        for s in result.sentences
+        for _, own in lines
+        for s in own
     ]
     ratio = result.cardiothoracic_ratio
     fields = {
         "study": study,
-        "findings": text,
+        "findings": _findings_text(lines, language, lambda sentence: sentence.text),
         "sentences": sentences,
         "probabilities": result.probabilities,
         "warnings": [warning.message for warning in result.warnings],

@@ -19,6 +19,7 @@ class DraftInput:
 
     name: str
     images: list[Path]
+    procedure: str = ""
 
 
 @dataclass
@@ -92,7 +93,7 @@ class _StudyGrouper:
             # Two patients under one Study Instance UID are never drafted as one.
             key = (header.study_uid, header.patient_id, header.patient_name, header.birth_date)
             if key not in self._dicom:
-                self._dicom[key] = DraftInput(header.study_uid, [])
+                self._dicom[key] = DraftInput(header.study_uid, [], header.study_description)
                 self.found.studies.append(self._dicom[key])
             self._dicom[key].images.append(path)
             self._instances.add(header.instance_uid)

@@ -20,7 +20,7 @@ from hrgr_core.model.bundle import Model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.labeller import label_report, stated_findings
 from hrgr_core.nlp.languages import language_of
-from hrgr_core.nlp.sections import split_report
+from hrgr_core.nlp.sections import findings_as_sentences
 from hrgr_core.training.tuning.events import COMPARING, EXAMINING, Advanced, OnAdvance
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy
 from hrgr_core.translation import mark
@@ -71,7 +71,7 @@ def examine_studies(
             skipped[OTHER_LANGUAGE] += 1
             continue
         # An imported report may hold other sections under their headings.
-        text = split_report(study.findings, language).sections.get("findings", "")
+        text = findings_as_sentences(study.findings, language)
         if not language.sentences(text):
             skipped[mark("without findings")] += 1
             continue

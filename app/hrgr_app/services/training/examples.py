@@ -8,8 +8,10 @@ from hrgr_app.services.approved_words import read_allowlist, reader_names
 from hrgr_app.services.settings import language_to_learn
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.sections import findings_as_sentences
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
 from hrgr_core.translation import mark, tr
 from hrgr_db import studies, training_examples
@@ -89,7 +91,10 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
         for study, lesson in page.items():
             paths = tuple(view.instance.path for view in views[study] if view.instance.path)
             names = [studies.get_study(tx, study).patient.identity.name, *readers]
-            masked = allowlist.mask(findings[study], names)
+            text = findings[study]
+            if headed_parts(text):  # A masked heading could no longer be told from a sentence.
+                text = findings_as_sentences(text, language_of(text))
+            masked = allowlist.mask(text, names)
             found.append(SignedStudy(str(study), patient_key(lesson), paths, masked))
     return tuple(found)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
 
+from hrgr_app.services.layouts import read_layouts
 from hrgr_app.services.models import ModelRegistry, read_registry
 from hrgr_app.services.settings import chosen_report_language, report_language
 from hrgr_app.services.training.examples import TrainingExamples, read_examples
@@ -15,8 +16,13 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE
 from hrgr_core.evaluation.text import word_edits
+from hrgr_core.nlp.labeller import without_headings
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
+from hrgr_core.reports.arranging import draft_lines, layout_of
+from hrgr_core.reports.layouts import stock_layouts
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough_reports
 from hrgr_db import training_examples
 from hrgr_db.database import Transaction
@@ -159,11 +165,16 @@ def read_overview(
 
 def read_edit_counts(tx: Transaction) -> list[EditCount]:
     """Count the edits in the latest signed reports that began as a draft."""
-    found = []
+    found, known = [], [each for own in read_layouts(tx).values() for each in own.layouts]
     for signed_at, draft, findings in training_examples.edited_drafts(tx, _LATEST_REPORTS):
         written_in = language(draft.language)
-        offered = written_in.scored_tokens(written_in.join(s.text for s in draft.sentences))
-        if offered and (signed := written_in.scored_tokens(findings)):
+        layouts = (*known, *stock_layouts(written_in))
+        layout = layout_of(SourcedText.typed(findings), written_in, layouts)
+        lines = draft_lines(draft, TemplateLibrary((), written_in), layout)
+        drafted = "\n".join(label + written_in.join(s.text for s in own) for label, own in lines)
+        offered = written_in.scored_tokens(without_headings(drafted, written_in))
+        signed = written_in.scored_tokens(without_headings(findings, written_in))
+        if offered and signed:
             day = signed_at.astimezone().date()
             found.append(EditCount(day, draft.model, word_edits(offered, signed), len(signed)))
     return found

@@ -20,9 +20,9 @@ from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import report_style
 from hrgr_app.ui.editor.marks import Mark, mark_format
+from hrgr_core.reports.arranging import draft_as_offered
 from hrgr_core.reports.document import Change, ReportDocument
 from hrgr_core.reports.provenance import DiffKind, word_diff
-from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 
@@ -118,8 +118,9 @@ class ChangesView(QTextEdit):
     def _compare(self) -> None:
         if self.isHidden():
             return
-        draft, written = self._report.draft, self._report.findings.text
-        offered = draft_with_questions(draft.draft).text if draft else ""
+        draft, findings = self._report.draft, self._report.findings
+        known, written = [self._report.layout], findings.text
+        offered = draft_as_offered(draft.draft, findings, known).text if draft else ""
         removed = QTextCharFormat()
         removed.setForeground(colour("error"))
         removed.setFontStrikeOut(True)

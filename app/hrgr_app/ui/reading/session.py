@@ -72,6 +72,7 @@ class ReadingSession(QObject):
         self.edited.connect(self.autosave.note_edit)
         self.edited.connect(self.lease.note_activity)
         events.changed.connect(self.refresh)
+        reader.changed.connect(self.refresh)  # Another reader may have another layout.
         self.lease.outdated.connect(self.refresh)
         self.autosave.conflicted.connect(self._update_state)
 
@@ -211,6 +212,7 @@ class ReadingSession(QObject):
 
     def _load(self, case: Case, offer: StoredDraft | None) -> None:
         state = self._stored_state()
+        self.document.layout_in = partial(case.layout_for, self._reader.user)
         self.document.load(case.report, case.draft, case.redrafts, offer=offer, state=state)
         self.autosave.begin(case.study)
 
@@ -231,6 +233,8 @@ class ReadingSession(QObject):
             self.case = case
             self.autosave.follow(case.study)
             self._update_state()
+            if not case.study.status.has_report:  # A begun report keeps its layout.
+                self.document.set_layouts(partial(case.layout_for, self._reader.user))
             self.updated.emit(case)
         elif case.study.report_revision > on_screen.report_revision:
             self._on_written_elsewhere(case, on_screen)
