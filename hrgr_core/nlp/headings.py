@@ -17,6 +17,7 @@ LABEL = re.compile(rf"^[ \t\u3000]*(?P<title>{TITLE})[:：][ \t\u3000]*", re.MUL
 FEWEST_HEADINGS = 2
 """A single label, such as "Note:", is part of its sentence."""
 _CLAUSE_END = re.compile(r"[,;，；、伴并]| (?:and|with) ")
+_WHOLE_ORGANS = frozenset({"lung", "bone"})
 _FINDINGS_IN_TITLES = frozenset({"device", "surgical_changes"})
 
 
@@ -69,8 +70,12 @@ def without_idle_heading(sentence: str, concepts_of: Callable[[str], Sequence[st
         return sentence
     if not any(map(str.isalnum, rest)):
         return "" if named else sentence
+    if rest.lower().startswith("there "):
+        return rest
     clause = concepts_of(_CLAUSE_END.split(rest, maxsplit=1)[0])
     subject = next((each for each in clause if each not in CUES and each not in PLACES), None)
     has_own_part = subject in ANATOMY or not parts.isdisjoint(clause)
-    has_own_finding = len(parts) != 1 and findings_named(set(clause))
+    # One part may narrow the finding that follows it, as in "Mediastinum: no mass".
+    may_narrow = len(parts) == 1 and parts.isdisjoint(_WHOLE_ORGANS)
+    has_own_finding = not may_narrow and findings_named(set(clause))
     return rest if has_own_part or has_own_finding else sentence

@@ -1,54 +1,32 @@
 """Reading a study: opening it, recording its drafts, and saving and signing its report."""
 
-from collections.abc import Collection
-from collections.abc import Sequence
-from dataclasses import dataclass
-from dataclasses import field
-from dataclasses import replace
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
+
 from hrgr_app.services.corrections import draft_for_corrected_age
-from hrgr_app.services.layouts import LayoutSets
-from hrgr_app.services.layouts import read_layouts
+from hrgr_app.services.layouts import LayoutSets, read_layouts
 from hrgr_app.services.pacs.outbox import queue_report
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.drafts import Draft
-from hrgr_core.drafts import WarningKind
+from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
-from hrgr_core.reports.layouts import Layout
-from hrgr_core.reports.layouts import choose_layout
+from hrgr_core.reports.layouts import Layout, choose_layout
 from hrgr_core.reports.problems import Problem
-from hrgr_core.reports.report import Report
-from hrgr_core.reports.report import Section
-from hrgr_core.reports.report import StoredDraft
-from hrgr_core.reports.signing import require_complete
-from hrgr_core.reports.signing import require_filled
+from hrgr_core.reports.report import Report, Section, StoredDraft
+from hrgr_core.reports.signing import require_complete, require_filled
 from hrgr_core.translation import tr
-from hrgr_db import audit
-from hrgr_db import corrections
-from hrgr_db import leases
-from hrgr_db import models
-from hrgr_db import reopenings
-from hrgr_db import reports
-from hrgr_db import studies
-from hrgr_db import templates
-from hrgr_db.audit import AuditAction
-from hrgr_db.audit import AuditEvent
+from hrgr_db import audit, corrections, leases, models, reopenings, reports, studies, templates
+from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.leases import Lease
-from hrgr_db.records import Identity
-from hrgr_db.records import Image
-from hrgr_db.records import Status
-from hrgr_db.records import Study
-from hrgr_db.records import User
-from hrgr_db.reports import Addendum
-from hrgr_db.reports import ReportVersion
-from hrgr_db.reports import Signature
+from hrgr_db.records import Identity, Image, Status, Study, User
+from hrgr_db.reports import Addendum, ReportVersion, Signature
 from hrgr_db.studies import Conflict
-import re
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
