@@ -1,21 +1,19 @@
 """The Backups command and its dialog, and the notice of a backup that failed."""
 
-from pathlib import Path
-
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFileDialog,
     QProgressBar,
-    QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.jobs.backups import Backups
 from hrgr_app.services.backup import CopyResult
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.dialogs import Dialog, file_dialog
 from hrgr_app.ui.common.notices import Level, Notifier
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.progress import Progress
@@ -64,13 +62,11 @@ class BackupController(QObject):
             self._notifier.show_status(tr("The backup has finished."))
 
 
-class BackupDialog(QDialog):
+class BackupDialog(Dialog):
     """Shows when the last backup was made, and makes a backup or a complete copy now."""
 
     def __init__(self, workspace: Workspace, backups: Backups, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Backups"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Backups"), parent)
         self.setFixedWidth(600)
         self._backups = backups
         self._folder = workspace.folder / BACKUP_FOLDER
@@ -98,20 +94,23 @@ class BackupDialog(QDialog):
             "disk. The copy holds patient data, and is not encrypted."
         ).format(self._folder)
         restoring = tr("To go back to a backup, close HRGR and run `hrgr restore`.")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(22, 20, 22, 18)
-        column.setSpacing(10)
-        column.addWidget(self.last)
-        column.addWidget(text_label(explanation, wraps=True))
-        column.addWidget(text_label(restoring, "muted", wraps=True))
-        for widget in (self._progress, self.outcome, buttons):
-            column.addWidget(widget)
+        vbox(
+            self.last,
+            text_label(explanation, wraps=True),
+            text_label(restoring, "muted", wraps=True),
+            self._progress,
+            self.outcome,
+            buttons,
+            parent=self,
+            margins=(22, 20, 22, 18),
+            spacing=10,
+        )
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, tr("Choose a folder for the complete copy"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = file_dialog(
+            self, tr("Choose a folder for the complete copy"), self._backups.copy_to
+        )
         dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(lambda folder: self._backups.copy_to(Path(folder)))
         dialog.open()
 
     def _show_state(self) -> None:

@@ -6,6 +6,7 @@ from typing import Protocol
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from hrgr_app.ui.common.dialogs import message_box
 from hrgr_core.translation import tr
 
 _SAVE_TIMEOUT_MS = 3000
@@ -89,12 +90,9 @@ class CloseGuard(QObject):
     def _ask(self, question: str, failure: str = "") -> None:
         if self._box or not self._is_quitting:
             return
-        box = self._box = QMessageBox(
-            QMessageBox.Icon.Warning, tr("Not saved"), question, parent=self._widget.window()
-        )
-        box.setTextFormat(Qt.TextFormat.PlainText)
+        box = self._box = message_box(self._widget.window(), tr("Not saved"), question)
+        box.setIcon(QMessageBox.Icon.Warning)
         box.setInformativeText(failure)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         roles = QMessageBox.ButtonRole
         box.setDefaultButton(box.addButton(tr("Stay"), roles.RejectRole))
         leave = box.addButton(tr("Quit anyway"), roles.DestructiveRole)

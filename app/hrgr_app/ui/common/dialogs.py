@@ -1,6 +1,7 @@
-"""The base of dialogs that use the database, and small helpers for dialogs. None blocks."""
+"""The base classes of dialogs, and small helpers for dialogs. None blocks."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -8,35 +9,40 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
+    QFileDialog,
     QMessageBox,
     QPlainTextEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 from shiboken6 import isValid
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import page_style, paragraph
 
 _Result = TypeVar("_Result")
 
 
-class TaskDialog(QDialog):
-    """A dialog that stays open while its database tasks run, and shows their outcome."""
+class Dialog(QDialog):
+    """A dialog that is deleted when it closes."""
 
-    def __init__(self, database: TaskQueue, title: str, parent: QWidget) -> None:
+    def __init__(self, title: str, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+
+class TaskDialog(Dialog):
+    """A dialog that stays open while its database tasks run, and shows their outcome."""
+
+    def __init__(self, database: TaskQueue, title: str, parent: QWidget) -> None:
+        super().__init__(title, parent)
         self.setStyleSheet(page_style())
         self._database = database
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(22, 20, 22, 18)
-        self.column.setSpacing(10)
+        self.column = vbox(parent=self, margins=(22, 20, 22, 18), spacing=10)
         self.outcome = paragraph()
         self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
@@ -62,21 +68,13 @@ class TaskDialog(QDialog):
 
     def confirm(self, question: str, verb: str, then: Callable[[], object]) -> None:
         """Ask a question, and call `then` if the reader presses the button named `verb`."""
-        box = QMessageBox(QMessageBox.Icon.NoIcon, self.windowTitle(), question, parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box = message_box(self, self.windowTitle(), question)
         box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
         box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: then())
         box.open()
 
     def add_buttons(self, left: list[QPushButton], right: list[QPushButton]) -> None:
-        row = QHBoxLayout()
-        for each in left:
-            row.addWidget(each)
-        row.addStretch()
-        for each in right:
-            row.addWidget(each)
-        self.column.addLayout(row)
+        self.column.addLayout(hbox(*left, STRETCH, *right))
 
 
 def button(text: str, on_click: Callable[[], object], *, is_default: bool = False) -> QPushButton:
@@ -88,23 +86,38 @@ def button(text: str, on_click: Callable[[], object], *, is_default: bool = Fals
 
 
 def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:
-    """Return a combo box of titles by their values, with the value `chosen` selected."""
+    """Return a combo box of titles by their values, with the value `chosen` selected.
+
+    A stored value that is not among them is added.
+    """
     combo = QComboBox()
-    for value, title in titles.items():
+    for value, title in {**titles, chosen: titles.get(chosen, chosen)}.items():
         combo.addItem(title, str(value))
     combo.setCurrentIndex(combo.findData(str(chosen)))
     return combo
 
 
+def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
+    """Return a box of plain text, which is deleted when it closes."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def file_dialog(parent: QWidget, title: str, on_chosen: Callable[[Path], object]) -> QFileDialog:
+    """Return a dialog that passes the chosen path on, and is deleted when it closes."""
+    dialog = QFileDialog(parent, title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: on_chosen(Path(name)))
+    return dialog
+
+
 def show_text(parent: QWidget, title: str, text: str) -> None:
     """Open a dialog with a long text that can be scrolled and copied."""
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(title, parent)
     dialog.resize(820, 440)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
-    column = QVBoxLayout(dialog)
-    column.addWidget(QPlainTextEdit(text, readOnly=True))
-    column.addWidget(buttons)
+    vbox(QPlainTextEdit(text, readOnly=True), buttons, parent=dialog)
     dialog.open()

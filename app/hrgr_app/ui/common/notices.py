@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.dialogs import show_text
 from hrgr_app.ui.common.theme import icon
 from hrgr_app.ui.common.widgets import text_label
@@ -100,9 +101,7 @@ class NoticeList(QWidget):
         super().__init__(parent)
         self._least_width = least_width
         self._topics: dict[str, tuple[Notice, ...]] = {}
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
+        self._column = vbox(parent=self, margins=0, spacing=4)
         self._rows: list[QWidget] = []
         self.hide()
 
@@ -134,10 +133,7 @@ class NoticeList(QWidget):
         row.setProperty("level", notice.level.value)
         symbol = QLabel()
         symbol.setPixmap(icon(_ICONS[notice.level], notice.level).pixmap(18, 18))
-        layout = QHBoxLayout(row)
-        layout.setContentsMargins(10, 6, 8, 6)
-        layout.setSpacing(8)
-        layout.addWidget(symbol)
+        layout = hbox(symbol, parent=row, margins=(10, 6, 8, 6), spacing=8)
         words = text_label(notice.text, wraps=True)
         words.setMinimumWidth(self._least_width)  # Or a long file name would squeeze the images.
         layout.addWidget(words, 1)

@@ -7,11 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,6 +18,7 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.users import account_users, choose_user, only_reader
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import User
@@ -108,20 +107,14 @@ class ReaderDialog(QDialog):
         self._accept.clicked.connect(self.accept)
         self.name.textChanged.connect(self._on_name_changed)
 
-        column = QVBoxLayout(self)
-        column.setContentsMargins(22, 20, 22, 18)
-        column.setSpacing(12)
+        column = vbox(parent=self, margins=(22, 20, 22, 18), spacing=12)
         column.addWidget(text_label(tr("Who is reading?"), "heading"))
         advice = tr("The reports that you sign will carry this name.")
         column.addWidget(text_label(advice, "muted", wraps=True))
         if known:
             column.addWidget(self._list_of(known))
         column.addWidget(self.name)
-        buttons = QHBoxLayout()
-        buttons.addStretch()
-        buttons.addWidget(later)
-        buttons.addWidget(self._accept)
-        column.addLayout(buttons)
+        column.addLayout(hbox(STRETCH, later, self._accept))
 
     def _list_of(self, known: Sequence[str]) -> QListWidget:
         names = QListWidget()

@@ -11,7 +11,6 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QHBoxLayout,
     QHeaderView,
     QLabel,
     QMenu,
@@ -21,10 +20,10 @@ from PySide6.QtWidgets import (
     QTreeView,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.commands import Command, key_names, without_mnemonic
 from hrgr_app.ui.common.theme import coloured_sheet
 from hrgr_resources import RESOURCES
@@ -90,9 +89,9 @@ def named(widget: _Widget, name: str) -> _Widget:
     return widget
 
 
-def paragraph(role: str = "") -> QLabel:
-    """Return an empty plain-text label that wraps."""
-    label = text_label(role=role, wraps=True)
+def paragraph(role: str = "", text: str = "") -> QLabel:
+    """Return a plain-text label that wraps."""
+    label = text_label(text, role, wraps=True)
     label.setMinimumWidth(1)  # Else a long word would widen the window.
     return label
 
@@ -168,9 +167,7 @@ class ButtonRow(QWidget):
         super().__init__()
         self.buttons: dict[str, QPushButton] = {}
         self._commands: list[Command] = []
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.addStretch()
+        self._row = hbox(STRETCH, parent=self, margins=0)
 
     def add(self, command: Command, label: str, role: str = "") -> None:
         def run() -> None:
@@ -233,8 +230,7 @@ class LazyPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column = vbox(parent=self, margins=0)
 
     def build(self) -> None:
         if not self._column.count():

@@ -10,10 +10,8 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 from shiboken6 import isValid
@@ -32,6 +30,7 @@ from hrgr_app.services.corrections import (
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
 from hrgr_app.ui.common.study_text import performed_text, status_text, study_title
 from hrgr_app.ui.common.theme import colour
@@ -67,14 +66,8 @@ class CorrectionDialog(TaskDialog):
         self.reason.textChanged.connect(self._show_state)
         self.confirm_button = button("", self._confirm)
         self.confirm_button.setProperty("role", "primary")
-        summary = QVBoxLayout()
-        summary.setSpacing(12)
-        summary.addWidget(self.demographics)
-        summary.addWidget(self.consequences)
-        summary.addStretch()
-        self.sides = QHBoxLayout()
-        self.sides.setSpacing(24)
-        self.sides.addLayout(summary, 6)
+        summary = vbox(self.demographics, self.consequences, STRETCH, spacing=12)
+        self.sides = hbox((summary, 6), spacing=24)
         self._heading = text_label(role="heading")
         self.column.addWidget(self._heading)
         self.column.addWidget(text_label(self._exam(study), "muted", wraps=True))
@@ -143,9 +136,7 @@ class MoveDialog(CorrectionDialog):
         self.picker = PatientPicker(workspace, lister, study)
         self.keeps_order = QCheckBox(tr("&Keep the accession number and the indication"))
         self.keeps_order.setToolTip(tr("Only if the order was for the right patient"))
-        choosing = QVBoxLayout()
-        choosing.addWidget(self.picker, 1)
-        choosing.addWidget(self.keeps_order)
+        choosing = vbox((self.picker, 1), self.keeps_order)
         self.sides.insertLayout(0, choosing, 4)
         self.picker.changed.connect(self._ask)
         self.keeps_order.toggled.connect(self._ask)
@@ -289,10 +280,7 @@ class PatientPicker(QTabWidget):
 
     def _known_page(self) -> QWidget:
         page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 10, 0, 0)
-        column.addWidget(self.search)
-        column.addWidget(self.table)
+        vbox(self.search, self.table, parent=page, margins=(0, 10, 0, 0))
         return page
 
     def _new_page(self) -> QWidget:
@@ -332,9 +320,8 @@ class RemovedStudiesDialog(TaskDialog):
     def __init__(
         self, workspace: Workspace, database: TaskQueue, events: WorkspaceEvents, parent: QWidget
     ) -> None:
-        super().__init__(database, "", parent)
+        super().__init__(database, tr("Removed studies"), parent)
         self._workspace = workspace
-        self.setWindowTitle(tr("Removed studies"))
         self.resize(1060, 460)
         self.studies: list[Study] | None = None
         self.table = Table()

@@ -7,14 +7,13 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.theme import colour, icon
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.reports.problems import Problem
@@ -62,17 +61,12 @@ class Confirmation(QFrame):
         self._fix.clicked.connect(lambda: self._on_clicked(self._choose))
         self.acknowledge_button = QPushButton()
         self.acknowledge_button.clicked.connect(lambda: self._on_clicked(self._acknowledge))
-        buttons = QHBoxLayout()
-        buttons.addStretch()
+        buttons = hbox(STRETCH)
         # The last lies where the Sign button was, so a click from habit must not pass a problem.
         for button in (self._back, self.acknowledge_button, self._fix):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 8, 8, 8)
-        column.addWidget(self._count)
-        column.addWidget(self._list)
-        column.addLayout(buttons)
+        vbox(self._count, self._list, buttons, parent=self, margins=8)
         self.hide()
 
     def ask(self, problems: Sequence[Problem], *, is_final: bool) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import (
@@ -31,6 +31,8 @@ from hrgr_app.services.export.release import (
 )
 from hrgr_app.services.reading import Case
 from hrgr_app.services.settings import Setting
+from hrgr_app.ui.common.boxes import vbox
+from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.export.page_layout import ReportPages
 from hrgr_app.ui.export.pdf import set_margins
@@ -156,9 +158,7 @@ class ExportOptionsDialog(QDialog):
         patient = (
             "  ".join(filter(None, (identity.name, identity.patient_id))) or case.study.exam.uid
         )
-        column = QVBoxLayout(self)
-        column.setContentsMargins(22, 20, 22, 18)
-        column.setSpacing(8)
+        column = vbox(parent=self, margins=(22, 20, 22, 18), spacing=8)
         column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         column.addStrut(420)
         column.addWidget(text_label(patient, "heading", wraps=True))
@@ -226,13 +226,11 @@ class PrintDialog(QPrintDialog):
             self.printed.emit(self._printer.outputFileName())
 
 
-class LetterheadDialog(QDialog):
+class LetterheadDialog(Dialog):
     """Edits the site's name and address, which head its reports."""
 
     def __init__(self, settings: Settings, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Letterhead"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Letterhead"), parent)
         self.resize(520, 280)
         self._settings = settings
         stored = settings.get(LETTERHEAD)

@@ -30,7 +30,8 @@ from hrgr_app.services.approved_words import (
 from hrgr_app.services.export.research import RESEARCH_WARNING, ResearchResult, export_collection
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.common.dialogs import TaskDialog, button, show_text
+from hrgr_app.ui.common.boxes import vbox
+from hrgr_app.ui.common.dialogs import TaskDialog, button, file_dialog, show_text
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.widgets import Table, text_label
 from hrgr_core.interop.deidentification.allowlist import Allowlist
@@ -80,9 +81,7 @@ class ResearchDialog(QDialog):
             "report and the annotations. Names, IDs, UIDs and file names are replaced, and each "
             "patient's dates are moved. The app can import the folder's table, and train on it."
         )
-        column = QVBoxLayout(self)
-        column.setContentsMargins(22, 20, 22, 18)
-        column.setSpacing(10)
+        column = vbox(parent=self, margins=(22, 20, 22, 18), spacing=10)
         column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         column.addStrut(520)
         for widget in (text_label(about, wraps=True), self.notices, self._bar, buttons):
@@ -109,10 +108,9 @@ class ResearchDialog(QDialog):
         self._exporter.submit(export, partial(self._on_done, folder), self._on_failed)
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, tr("Where to put the export's folder"), str(Path.home()))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = file_dialog(self, tr("Where to put the export's folder"), self.export_into)
+        dialog.setDirectory(str(Path.home()))
         dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(lambda name: self.export_into(Path(name)))
         dialog.open()
 
     def _show_progress(self, progress: Progress) -> None:

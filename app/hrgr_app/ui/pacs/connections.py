@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QWidget,
@@ -27,6 +26,7 @@ from hrgr_app.services.pacs.nodes import (
     verify_remote_node,
 )
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import hbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
 from hrgr_app.ui.common.widgets import Table, paragraph, text_label
 from hrgr_core.interop.network.nodes import (
@@ -116,10 +116,7 @@ class ConnectionsDialog(NetworkDialog):
         self.add_buttons([self.add_pacs, self.add_ris], for_selection)
         self.column.addWidget(self.outcome)
         self.column.addWidget(text_label(tr("This station"), "heading"))
-        row = QHBoxLayout()
-        row.addWidget(self.receiver, 1)
-        row.addWidget(self.local_node_button)
-        self.column.addLayout(row)
+        self.column.addLayout(hbox((self.receiver, 1), self.local_node_button))
         self.column.addSpacing(10)
         self.add_buttons([], [button(tr("Close"), self.reject)])
 
@@ -273,8 +270,9 @@ class RemoteNodeDialog(NetworkDialog):
         for box in boxes:
             form.addRow("", box)
         self.column.addLayout(form)
-        note = paragraph("muted")
-        note.setText(tr("Only reports that are signed from now on are sent, by any station."))
+        note = paragraph(
+            "muted", tr("Only reports that are signed from now on are sent, by any station.")
+        )
         self.column.addWidget(note)
         self.column.addWidget(self.outcome, 1)
         cancel = button(tr("Cancel"), self.reject)
@@ -349,19 +347,14 @@ class LocalNodeDialog(NetworkDialog):
         self.add_buttons([], [button(tr("Cancel"), self.reject), self.save_button])
 
     def _add_note(self, text: str) -> None:
-        note = paragraph("caption")
-        note.setText(text)
-        self._form.addRow("", note)
+        self._form.addRow("", paragraph("caption", text))
 
     def _add_file(self, title: str, field: QLineEdit) -> None:
         def choose() -> None:
             field.setText(QFileDialog.getOpenFileName(self, title, field.text())[0] or field.text())
 
         field.setAccessibleName(title)
-        row = QHBoxLayout()
-        row.addWidget(field)
-        row.addWidget(button(tr("Choose…"), choose))
-        self._form.addRow(title, row)
+        self._form.addRow(title, hbox(field, button(tr("Choose…"), choose)))
 
     def _save(self) -> None:
         save = partial(save_local_node, self._workspace, self.node())

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from hrgr_app.jobs.network import NetworkJobs, NetworkStatus
 from hrgr_app.jobs.task_queue import TaskQueue
@@ -11,6 +11,7 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.pacs.outbox import queue_signed_report
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import hbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notice, Notifier, ProblemList
 from hrgr_app.ui.common.study_text import study_title
@@ -27,7 +28,7 @@ _MAX_PROBLEMS = 200
 
 
 class PacsController(QObject):
-    """Opens the network dialogs, and tells the reader of trouble in sending or receiving."""
+    """Opens the network dialogs, and tells the reader of failures in sending or receiving."""
 
     study_chosen = Signal(int)
     """Emitted with the id of a study that the user wants opened."""
@@ -157,9 +158,7 @@ class PacsStatusButtons(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(0)
+        self._row = hbox(parent=self, margins=0, spacing=0)
         self.retrieval, self.receiver, self.outbox = (self._add_button() for _ in range(3))
         self.retrieval.setText(tr("Stop retrieving"))
 

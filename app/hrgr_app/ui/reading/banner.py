@@ -1,8 +1,9 @@
 """The banner that says whose images and report are on screen."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.study_text import (
     STATUS_ICONS,
     is_urgent_and_waiting,
@@ -41,13 +42,8 @@ class PatientBanner(QFrame):
         self._status_icon = QLabel()
         self.status = text_label(role="value")
 
-        row = QHBoxLayout(self)
-        row.setContentsMargins(16, 8, 16, 8)
-        row.setSpacing(18)
-        names = QVBoxLayout()
-        names.setSpacing(0)
-        names.addWidget(self.name)
-        names.addWidget(self.namesake)
+        row = hbox(parent=self, margins=(16, 8, 16, 8), spacing=18)
+        names = vbox(self.name, self.namesake, spacing=0)
         row.addLayout(names)
         for fact in (self.patient_id, self._born, self._sex_and_age):
             row.addWidget(fact)
@@ -55,8 +51,7 @@ class PatientBanner(QFrame):
         row.addWidget(self._description, 100)
         for fact in (self._performed, self._accession):
             row.addWidget(fact)
-        status = QHBoxLayout()
-        status.setSpacing(4)
+        status = hbox(spacing=4)
         status.addWidget(self.urgent, alignment=Qt.AlignmentFlag.AlignVCenter)
         status.addWidget(self._status_icon)
         status.addWidget(self.status)
@@ -93,11 +88,7 @@ class _CaptionedValue(QWidget):
     def __init__(self, caption: str, keeps: int = 16) -> None:
         super().__init__()
         self.value = ElidedLabel("value", keeps)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(1)
-        column.addWidget(text_label(caption, "caption"))
-        column.addWidget(self.value)
+        vbox(text_label(caption, "caption"), self.value, parent=self, margins=0, spacing=1)
 
     def show_value(self, value: str) -> None:
         self.value.setText(value)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
@@ -13,6 +13,7 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.crash_recovery import unsaved_file, unsaved_text, write_unsaved_text
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.dialogs import file_dialog
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.autosave import SaveState
@@ -111,13 +112,15 @@ class RecoveryCopy(QObject):
 
     def save_as(self, then: _Callback) -> None:
         """Write a copy where the reader chooses. `then` is not called if they cancel."""
-        dialog = QFileDialog(self._panel.window(), tr("Save a copy of your text"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = file_dialog(
+            self._panel.window(),
+            tr("Save a copy of your text"),
+            lambda path: self._write(path, self._text(), then),
+        )
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("txt")
         dialog.setDirectory(str(Path.home()))
         dialog.selectFile(f"unsaved-{self.file.name}")
-        dialog.fileSelected.connect(lambda name: self._write(Path(name), self._text(), then))
         dialog.open()
 
     def _text(self) -> str:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.settings import Setting
 from hrgr_app.ui.common.commands import key_names
+from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.notices import Notifier
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
@@ -134,13 +135,11 @@ class WritingController(QObject):
         return NormalReport(findings, suggest_impression(findings, library.language))
 
 
-class NormalReportDialog(QDialog):
+class NormalReportDialog(Dialog):
     """Lets a radiologist word their own normal report."""
 
     def __init__(self, report: NormalReport, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("My normal report"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("My normal report"), parent)
         self.setStyleSheet(report_style())
         self.resize(560, 380)
         self.findings = QPlainTextEdit(report.findings, tabChangesFocus=True)

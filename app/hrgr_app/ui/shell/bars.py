@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QMenuBar,
     QProgressBar,
     QPushButton,
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.ui.common.boxes import STRETCH, hbox
 from hrgr_app.ui.common.commands import CommandMenus
 from hrgr_app.ui.common.notices import Notifier
 from hrgr_app.ui.common.reader import Reader
@@ -46,12 +46,7 @@ class TopBar(QFrame):
         self.urgent.setToolTip(tr("Go to the worklist"))
         self.urgent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         commands.bind(self.urgent, "focus_worklist")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 6, 1)
-        row.addWidget(menu_bar)
-        row.addStretch()
-        row.addWidget(self.urgent)
-        row.addSpacing(18)
+        row = hbox(menu_bar, STRETCH, self.urgent, 18, parent=self, margins=(0, 0, 6, 1))
         for command_id in ("show_reading", "show_templates", "show_training"):
             tab = QToolButton()
             tab.setDefaultAction(commands[command_id])

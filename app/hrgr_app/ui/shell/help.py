@@ -5,18 +5,15 @@ from dataclasses import dataclass
 from html import escape
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
-    QHBoxLayout,
     QLineEdit,
-    QMessageBox,
     QTextBrowser,
-    QVBoxLayout,
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command, Menu, key_names, without_mnemonic
+from hrgr_app.ui.common.dialogs import Dialog, message_box
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
@@ -64,13 +61,11 @@ def key_groups(menus: Collection[Menu], report_keys: tuple[tuple[str, str], ...]
     ]
 
 
-class ShortcutsDialog(QDialog):
+class ShortcutsDialog(Dialog):
     """A searchable list of every keyboard shortcut."""
 
     def __init__(self, groups: Sequence[KeyGroup], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Keyboard shortcuts"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Keyboard shortcuts"), parent)
         self.resize(min(parent.width() - 60, 1280), min(parent.height() - 60, 960))
         self._groups = groups
         self.search = QLineEdit(placeholderText=tr("Find a key or a command"))
@@ -78,15 +73,13 @@ class ShortcutsDialog(QDialog):
         self.search.textChanged.connect(self._show)
         self.sheet = QTextBrowser()
         self.sheet.setAccessibleName(tr("Keyboard shortcuts"))
-        heading = QHBoxLayout()
-        heading.setSpacing(18)
-        heading.addWidget(text_label(tr("Keyboard shortcuts"), "heading"))
-        heading.addWidget(self.search, 1)
-        heading.addWidget(text_label(tr("Esc closes this list"), "muted"))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(16, 14, 16, 16)
-        column.addLayout(heading)
-        column.addWidget(self.sheet)
+        heading = hbox(
+            text_label(tr("Keyboard shortcuts"), "heading"),
+            (self.search, 1),
+            text_label(tr("Esc closes this list"), "muted"),
+            spacing=18,
+        )
+        vbox(heading, self.sheet, parent=self, margins=(16, 14, 16, 16))
         self._show("")
 
     def _show(self, search: str) -> None:
@@ -148,6 +141,4 @@ def _show_about(window: QWidget) -> None:
         "NeurIPS 2018).\n\nDrafts can be wrong, and need a radiologist's review. "
         "This is not a certified medical device."
     ).format(version("hrgr"))
-    box = QMessageBox(QMessageBox.Icon.NoIcon, tr("About"), text, parent=window)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+    message_box(window, tr("About"), text).open()

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from hrgr_app.jobs.settings import Settings
@@ -19,6 +19,7 @@ from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.dialogs import message_box
 from hrgr_app.ui.common.notices import Level, Notifier, ProblemList
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
@@ -86,8 +87,7 @@ class ImportController(QObject):
             self.start(paths)
             return
         question = tr("Are these {} pictures views of one patient's study?").format(count)
-        box = QMessageBox(QMessageBox.Icon.NoIcon, tr("Import"), question, parent=self._window)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box = message_box(self._window, tr("Import"), question)
         for text, together in ((tr("One study"), True), (tr("Separate studies"), False)):
             button = box.addButton(text, QMessageBox.ButtonRole.AcceptRole)
             button.clicked.connect(

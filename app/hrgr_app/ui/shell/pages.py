@@ -6,17 +6,16 @@ from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QPushButton,
     QSplitter,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.settings import Setting
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.theme import icon
 from hrgr_app.ui.common.widgets import LazyPage, Splitter, text_label
@@ -222,15 +221,10 @@ class EmptyState(QFrame):
         self.files_button = QPushButton(tr("Import files…"))
         self.folder_button = QPushButton(tr("Import a folder…"))
 
-        buttons = QHBoxLayout()
-        buttons.setSpacing(10)
-        buttons.addStretch()
-        for button in (self.sample_button, self.files_button, self.folder_button):
-            buttons.addWidget(button)
-        buttons.addStretch()
-        column = QVBoxLayout(self)
-        column.setSpacing(12)
-        column.addStretch(4)
+        buttons = hbox(
+            STRETCH, self.sample_button, self.files_button, self.folder_button, STRETCH, spacing=10
+        )
+        column = vbox((STRETCH, 4), parent=self, spacing=12)
         for label in (symbol, self._title, self._advice):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(label)

@@ -3,12 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import Curation, Excerpt, ExcerptQuery, load_excerpts
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, vbox
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.study_text import study_title
 from hrgr_app.ui.common.theme import colour
@@ -98,14 +99,9 @@ class _DetailPanel(QWidget):
         self.heading, self.caption = paragraph("heading"), paragraph(caption_role)
         self.reports_title, self.reports = paragraph("muted"), _ReportTable(workspace, lister)
         self._body = QWidget()
-        self._rows = QVBoxLayout(self._body)
-        self._rows.setContentsMargins(0, 0, 0, 0)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 12, 12, 10)
-        column.addWidget(self.heading)
-        column.addWidget(self.caption)
-        column.addWidget(self._body, 1)
-        column.addStretch()
+        self._rows = vbox(parent=self._body, margins=0)
+        parts = (self.heading, self.caption, (self._body, 1), STRETCH)
+        vbox(*parts, parent=self, margins=(12, 12, 12, 10))
         self._body.hide()
 
     def show_message(self, heading: str, caption: str) -> None:

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import describe_change
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, Table
@@ -101,8 +102,5 @@ class HistoryTab(SideBySide):
 
 def _padded(*widgets: QWidget) -> QWidget:
     side = QWidget()
-    column = QVBoxLayout(side)
-    column.setContentsMargins(12, 10, 12, 10)
-    for widget in widgets:
-        column.addWidget(widget)
+    vbox(*widgets, parent=side, margins=(12, 10, 12, 10))
     return side

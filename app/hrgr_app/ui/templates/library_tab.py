@@ -5,11 +5,12 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QInputDialog, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import MiningResult
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, named, offer_on_right_click
 from hrgr_app.ui.templates.controllers import EditController
@@ -104,15 +105,8 @@ class TemplateList(QWidget):
         self.order.addItems(list(self._orders))
         self.buttons = ButtonRow()
         self.table = TemplateTable()
-        top = QHBoxLayout()
-        top.addWidget(self.search, 1)
-        top.addWidget(self.shown)
-        top.addWidget(self.order)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 10, 12, 10)
-        column.addLayout(top)
-        column.addWidget(self.table, 1)
-        column.addWidget(self.buttons)
+        top = hbox((self.search, 1), self.shown, self.order)
+        vbox(top, (self.table, 1), self.buttons, parent=self, margins=(12, 10, 12, 10))
         for asked in (self.search.textChanged, self.shown.activated, self.order.activated):
             asked.connect(lambda: self._fill(from_top=True))
         self.search.returnPressed.connect(self.table.setFocus)

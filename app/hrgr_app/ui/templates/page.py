@@ -5,13 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.templates import MiningResult
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command, without_mnemonic
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
@@ -115,19 +116,9 @@ class TemplatesView(QFrame):
             self.tabs.addTab(title)
         for command in self._own[:5]:
             self.buttons.add(command, without_mnemonic(command.title), "flat")
-        top = QHBoxLayout()
-        top.setContentsMargins(8, 2, 8, 0)
-        top.addWidget(self.tabs)
-        top.addSpacing(16)
-        top.addWidget(self.status, 1)
-        top.addWidget(self.buttons)
+        top = hbox(self.tabs, 16, (self.status, 1), self.buttons, margins=(8, 2, 8, 0))
         self.notices.setContentsMargins(12, 4, 12, 6)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(top)
-        column.addWidget(self.notices)
-        column.addWidget(self._stack, 1)
+        vbox(top, self.notices, (self._stack, 1), parent=self, margins=0, spacing=0)
         self.setFocusProxy(self.library)
 
     def _show_tab(self, index: int) -> None:

@@ -8,9 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
-    QHBoxLayout,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -18,6 +16,7 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import THRESHOLD, MiningResult
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.widgets import (
     ButtonRow,
@@ -117,17 +116,9 @@ class SuggestionsTab(SideBySide):
     def _list_side(self) -> QWidget:
         label = text_label(tr("Fewest reports for a new sentence or wording"), "muted")
         self.threshold.setAccessibleName(label.text())
-        top = QHBoxLayout()
-        top.addWidget(self.kind)
-        top.addStretch()
-        top.addWidget(label)
-        top.addWidget(self.threshold)
+        top = hbox(self.kind, STRETCH, label, self.threshold)
         side = QWidget()
-        column = QVBoxLayout(side)
-        column.setContentsMargins(12, 10, 12, 10)
-        column.addLayout(top)
-        column.addWidget(self.table, 1)
-        column.addWidget(self.buttons)
+        vbox(top, (self.table, 1), self.buttons, parent=side, margins=(12, 10, 12, 10))
         return side
 
     def _selected(self) -> list[Suggestion]:

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QWidget
 
 from hrgr_app.jobs.model_process import ActiveModel, ModelProcess, ModelState
 from hrgr_app.jobs.task_queue import TaskQueue
@@ -27,7 +27,9 @@ from hrgr_app.services.training.model_transfer import ImportedModel, export_mode
 from hrgr_app.services.training.overview import Advice, Overview, OverviewCache, read_overview
 from hrgr_app.services.training.runs import discard_run
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.dialogs import Dialog, file_dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notice, Notifier
 from hrgr_app.ui.common.study_text import performed_text, study_title
 from hrgr_app.ui.common.widgets import Table, page_style, paragraph
@@ -274,28 +276,21 @@ class ModelController(QObject):
         self._notifier.alert(PAGE_TOPIC, Level.INFO, text.format(model_name(model)))
 
     def _export_selected(self) -> None:
-        if self.selected is not None:
-            self._choose_export(self.selected.version)
-
-    def _choose_export(self, version: str) -> None:
-        dialog = self._file_dialog(tr("Export the model"), tr("Model (*.zip)"))
+        if self.selected is None:
+            return
+        version = self.selected.version
+        dialog = file_dialog(self._page, tr("Export the model"), partial(self.export, version))
+        dialog.setNameFilter(tr("Model (*.zip)"))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("zip")
         dialog.selectFile(f"hrgr-model-{version}.zip")
-        dialog.fileSelected.connect(lambda name: self.export(version, Path(name)))
         dialog.open()
 
     def _choose_import(self) -> None:
-        kinds = tr("Model (*.zip model.json);;All files (*)")
-        dialog = self._file_dialog(tr("Import a model"), kinds)
+        dialog = file_dialog(self._page, tr("Import a model"), self.import_)
+        dialog.setNameFilter(tr("Model (*.zip model.json);;All files (*)"))
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self.import_(Path(name)))
         dialog.open()
-
-    def _file_dialog(self, title: str, kinds: str) -> QFileDialog:
-        dialog = QFileDialog(self._page, title, filter=kinds)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return dialog
 
     def _on_imported(self, imported: ImportedModel) -> None:
         level, text = Level.INFO, tr("The model is imported, and can be activated.")
@@ -377,24 +372,22 @@ class ExclusionController(QObject):
             self.changed.emit()
 
 
-class ExcludedDialog(QDialog):
+class ExcludedDialog(Dialog):
     """Lists the excluded studies, each of which can be included again."""
 
     def __init__(
         self, studies: list[Study], exclusions: ExclusionController, parent: QWidget
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Excluded studies"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Excluded studies"), parent)
         self.setStyleSheet(page_style())
         self.resize(680, 420)
         self._studies, self._exclusions = studies, exclusions
-        advice = paragraph("muted")
-        advice.setText(
+        advice = paragraph(
+            "muted",
             tr(
                 "No later run learns from these studies or is tested on them. To add one, open it "
                 "and choose Exclude from fine-tuning in the Study menu."
-            )
+            ),
         )
         self.table = Table()
         columns = {tr("Patient"): 0, tr("ID"): 18, tr("Performed"): 16}
@@ -410,9 +403,7 @@ class ExcludedDialog(QDialog):
         self.include.setAutoDefault(False)
         self.include.setEnabled(bool(studies))
         self.include.clicked.connect(self._include)
-        column = QVBoxLayout(self)
-        for widget in (advice, self.table, buttons):
-            column.addWidget(widget)
+        vbox(advice, self.table, buttons, parent=self)
 
     def _include(self) -> None:
         for row in self.table.selected_rows():

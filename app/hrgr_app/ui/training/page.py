@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from hrgr_app.jobs.model_process import ActiveModel
 from hrgr_app.jobs.task_queue import TaskQueue
@@ -10,6 +10,7 @@ from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.models import ModelRegistry, model_name
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
@@ -72,24 +73,14 @@ class TrainingView(QFrame):
         self._show()
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.addWidget(text_label(tr("Models"), "heading"), 1)
-        top.addWidget(self.buttons)
+        top = hbox((text_label(tr("Models"), "heading"), 1), self.buttons)
         right = QWidget()
-        column = QVBoxLayout(right)
-        column.setContentsMargins(16, 10, 16, 10)
-        column.addLayout(top)
-        column.addWidget(self.models)
-        column.addWidget(self.verdict, 1)
+        vbox(top, self.models, (self.verdict, 1), parent=right, margins=(16, 10, 16, 10))
         sides = SideBySide("SideBySide")
         sides.place(_scrolling(self.run), _scrolling(right))
         sides.setSizes([3500, 6500])
         self.notices.setContentsMargins(12, 6, 12, 0)
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.setSpacing(0)
-        whole.addWidget(self.notices)
-        whole.addWidget(sides, 1)
+        vbox(self.notices, (sides, 1), parent=self, margins=0, spacing=0)
 
     def _show(self) -> None:
         registry, selected = self._controller.registry, self._controller.selected

@@ -6,15 +6,14 @@ from time import monotonic
 from PySide6.QtWidgets import (
     QComboBox,
     QGridLayout,
-    QHBoxLayout,
     QProgressBar,
-    QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.services.training.overview import Overview, Period
 from hrgr_app.services.training.runs import Estimate, TimeLeft
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.widgets import ButtonRow, named, paragraph, text_label
 from hrgr_app.ui.training.charts import BarChart, LineChart
@@ -33,11 +32,8 @@ class RunPanel(QWidget):
         super().__init__()
         self._controller, self._tuning = controller, tuning
         self.new_reports, self.usable, self.edit_rate = (text_label("–", "title") for _ in range(3))
-        self.advice, self.left_out, self.device = (
-            paragraph(),
-            paragraph("muted"),
-            paragraph("muted"),
-        )
+        self.advice = paragraph()
+        self.left_out, self.device = paragraph("muted"), paragraph("muted")
         self.history = BarChart("", "accent_hover", tr("No draft has been signed here yet"))
         # Fixed, so that the buttons below it stay in place when the curves appear.
         self.history.setFixedHeight(9 * self.fontMetrics().height())
@@ -70,20 +66,21 @@ class RunPanel(QWidget):
         for place, (figure, text) in enumerate(captions):
             figures.addWidget(figure, 0, place)
             figures.addWidget(text_label(text, "caption"), 1, place)
-        action = QHBoxLayout()
-        action.addWidget(self.buttons)
-        action.addWidget(self.signer, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(16, 12, 16, 12)
-        column.setSpacing(8)
-        column.addWidget(text_label(tr("Learn from signed reports"), "heading"))
-        column.addLayout(figures)
-        for widget in (self.left_out, self.history, self.advice):
-            column.addWidget(widget)
-        column.addLayout(action)
-        column.addWidget(self.device)
-        column.addWidget(self.progress, 1000)
-        column.addStretch(1)
+        action = hbox(self.buttons, (self.signer, 1))
+        vbox(
+            text_label(tr("Learn from signed reports"), "heading"),
+            figures,
+            self.left_out,
+            self.history,
+            self.advice,
+            action,
+            self.device,
+            (self.progress, 1000),
+            (STRETCH, 1),
+            parent=self,
+            margins=(16, 12, 16, 12),
+            spacing=8,
+        )
 
     def _show(self) -> None:
         controller, buttons = self._controller, self.buttons.buttons
@@ -139,15 +136,9 @@ class RunProgress(QWidget):
         self.reward = LineChart(
             tr("Draft quality (higher is better)"), "success", tr("Not started yet")
         )
-        words = QHBoxLayout()
-        words.addWidget(self.stage, 1)
-        words.addWidget(self.time_left)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(words)
-        for widget in (self.bar, self.note, self.loss, self.reward):
-            column.addWidget(widget, 1000 if isinstance(widget, LineChart) else 0)
-        column.addStretch(1)
+        words = hbox((self.stage, 1), self.time_left)
+        curves = ((self.loss, 1000), (self.reward, 1000))
+        vbox(words, self.bar, self.note, *curves, (STRETCH, 1), parent=self, margins=0)
         tuning.advanced.connect(self._advance)
         tuning.state_changed.connect(self._show_state)
         self.clear()

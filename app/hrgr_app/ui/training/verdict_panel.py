@@ -7,12 +7,9 @@ from time import monotonic
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import (
-    QDialog,
     QGridLayout,
-    QHBoxLayout,
     QPushButton,
     QTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,7 +18,9 @@ from hrgr_app.services.models import ModelRegistry
 from hrgr_app.services.training import results
 from hrgr_app.services.training.results import BlindPair, score_rows
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.theme import colour
@@ -70,24 +69,26 @@ class VerdictPanel(QWidget):
         self.examples = DraftExamples()
         self.compare = QPushButton(tr("Compare blind…"))
         self.compare.clicked.connect(self._compare)
-        blind = QHBoxLayout()
-        blind.addWidget(self.compare)
-        blind.addWidget(self.preference, 1)
+        blind = hbox(self.compare, (self.preference, 1))
         self._details = QWidget()
-        details = QVBoxLayout(self._details)
-        details.setContentsMargins(0, 0, 0, 0)
-        details.addWidget(self.summary)
-        details.addWidget(self.scores)
-        details.addLayout(blind)
-        details.addWidget(self.examples, 100)
-        details.addStretch(1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.headline)
-        column.addWidget(self.status)
-        column.addWidget(self._details, 1000)
-        column.addStretch(1)
+        vbox(
+            self.summary,
+            self.scores,
+            blind,
+            (self.examples, 100),
+            (STRETCH, 1),
+            parent=self._details,
+            margins=0,
+        )
+        vbox(
+            self.headline,
+            self.status,
+            (self._details, 1000),
+            (STRETCH, 1),
+            parent=self,
+            margins=(0, 4, 0, 0),
+            spacing=4,
+        )
         self._details.hide()
 
     def show_model(self, model: ModelRecord, registry: ModelRegistry) -> None:
@@ -181,14 +182,8 @@ class DraftExamples(QWidget):
             box.setPlaceholderText(tr("No draft"))
             sides.addWidget(text_label(title, "muted"), 0, place)
             sides.addWidget(box, 1, place)
-        top = QHBoxLayout()
-        top.addWidget(self.position)
-        top.addWidget(self.buttons, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(top)
-        column.addLayout(sides, 1)
+        top = hbox(self.position, (self.buttons, 1))
+        column = vbox(top, (sides, 1), parent=self, margins=0, spacing=2)
         legend = tr("Amber: missing from the new model's draft. Red: not in the signed report.")
         column.addWidget(text_label(legend, "caption"))
 
@@ -212,7 +207,7 @@ class DraftExamples(QWidget):
         self.study_chosen.emit(int(self._pairs[self._index].study))
 
 
-class BlindDialog(QDialog):
+class BlindDialog(Dialog):
     """The paper's human evaluation: which of two unnamed drafts is nearer to the signed report.
 
     It shows no running count, which would give away whose draft had just been chosen.
@@ -221,19 +216,14 @@ class BlindDialog(QDialog):
     def __init__(
         self, pairs: Sequence[BlindPair], vote: Callable[[int, Preference], object], parent: QWidget
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Blind comparison"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Blind comparison"), parent)
         self.resize(940, 600)
-        self._pairs, self._vote, self._index, self._voted_at = (
-            pairs,
-            vote,
-            0,
-            -MIN_SECONDS_BETWEEN_VOTES,
-        )
+        self._pairs, self._vote = pairs, vote
+        self._index, self._voted_at = 0, -MIN_SECONDS_BETWEEN_VOTES
         self.position = text_label(role="muted")
-        advice = paragraph("muted")
-        advice.setText(tr("Judge the findings first, then what is covered, then the wording."))
+        advice = paragraph(
+            "muted", tr("Judge the findings first, then what is covered, then the wording.")
+        )
         self.signed = _report_box(tr("Signed"))
         self.drafts = (_report_box(tr("Draft 1")), _report_box(tr("Draft 2")))
         stop = QPushButton(tr("Stop here"), autoDefault=False)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.actions import (
     ACTIONS_BY_ID,
@@ -87,10 +88,7 @@ class ViewerPanel(QFrame):
         self.grid = self.comparison.current
         self.annotation_toolbar = AnnotationToolbar(self)
         self.menu = ContextMenu(self.can_perform, self)
-        layout = self._column = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.toolbar)
+        layout = self._column = vbox(self.toolbar, parent=self, margins=0, spacing=0)
         layout.addWidget(self.comparison, stretch=1)
         layout.addWidget(self.annotation_toolbar)
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QByteArray, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QScreen, QShowEvent
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.panel import ViewerPanel
 from hrgr_core.translation import tr
@@ -31,9 +32,7 @@ class StudyViewer(QWidget):
         """Where the images' own window last was."""
         self._bring_back = QPushButton(tr("Bring the\nimages back"), self)
         self._bring_back.hide()
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.addWidget(self.panel)
+        self._layout = vbox(self.panel, parent=self, margins=0)
         self._layout.addWidget(self._bring_back, alignment=Qt.AlignmentFlag.AlignCenter)
         self.setFocusProxy(self.panel)
 

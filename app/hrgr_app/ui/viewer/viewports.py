@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.widgets import ElidedLabel
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationModel
@@ -63,9 +63,7 @@ class Viewport(QWidget):
         self.label = self._build_label()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(1, 1, 1, 1)
-        layout.setSpacing(0)
+        layout = vbox(parent=self, margins=1, spacing=0)
         layout.addWidget(self.label, alignment=Qt.AlignmentFlag.AlignHCenter)
         if self.canvas:
             self.canvas.used.connect(self._announce_use)

@@ -173,7 +173,7 @@ class FindingLabels:
         self.are_shown = True
         """False under "Read first", which hides the model's findings."""
 
-    def brief(self, entry: WorklistEntry) -> tuple[str, str]:
+    def summary(self, entry: WorklistEntry) -> tuple[str, str]:
         """Return the most serious findings, with "?" after an open one, and a colour's name."""
         if not self._is_shown(entry):
             return "", "muted"

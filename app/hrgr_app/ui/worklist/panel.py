@@ -7,10 +7,8 @@ from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QLineEdit,
     QMenu,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,6 +19,7 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.triage import mark_urgent
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.theme import icon
@@ -98,25 +97,12 @@ class WorklistPanel(QFrame):
         )
 
     def _lay_out(self) -> None:
-        heading = QHBoxLayout()
-        heading.addWidget(text_label(tr("Worklist"), "heading"))
-        heading.addWidget(self.counts, 1)
-        search_row = QHBoxLayout()
-        search_row.addWidget(self.search, 1)
-        search_row.addWidget(self.filters.more)
-        top = QVBoxLayout()
-        top.setContentsMargins(10, 12, 10, 8)
-        top.setSpacing(6)
-        top.addLayout(heading)
-        top.addSpacing(2)
-        top.addLayout(search_row)
-        top.addWidget(self.filters)
-        top.addWidget(self.notices)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(top)
-        column.addWidget(self.table, 1)
+        heading = hbox(text_label(tr("Worklist"), "heading"), (self.counts, 1))
+        search_row = hbox((self.search, 1), self.filters.more)
+        top = vbox(
+            heading, 2, search_row, self.filters, self.notices, margins=(10, 12, 10, 8), spacing=6
+        )
+        vbox(top, (self.table, 1), parent=self, margins=0, spacing=0)
 
     def _search_box(self) -> QLineEdit:
         box = QLineEdit(placeholderText=tr("Name, ID, accession, text"), maxLength=200)

@@ -186,7 +186,7 @@ class StudyDelegate(QStyledItemDelegate):
             line.write(holder_text(entry.lease), "warning")
             return
         line.draw(*_PARKED_ICON if entry.is_parked else STATUS_ICONS[status])
-        words, pen = self._model.findings.brief(entry)
+        words, pen = self._model.findings.summary(entry)
         line.write(line.shortened(words), pen, at_end=True, is_bold=pen == "error")
         line.write(self._state(entry), "muted")
 

@@ -103,7 +103,7 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
     worklist = gui.window.worklist
     ratings = worklist.model.findings
     gui.wait(lambda: rows(gui) == [3, 2, 1] and worklist.model.entry(2).is_rated)
-    assert [ratings.brief(worklist.model.entry(row))[0] for row in range(3)] == [
+    assert [ratings.summary(worklist.model.entry(row))[0] for row in range(3)] == [
         "Mass +1",
         "Cardiomegaly",
         "Nothing flagged",
@@ -121,7 +121,7 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
 
     gui.window.jobs.settings.set(READ_FIRST, True)
     gui.wait(lambda: rows(gui) == [1, 2, 3])
-    assert ratings.brief(worklist.model.entry(2))[0] == ""
+    assert ratings.summary(worklist.model.entry(2))[0] == ""
     assert "mass" not in worklist.model.index(2).data(Qt.ItemDataRole.ToolTipRole)
 
 
@@ -141,7 +141,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
     gui = open_gui()
     worklist = gui.window.worklist
     gui.wait(lambda: rows(gui) == [3, 2, 4, 1])
-    assert [worklist.model.findings.brief(worklist.model.entry(row)) for row in range(4)] == [
+    assert [worklist.model.findings.summary(worklist.model.entry(row)) for row in range(4)] == [
         ("Pneumothorax", "error"),
         ("Mass, Pneumothorax? +1", "error"),
         ("Not assessed", "muted"),
