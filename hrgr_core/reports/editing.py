@@ -10,7 +10,7 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.reports.fields import Field
-from hrgr_core.reports.provenance import Origin, SourcedText
+from hrgr_core.reports.provenance import Carried, Origin, SourcedText
 from hrgr_core.templates.wordings import with_fields_masked, without_fields
 
 _CHAINING_COMMA = "，"  # What follows it is a clause of its own.
@@ -62,6 +62,12 @@ class Sentence:
         """Return the origin of its first part from a draft or a template, or else its first."""
         origins = [span.origin for span in self.content.spans]
         return next((o for o in origins if o.sentence is not None or o.template), origins[0])
+
+    @property
+    def carried(self) -> Carried | None:
+        """Return the record of any part that came from a prior, an unconfirmed part first."""
+        records = [span.origin.carried for span in self.content.spans if span.origin.carried]
+        return min(records, key=lambda each: each.progress is not None, default=None)
 
 
 @lru_cache(maxsize=4)  # After each key, several parts of the window ask about the same text.

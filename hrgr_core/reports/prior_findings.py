@@ -12,6 +12,7 @@ from datetime import date
 from functools import cache, lru_cache
 
 from hrgr_core.nlp.findings import ANATOMY, DEGREES, PLACES
+from hrgr_core.nlp.headings import LABEL
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, has_identifier, sentences_by_language
 from hrgr_core.nlp.lexicon import LEXICONS
@@ -331,6 +332,7 @@ def _is_dated(text: str, language: Language) -> bool:
         parsed.compares
         or language.phrasebook.search("comparison", text)
         or has_identifier(text, language)
+        or LABEL.match(text)  # It would become a heading.
         or pattern("other_figure", language).search(text)
         or ("device" in parsed.stated and pattern("event", language).search(text))
     )

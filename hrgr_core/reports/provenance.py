@@ -20,6 +20,29 @@ _LINE_BREAK = re.compile("(\r\n|[\n\r\u2028\u2029])")
 _TOKEN = re.compile(r"\s*(?:\[[^\[\]\n]*\]|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\S)")
 
 
+class IntervalChange(StrEnum):
+    """How a finding has changed since the prior."""
+
+    UNCHANGED = "unchanged"
+    BETTER = "better"
+    WORSE = "worse"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Carried:
+    """The record of a sentence that was carried from a prior's report."""
+
+    study: int
+    """The prior's id."""
+    addenda: int
+    """How many addenda the prior had at the time."""
+    wording: str
+    """The sentence as it was carried."""
+    progress: IntervalChange | None = None
+    """None until the reader has confirmed it."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a span of text came from."""
@@ -38,6 +61,12 @@ class Origin:
     question: str | None = None
     """The finding that this text asks about, if it is an open question."""
     from_layout: bool = False
+    carried: Carried | None = None
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Return whether the text was carried from a prior, and is still to be confirmed."""
+        return self.carried is not None and self.carried.progress is None
 
 
 TYPED = Origin()

@@ -12,6 +12,7 @@ from hrgr_core.nlp import languages
 from hrgr_core.nlp.headings import LABEL
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Mention
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.editing import Edit, Sentence, removal, sentences_of
 from hrgr_core.reports.provenance import DEFAULT_TEXT, Drafts, Origin, SourcedText
 
@@ -131,12 +132,28 @@ def _question_field(finding: str, language: Language) -> SourcedText:
 def _is_answered(asked: AskedQuestion, sentences: Iterable[Sentence]) -> bool:
     """Return whether a sentence states the finding, or the reader has denied it."""
     for sentence in sentences:
+        if sentence.carried:
+            if sentence.carried.progress and _states_at_region(sentence, asked):
+                return True
+            continue  # What the prior denied says nothing of today's film.
         if asked.finding in sentence.parsed.stated:
             return True
         denials = (each for each in sentence.parsed.mentions if each.finding == asked.finding)
         if _is_the_readers(sentence, asked) and any(_rules_out(each, asked) for each in denials):
             return True
     return False
+
+
+def _states_at_region(sentence: Sentence, asked: AskedQuestion) -> bool:
+    """Return whether it states the finding, and not only on the side that was not asked about."""
+    side = asked.region.side if asked.region and asked.finding != "device" else None
+    wanted = {"left", "right"} if side == "bilateral" else {side} if side else set()
+    return any(
+        each.finding == asked.finding
+        and each.status != Assertion.ABSENT
+        and (wanted <= each.sides or "bilateral" in each.sides or not each.sides)
+        for each in sentence.parsed.mentions
+    )
 
 
 def _is_the_readers(sentence: Sentence, asked: AskedQuestion) -> bool:

@@ -83,9 +83,10 @@ class TickEditor:
 
     def answer(self, finding: str, sentence: SourcedText) -> None:
         """Add the sentence that answers a ticked or cleared finding's question, in its place."""
-        said = (each for sentence in self._standing() for each in sentence.parsed.mentions)
+        own = [each.parsed for each in self._standing() if not each.carried]
+        said = (each for parsed in own for each in parsed.mentions)
         is_denied = any(m.finding == finding and not (m.sides or m.partial) for m in said)
-        if not (is_denied if finding in self._cleared else finding in self._stated()):
+        if not (is_denied if finding in self._cleared else any(finding in p.stated for p in own)):
             self._added.append(self._sentence(sentence))
             self._answered[self._added[-1]] = finding
 
@@ -379,6 +380,8 @@ def _reassures(parsed: ParsedSentence) -> frozenset[str]:
 def is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
     """Return whether a draft or a tick wrote all of it, and at most its fields were filled."""
     origin = sentence.origin
+    if origin.carried:  # A prior's normal statement gives way as a draft's does.
+        return sentence.parsed.is_normal and sentence.text == origin.carried.wording
     if len(sentence.content.spans) > 1 or origin.source is Source.USER:
         return False
     if origin.from_layout:

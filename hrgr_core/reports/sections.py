@@ -1,5 +1,6 @@
 """The technique and comparison sections, from headers and priors."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from typing import Protocol
@@ -46,6 +47,15 @@ def comparison(prior_dates: Iterable[date | None], language: Language | None = N
         return phrasebook.wordings["comparison_undated" if priors else "no_comparison"]
     wording = phrasebook.wordings["comparison_one" if len(dates) == 1 else "comparison_many"]
     return wording.format(dates=phrasebook.listed([f"{day:%Y-%m-%d}" for day in dates]))
+
+
+def dates_compared(text: str, language: Language) -> list[date] | None:
+    """Return the dates of a comparison that `comparison` wrote, or None for any other text."""
+    try:
+        dates = [date.fromisoformat(each) for each in re.findall(r"\d{4}-\d\d-\d\d", text)]
+    except ValueError:
+        return None
+    return dates if text == comparison(dates, language) else None
 
 
 def _view_name(image: Exposure, wordings: dict[str, str]) -> str:

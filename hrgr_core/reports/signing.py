@@ -15,6 +15,7 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.reports.checks import check_report, unfilled_fields
 from hrgr_core.reports.editing import sentences_of, stated_in
 from hrgr_core.reports.fields import fields_in
+from hrgr_core.reports.prior_findings import PriorReport
 from hrgr_core.reports.problems import Problem, ProblemKind
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.questions import (
@@ -39,6 +40,8 @@ class StudyContext:
     """The indication as the referrer wrote it."""
     former_prior_dates: Collection[str] = ()
     """The dates of studies that have since been moved to another patient, or removed."""
+    priors: Sequence[PriorReport] = ()
+    """The signed reports of the chest studies that are surely this patient's, the newest first."""
 
 
 def report_problems(
@@ -65,6 +68,7 @@ def report_problems(
     return [
         *_views_not_shown(report.findings, language, study),
         *question_problems(report.findings, language, unanswered),
+        *_carried_problems(report.findings, language, study.priors),
         *problems,
         *_former_priors(report, study),
     ]
@@ -120,6 +124,8 @@ def require_complete(report: Report, first_draft: Draft | None, referral: str) -
     if unanswered:
         message = tr("Answer the report's open questions first: {}.")
         raise HrgrError(message.format(findings_in_words(unanswered)))
+    if any(at.is_unconfirmed and text.strip(" .。") for text, at in report.findings.pieces()):
+        raise HrgrError(tr("Mark each sentence that was carried from the prior first."))
     require_filled(_without_referral_brackets(report.sections, referral))
 
 
@@ -170,7 +176,8 @@ def _views_not_shown(
 ) -> Iterator[Problem]:
     """Yield a problem if a view is missing. Without any view, only typed text can be signed."""
     shown, missing, end = study.views_shown, study.views_not_shown, len(findings.text)
-    drafted = [s for s in sentences_of(findings, language) if s.origin.source is not Source.USER]
+    sentences = sentences_of(findings, language)
+    drafted = [s for s in sentences if s.carried or s.origin.source is not Source.USER]
     if drafted and not shown:
         text = tr("No view can be shown, so drafted sentences cannot be signed.")
         place = drafted[0].start, drafted[-1].end
@@ -179,6 +186,27 @@ def _views_not_shown(
         some = tr("Only {} of this study's {} views can be shown.").format(shown, shown + missing)
         text = some if shown else tr("No view of this study can be shown.")
         yield Problem(ProblemKind.VIEW_NOT_SHOWN, Section.FINDINGS, end, end, text)
+
+
+def _carried_problems(
+    findings: SourcedText, language: Language, priors: Sequence[PriorReport]
+) -> Iterator[Problem]:
+    """Yield a problem for each unconfirmed sentence, and one if their prior has changed since."""
+    carried = [(each, each.carried) for each in sentences_of(findings, language) if each.carried]
+    for each, record in carried:
+        if record.progress is None:
+            text = tr("Carried from the prior, and not yet marked: “{}”").format(each.text)
+            yield Problem(ProblemKind.UNFILLED_FIELD, Section.FINDINGS, each.start, each.end, text)
+    addenda = {prior.study_id: len(prior.addenda) for prior in priors}
+    for each, record in carried:
+        if addenda.get(record.study) != record.addenda:
+            text = (
+                tr("The prior has had an addendum since this was carried from it.")
+                if record.study in addenda
+                else tr("This was carried from a report that may not be this patient's.")
+            )
+            yield Problem(ProblemKind.NO_PRIOR, Section.FINDINGS, each.start, each.end, text)
+            return
 
 
 def _former_priors(report: Report, study: StudyContext) -> Iterator[Problem]:

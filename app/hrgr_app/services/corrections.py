@@ -16,6 +16,8 @@ from hrgr_core.drafts import Draft, DraftWarning, Source, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import age_on
 from hrgr_core.model.manifest import MIN_AGE
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.reports.follow_up import without_carried
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import Message, mark, tr
 from hrgr_db import audit, corrections, leases, outbox, reports, studies
@@ -69,7 +71,9 @@ class MovePlan:
         indication = report.indication if self.keeps_order else self.exam.indication
         told = report.told if self.keeps_order else None
         draft_id = None if _is_of_child(self.exam) else report.draft_id
-        return replace(report, indication=indication, comparison="", told=told, draft_id=draft_id)
+        findings = without_carried(report.findings, language_of(report.findings.text))
+        report = replace(report, findings=findings, comparison="")
+        return replace(report, indication=indication, told=told, draft_id=draft_id)
 
 
 def plan_removal(workspace: Workspace, study_id: int) -> RemovalPlan:
@@ -278,6 +282,8 @@ def _move_consequences(tx: Transaction, move: MovePlan) -> Iterator[str]:
             "The unsigned findings and impression are kept, and the comparison is cleared. "
             "The whole text as it is now goes into the history."
         )
+    if working and any(span.origin.carried for span in working.findings.spans):
+        yield tr("Sentences carried from the former patient's prior go. Check the impression.")
     if study.status is Status.PRELIMINARY:
         yield tr("The report is no longer preliminary. Tell whoever has acted on it.")
     receivers = outbox.receiver_names(tx, study.id)

@@ -1,16 +1,29 @@
 """Priors: the earlier studies of a study's patient, with their images and reports."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from hrgr_app.services.workspace import Workspace
+from hrgr_core.imaging.views import View
+from hrgr_core.reports.prior_findings import PriorReport
 from hrgr_core.reports.report import Report
+from hrgr_core.translation import tr
 from hrgr_db import corrections, outside_reports, rejections, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Image, Study, StudyKind
 from hrgr_db.reports import Addendum, Signature
 from hrgr_db.studies import ConflictKind
+
+_CHEST = re.compile(r"chest|thora(x|cic$)|cxr|lung|rib|heart|胸(?![椎腰])|肺|肋", re.IGNORECASE)
+_OTHER_PART = re.compile(
+    r"abdom|kub|pelvi|spine|skull|head|neck|shoulder|clavicle|humerus|elbow|forearm|wrist|femur"
+    r"|ankle|extremity|breast|mammo|\b(arm|hand|finger|thumb|hip|knee|leg|foot|toe)s?\b"
+    r"|[腹盆椎颅颈肩肘腕手髋膝踝足]|乳腺",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,44 @@ class Prior:
     @property
     def description(self) -> str:
         return self.study.exam.description
+
+    @property
+    def may_be_chest(self) -> bool:
+        return not names_another_part(self.description)
+
+    def shares_a_view(self, images: Sequence[Image]) -> bool:
+        """Return whether it has a readable image that may be of the same view as one of these."""
+        own = {each.instance.view for each in self.images if each.instance.path}
+        other = {each.instance.view for each in images}
+        return bool(own and other and (own & other or View.UNKNOWN in own | other))
+
+    def to_follow(self) -> PriorReport:
+        """Return its signed report. Ask `why_not_followed` first."""
+        report = self.report or Report()
+        addenda = tuple(each.text for each in self.addenda)
+        return PriorReport(
+            self.study.id, self.date, report.findings.text, report.impression, addenda
+        )
+
+    def why_not_followed(self) -> str:
+        """Return why no text may be carried from its report, or "" if it may."""
+        who = self.study.patient.identity
+        if self.report is None:
+            reason = tr("The study of {} has no report that was signed here.")
+        elif self.is_signed_as_anothers:
+            reason = tr("The report of {} was signed under another identity.")
+        elif not (who.name or who.birth_date):
+            reason = tr("Only a patient ID, with no name or birth date, links the study of {}.")
+        elif self.to_follow().is_disowned:
+            reason = tr("An addendum says that the report of {} is wrong.")
+        else:
+            return ""
+        return tr("Nothing was carried. {}").format(reason.format(self.date))
+
+
+def names_another_part(text: str) -> bool:
+    """Return whether a description or a body part names some other part, and not the chest."""
+    return bool(_OTHER_PART.search(text)) and not _CHEST.search(text)
 
 
 def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:

@@ -54,6 +54,8 @@ class Mark(Enum):
     GUESS = auto()
     """The choice in a field that the model made."""
     QUESTION = auto()
+    CARRIED = auto()
+    """A sentence from a prior's report that is still to be confirmed."""
 
 
 _OF_SOURCE = {
@@ -83,6 +85,8 @@ def marked_ranges(
         left = retained_sentences(drafts, text)
         marked = ((span, _marks(span.origin, left.get(span.origin))) for span in text.spans)
         ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
+    carried = (span for span in text.spans if span.origin.is_unconfirmed)
+    ranges += [MarkedRange(span.start, span.end, (Mark.CARRIED,)) for span in carried]
     ranges += [MarkedRange(start, end, (Mark.CONTRADICTED,)) for start, end in contradicted]
     for field in fields_in(text.text):
         is_question = text.origin_at(field.start).question is not None
@@ -122,6 +126,10 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setBackground(colour("error_band").lighter(140))
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
                 text_format.setUnderlineColor(colour("error"))
+            case Mark.CARRIED:
+                text_format.setBackground(colour("warning_band"))
+                text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DashUnderline)
+                text_format.setUnderlineColor(colour("warning"))
             case Mark.FIELD:
                 text_format.setFontWeight(QFont.Weight.Medium)
                 text_format.setBackground(colour("warning_band").lighter(150))
@@ -262,7 +270,7 @@ class QuestionBar(QFrame):
         self.no.setToolTip(plain_tooltip(if_absent))
 
     def _button(self, text: str, answer: bool | None) -> QPushButton:
-        button = _SingleClickButton(text)
+        button = SingleClickButton(text)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.clicked.connect(lambda: self.answered.emit(answer))
         return button
@@ -285,7 +293,9 @@ def _buckets(start: int, end: int) -> range:
     return range(start // _BUCKET_LENGTH, end // _BUCKET_LENGTH + 1)
 
 
-class _SingleClickButton(QPushButton):
+class SingleClickButton(QPushButton):
+    """A button for the current one of several questions."""
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Ignore the second click, which would answer the next question unread."""
 

@@ -19,6 +19,7 @@ from hrgr_app.ui.common.widgets import ElidedLabel, Splitter, text_label
 from hrgr_app.ui.editor.checklist import Checklist
 from hrgr_app.ui.editor.confirmation import Confirmation
 from hrgr_app.ui.editor.editor import ReportEditor, report_style
+from hrgr_app.ui.editor.follow_up import FollowUpList
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.history import ChangesView
 from hrgr_core.reports.document import Aspect, Change, ReportDocument
@@ -47,6 +48,8 @@ class ReportPanel(QFrame):
         self.changes = ChangesView(document)
         self.shows_changes = False
         self.checklist = Checklist()
+        self.follow_up = FollowUpList()
+        self._is_following_up = False
         self._below = QWidget()
         self._notice_area = QWidget()
         self.checklist.left.connect(self._leave_checklist)
@@ -132,6 +135,12 @@ class ReportPanel(QFrame):
         self._show_footer()
         self._point_at(None)
 
+    def show_follow_up(self, is_shown: bool) -> None:
+        """Show the list of carried sentences in the checklist's place, or else the checklist."""
+        if is_shown != self._is_following_up:
+            self._is_following_up = is_shown
+            self._show_footer()
+
     def toggle_changes(self) -> None:
         self.shows_changes = not self.shows_changes
         self.withdraw_confirmation()
@@ -144,6 +153,7 @@ class ReportPanel(QFrame):
         if self.checklist.hasFocus():
             self._leave_checklist()
         else:
+            self.show_follow_up(False)
             self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _follow(self, change: Change) -> None:
@@ -182,10 +192,12 @@ class ReportPanel(QFrame):
         """Show what belongs under the form. It takes the checklist's room, not the text's."""
         is_working = not self._is_signed and self.confirmation.isHidden()
         has_changes = self.shows_changes and self.confirmation.isHidden()
-        if self.checklist.hasFocus() and (has_changes or not is_working):
+        has_checklist = is_working and not (has_changes or self._is_following_up)
+        if self.checklist.hasFocus() and not has_checklist:
             self.form.findings.setFocus()
         self._sign_row.setVisible(is_working)
-        self.checklist.setVisible(is_working and not has_changes)
+        self.checklist.setVisible(has_checklist)
+        self.follow_up.setVisible(is_working and not (has_changes or has_checklist))
         self.changes.setVisible(has_changes)
         self._below.setVisible(is_working or has_changes)
         # Notices take the checklist's room too, so that the text does not move as they come and go.
@@ -216,6 +228,7 @@ class ReportPanel(QFrame):
         for list_below in (self.checklist, self.changes):
             list_below.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
             below.addWidget(list_below, 1)
+        below.addWidget(self.follow_up, 1)
         for part, share in ((self.form, 72), (self._below, 28)):
             body.addWidget(part)
             body.setStretchFactor(body.indexOf(part), share)

@@ -1,6 +1,7 @@
 """The text that the app writes first: the model's draft, the technique and the comparison."""
 
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,19 +10,19 @@ from hrgr_app.jobs.model_process import ModelProcess
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.priors import Prior, priors_of
 from hrgr_app.services.reading import Case, load_images, record_draft
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.imaging.views import ImageKind
 from hrgr_core.reports.document import Aspect, Change
 from hrgr_core.reports.report import Section, StoredDraft
-from hrgr_core.reports.sections import comparison, technique
+from hrgr_core.reports.sections import comparison, dates_compared, technique
 from hrgr_core.translation import tr
 from hrgr_db.records import Image, Status
 
@@ -283,28 +284,26 @@ class DraftController(QObject):
 
 
 class PrefillController(QObject):
-    """Fills in a new report's technique and comparison, from the headers and the priors."""
+    """Fills in the technique from the headers, and the comparison from the priors shown."""
 
     def __init__(
         self,
-        workspace: Workspace,
-        database: TaskQueue,
         session: ReadingSession,
         images: ImageLoader,
         drafting: DraftController,
+        priors: OpenPriors,
     ) -> None:
         super().__init__(session)
-        self._workspace = workspace
-        self._database = database
         self._session = session
         self._images = images
         self._drafting = drafting
-        self.has_prior = False
+        self._priors = priors
         self._document = session.document
         self._wanted: set[Section] = set()
-        """The sections to fill in. A report that was saved before keeps its own."""
-        session.opened.connect(self._find_priors)
-        session.updated.connect(self._find_priors)
+        """The sections to fill in. A report that was saved before keeps what its reader wrote."""
+        self._cited: list[date] = []
+        """The dates in the saved comparison, whose priors were shown at an earlier sitting."""
+        priors.changed.connect(self._fill_comparison)
         session.changed.connect(self._on_changed)
         for signal in (images.shown, session.state_changed, drafting.settled):
             signal.connect(self._fill_technique)
@@ -314,25 +313,24 @@ class PrefillController(QObject):
             return
         if Aspect.REPORT in change.aspects:
             # Not on `opened`, because prefetched images are shown before that reaches us.
-            self.has_prior, self._wanted = False, set()
+            cited = dates_compared(case.report.comparison, self._document.language)
+            self._wanted, self._cited = set(), cited or []
             if not case.study.status.has_report:
                 self._wanted = {Section.TECHNIQUE, Section.COMPARISON}
             elif case.is_begun_for_another and not case.report.comparison:
                 self._wanted = {Section.COMPARISON}  # The move to this patient cleared it.
+            elif cited is not None and case.study.status is Status.IN_PROGRESS:
+                self._wanted = {Section.COMPARISON}
         elif Aspect.LANGUAGE in change.aspects:
-            self._find_priors(case)
+            QTimer.singleShot(0, self, self._fill_comparison)  # Qt may still be inside the edit.
             self._fill_technique()
 
-    def _find_priors(self, case: Case) -> None:
-        find = partial(priors_of, self._workspace, case.study.id)
-        self._database.submit(find, partial(self._fill_comparison, case.study.id))
-
-    def _fill_comparison(self, study_id: int, priors: list[Prior]) -> None:
-        if self._session.case and self._session.case.study.id == study_id:
-            self.has_prior = bool(priors)
-            if Section.COMPARISON in self._wanted:
-                text = comparison((each.date for each in priors), self._document.language)
-                self._document.prefill(Section.COMPARISON, text)
+    def _fill_comparison(self) -> None:
+        case, priors = self._session.case, self._priors
+        is_current = case is not None and case.study.id == priors.study_id and priors.is_settled
+        if is_current and Section.COMPARISON in self._wanted:
+            dates = [*self._cited, *(each.date for each in priors.shown)]
+            self._document.prefill(Section.COMPARISON, comparison(dates, self._document.language))
 
     def _fill_technique(self) -> None:
         case, decoded = self._session.case, self._images.radiographs

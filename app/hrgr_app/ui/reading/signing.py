@@ -22,8 +22,9 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.reading.drafting import DraftController, PrefillController
+from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.document import Aspect, Change, State
@@ -62,7 +63,7 @@ class SigningController(QObject):
         panel: ReportPanel,
         images: ImageLoader,
         drafting: DraftController,
-        prefill: PrefillController,
+        priors: OpenPriors,
         reader: Reader,
     ) -> None:
         super().__init__(panel)
@@ -75,7 +76,7 @@ class SigningController(QObject):
         self._panel = panel
         self._images = images
         self._drafting = drafting
-        self._prefill = prefill
+        self._priors = priors
         self._reader = reader
         self.is_armed = True
         """Whether the quiet second has passed."""
@@ -112,7 +113,8 @@ class SigningController(QObject):
         return StudyContext(
             views_shown=len(self._images.radiographs),
             views_not_shown=len(self._images.unseen),
-            has_prior=self._prefill.has_prior,
+            has_prior=bool(self._priors.all if case and case.is_closed else self._priors.shown),
+            priors=self._priors.reports,
             sex=case.study.patient.identity.sex if case else "",
             referral=case.study.exam.indication if case else "",
             former_prior_dates=case.former_prior_dates if case else (),
@@ -135,7 +137,7 @@ class SigningController(QObject):
         self._quiet.start()
 
     def _arm(self) -> None:
-        if self._images.is_complete and not self._session.is_busy:
+        if self._images.is_complete and self._priors.is_settled and not self._session.is_busy:
             self.is_armed = True
         else:
             self._quiet.start()

@@ -25,7 +25,9 @@ from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.reading.banner import PatientBanner
 from hrgr_app.ui.reading.drafting import DraftController, PrefillController
 from hrgr_app.ui.reading.findings import ChecklistController, FindingsInFocus, QuestionController
+from hrgr_app.ui.reading.follow_up import FollowUpController
 from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.reopening import REOPEN_KEY, ReopeningController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.signing import AddendumController, SigningController
@@ -87,7 +89,9 @@ class ReadingView(QWidget):
             workspace, database, settings, model, in_panel, session, panel
         )
         templates.changed.connect(drafting.on_templates_changed)
-        prefill = PrefillController(workspace, database, session, images, drafting)
+        priors = self.priors = OpenPriors(self)
+        PrefillController(session, images, drafting, priors)
+        self.follow_up = FollowUpController(in_panel, session, panel, drafting, priors)
         self.questions = QuestionController(in_panel, session, panel, drafting)
         self.writing = WritingController(
             settings, in_panel, session, panel, drafting, self.questions, templates
@@ -105,7 +109,7 @@ class ReadingView(QWidget):
             panel,
             images,
             drafting,
-            prefill,
+            priors,
             reader,
         )
         self.reopening = ReopeningController(workspace, settings, events, notifier, session, reader)
@@ -195,6 +199,7 @@ class _ReportMenu:
     def commands(self) -> list[Command]:
         return [
             *self._answers(),
+            *self._view.follow_up.commands(),
             *self._writing(),
             *self._on_sentence(),
             *self._on_draft(),

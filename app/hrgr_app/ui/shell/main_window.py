@@ -91,6 +91,7 @@ class MainWindow(QMainWindow):
             reading.images,
             reading.panel,
             reading.drafting,
+            reading.priors,
             reader,
         )
         self.pacs = PacsController(

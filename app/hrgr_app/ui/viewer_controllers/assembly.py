@@ -18,12 +18,13 @@ from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.banner import PatientBanner
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.actions import ACTIONS_BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_app.ui.viewer_controllers.annotations import AnnotationController
 from hrgr_app.ui.viewer_controllers.evidence import EvidenceController
-from hrgr_app.ui.viewer_controllers.priors import PriorsController
+from hrgr_app.ui.viewer_controllers.priors import HANG_PRIOR, PriorsController
 from hrgr_app.ui.viewer_controllers.report_links import ReportLinkController
 from hrgr_core.translation import tr
 
@@ -50,10 +51,12 @@ class ViewerControllers(QObject):
         images: ImageLoader,
         panel: ReportPanel,
         drafting: DraftController,
+        priors: OpenPriors,
         reader: Reader,
     ) -> None:
         super().__init__(viewer)
         viewer_panel = self._viewer_panel = viewer.panel
+        self._settings = settings
         # A label that is half typed is saved before the report is signed or left.
         session.state_changed.connect(viewer_panel.finish_typing)
         viewer_panel.left.connect(partial(_return_to_report, panel))
@@ -67,7 +70,7 @@ class ViewerControllers(QObject):
             reader,
         )
         self.priors = PriorsController(
-            workspace, database, lister, decoder, settings, session, viewer_panel
+            workspace, database, lister, decoder, settings, session, viewer_panel, priors
         )
         self.evidence = EvidenceController(
             workspace, database, model, session, viewer_panel, images, panel, drafting
@@ -82,6 +85,12 @@ class ViewerControllers(QObject):
             self._command("compare", tr("&Compare with a prior study"), "Ctrl+Shift+B"),
             self._command("older", tr("&Older prior")),
             self._command("newer", tr("&Newer prior")),
+            Command(
+                "hang_prior",
+                tr("Show the latest &prior with each study"),
+                lambda: self._settings.set(HANG_PRIOR, not self._settings.get(HANG_PRIOR)),
+                checked_when=lambda: self._settings.get(HANG_PRIOR),
+            ),
             self._command("evidence", tr("Sho&w the heat map"), "Ctrl+Shift+X"),
             self._shared("take_region", tr("Make the model's &region an annotation")),
             self._shared("take_ratio", tr("Accept the model's cardiot&horacic ratio")),

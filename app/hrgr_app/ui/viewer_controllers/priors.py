@@ -10,11 +10,13 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.annotations import annotations_of, stored_orientations
 from hrgr_app.services.audit import record_viewing
 from hrgr_app.services.corrections import with_corrected_header
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.image_store import read_stored_image
-from hrgr_app.services.priors import Prior, priors_of
-from hrgr_app.services.settings import FALLBACK_ENCODING
+from hrgr_app.services.priors import Prior, names_another_part, priors_of
+from hrgr_app.services.settings import FALLBACK_ENCODING, Setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.study_text import performed_text
+from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.panel import ViewerPanel
@@ -26,9 +28,11 @@ from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Image, Study, ViewBasis
 
+HANG_PRIOR = Setting("images.hang_prior", True)
+
 
 class PriorsController(QObject):
-    """Keeps the list of priors, and loads the one that the reader chooses into the viewer."""
+    """Lists the priors, and shows the latest comparable one or the one that the reader chooses."""
 
     def __init__(
         self,
@@ -39,10 +43,12 @@ class PriorsController(QObject):
         settings: Settings,
         session: ReadingSession,
         viewer_panel: ViewerPanel,
+        state: OpenPriors,
     ) -> None:
         super().__init__(viewer_panel)
-        self.priors: list[Prior] = []
-        self.shown: Prior | None = None
+        self._state = state
+        self._is_hanging_due = False
+        """Whether a prior is still to be shown unasked. Any choice of the reader's ends that."""
         self._workspace = workspace
         self._database = database
         self._lister = lister
@@ -50,17 +56,26 @@ class PriorsController(QObject):
         self._settings = settings
         self._session = session
         self._viewer_panel = viewer_panel
-        self._study_id = 0
         self._orientations: dict[int, Orientation] = {}
         session.opened.connect(self._on_study_changed)
         session.updated.connect(self._on_study_changed)
+        state.wanted.connect(self._hang)
         viewer_panel.requested.connect(self._on_requested)
         viewer_panel.toolbar.priors_menu.aboutToShow.connect(self._fill_menu)
         viewer_panel.toolbar.priors_menu.triggered.connect(self._on_chosen)
 
+    @property
+    def priors(self) -> list[Prior]:
+        return self._state.all
+
+    @property
+    def shown(self) -> Prior | None:
+        return self._state.beside
+
     def show(self, prior: Prior | None) -> None:
         """Show a prior beside the open study, or close the comparison if it is None."""
-        self.shown, case = prior, self._session.case
+        self._state.beside, case = prior, self._session.case
+        self._state.is_loading = prior is not None and case is not None
         if prior is None or case is None:
             self._viewer_panel.comparison.close_prior()
         else:
@@ -77,26 +92,48 @@ class PriorsController(QObject):
             read_orientations = partial(stored_orientations, self._workspace, prior.study.id)
             database.submit(read_orientations, partial(self._on_orientations, prior))
             decode = partial(self._decode_all, prior, self._settings.get(FALLBACK_ENCODING))
-            self._decoder.submit(decode, partial(self._on_decoded, prior))
+            self._decoder.submit(
+                decode, partial(self._on_decoded, prior), partial(self._on_failed, prior)
+            )
         self._update_actions()
+
+    def _choose(self, prior: Prior | None) -> None:
+        self._is_hanging_due = False
+        self.show(prior)
+
+    def _hang_when_due(self) -> None:
+        if self._is_hanging_due and self.shown is None:
+            self._hang()
+
+    def _hang(self) -> None:
+        """Show the latest prior of the chest that has a view in common with the open study."""
+        case, comparison = self._session.case, self._viewer_panel.comparison
+        self._is_hanging_due = True
+        if case is None or case.study.id != self._state.study_id:
+            return
+        if prior := next((p for p in self._state.of_chest if p.shares_a_view(case.images)), None):
+            self.show(prior)
+            comparison.current.set_enlarged(False)  # Nobody asked for a view to be hidden.
 
     def _on_study_changed(self) -> None:
         case = self._session.case
         if case is None:
             return
-        if case.study.id != self._study_id:
-            self._study_id, self.priors = case.study.id, []
+        if case.study.id != self._state.study_id:
+            self._state.begin(case.study.id)
+            self._is_hanging_due = self._settings.get(HANG_PRIOR) and not case.is_closed
             self.show(None)
         find = partial(priors_of, self._workspace, case.study.id)
         self._database.submit(find, partial(self._on_found, case.study.id))
 
     def _on_found(self, study_id: int, priors: list[Prior]) -> None:
-        if study_id != self._study_id:
+        if study_id != self._state.study_id:
             return
-        self.priors = priors
+        self._state.all, self._state.is_listed = priors, True
         if self.shown and self.shown not in priors:
             # It has gained a view or a report; or a conflict, which takes it off the list.
             self.show(next((p for p in priors if p.study.id == self.shown.study.id), None))
+        self._hang_when_due()
         self._update_actions()
 
     def _position(self) -> int:
@@ -108,12 +145,13 @@ class PriorsController(QObject):
         viewer_panel.offer("compare", enabled=bool(self.priors), checked=self.shown is not None)
         viewer_panel.offer("older", enabled=position + 1 < len(self.priors))
         viewer_panel.offer("newer", enabled=position > 0)
+        self._state.changed.emit()
 
     def _on_requested(self, action_id: str) -> None:
         if action_id == "compare":
-            self.show(None if self.shown else self.priors[0])
+            self._choose(None if self.shown else self.priors[0])
         elif action_id in ("older", "newer"):
-            self.show(self.priors[self._position() + (1 if action_id == "older" else -1)])
+            self._choose(self.priors[self._position() + (1 if action_id == "older" else -1)])
 
     def _fill_menu(self) -> None:
         menu = self._viewer_panel.toolbar.priors_menu
@@ -127,7 +165,7 @@ class PriorsController(QObject):
         menu.addAction(tr("Close the prior")).setEnabled(self.shown is not None)
 
     def _on_chosen(self, entry: QAction) -> None:
-        self.show(next((prior for prior in self.priors if prior.study.id == entry.data()), None))
+        self._choose(next((each for each in self.priors if each.study.id == entry.data()), None))
 
     def _decode_all(self, prior: Prior, encoding: str) -> list[ShownView]:
         """Decode a prior's images on the decoder's thread, until the reader moves on."""
@@ -148,11 +186,29 @@ class PriorsController(QObject):
         return ShownView(image.id, radiograph, problem, instance.view, is_guess, prior.date)
 
     def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
-        if prior is self.shown and len(views) == len(prior.images):
-            self._viewer_panel.comparison.show_prior(views, self._orientations)
-            workspace = self._workspace
-            viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
-            self._lister.submit(viewed, lambda _: None)
+        if prior is not self.shown or len(views) != len(prior.images):
+            return
+        state, workspace = self._state, self._workspace
+        parts = [each.radiograph.header.body_part for each in views if each.radiograph]
+        if parts and all(map(names_another_part, parts)):
+            state.other_parts.add(prior.study.id)
+            if self._is_hanging_due:
+                self.show(None)
+                self._hang()
+                return
+        self._viewer_panel.comparison.show_prior(views, self._orientations)
+        if parts and prior in state.of_chest:
+            state.seen.add(prior.study.id)
+        viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
+        self._lister.submit(viewed, lambda _: None)
+        state.is_loading = False
+        state.changed.emit()
+
+    def _on_failed(self, prior: Prior, error: Exception) -> None:
+        if prior is self.shown:
+            self._viewer_panel.comparison.prior.show_views([], describe_failure(error))
+            self._state.is_loading = False
+            self._state.changed.emit()
 
     def _on_annotations(self, prior: Prior, stored: list[StoredAnnotation]) -> None:
         if prior is self.shown:
