@@ -73,7 +73,7 @@ def decode_text_file(path: Path, data: bytes) -> str:
         cause = tr("is damaged or is not text: line {} holds a zero byte").format(line)
         raise FileError(path, cause)
     # Files that were joined have a mark in the middle; DOS programs end theirs with Ctrl-Z.
-    return re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    return re.sub(r"\r{1,3}\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
 def decode_text(data: bytes) -> str:

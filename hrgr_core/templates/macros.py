@@ -170,9 +170,13 @@ def _with_fields(path: Path, text: str, description: str) -> str:
     """Put the fields that PowerScribe's XML describes in the places where the text names them."""
     if not description.strip():
         return text
-    fields = list(parse_xml(path, description).iter("field"))
+    damaged = FileError(path, tr("the description of its fields is damaged"))
+    try:
+        fields = list(parse_xml(path, description).iter("field"))
+    except FileError as error:  # Its line number would not be the file's.
+        raise damaged from error
     if not all(f.get("start", "").isdecimal() and f.get("length", "").isdecimal() for f in fields):
-        raise FileError(path, tr("the description of its fields is damaged"))
+        raise damaged
     pieces, position = [], 0
     for field in sorted(fields, key=lambda each: int(each.attrib["start"])):
         start, end = _field_span(path, text, position, field)
