@@ -48,6 +48,7 @@ def test_the_manual_states_the_limits_that_hold():
         files.MAX_LIBRARY_BYTES,
         files.MAX_WORDINGS,
         wordings.LONGEST_WORDING,
+        wordings.LONGEST_MACRO,
         model_files.SIZE_LIMITS[manifest.MANIFEST],
         model_files.SIZE_LIMITS[manifest.AGENT],
         language.MAX_WORD_FILE_BYTES,

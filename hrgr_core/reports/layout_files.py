@@ -1,4 +1,6 @@
-"""Layouts as files. In headed plain text, each line is a heading and its default text.
+"""Layouts as files: IHE MRRT templates, or headed plain text.
+
+In headed plain text, each line is a heading and its default text.
 
     # Procedures: portable, bedside
     LUNGS: The lungs are clear.
@@ -9,6 +11,7 @@ The braces give a heading's anatomy, where its title does not.
 
 import re
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from hrgr_core.errors import FileError, unwritable
@@ -25,9 +28,12 @@ from hrgr_core.reports.layouts import (
     anatomy_named,
     split_list,
 )
+from hrgr_core.reports.mrrt import parse_mrrt
+from hrgr_core.reports.mrrt_export import mrrt_text
 from hrgr_core.translation import tr
 
 _MAX_BYTES = 2**20
+_MRRT_SUFFIXES = (".html", ".htm", ".xhtml", ".xml")
 _PROCEDURES = re.compile(r"#\s*procedures?\s*[:：](.*)", re.IGNORECASE)
 _HEADING = re.compile(
     r"(?:[-•*#]+|\(?\d{1,2}[.)、]|[一二三四五六七八九十]、)?\s*[*【]*"
@@ -47,10 +53,15 @@ class LoadedLayout:
 
 
 def load_layout_file(path: Path, name: str | None = None) -> LoadedLayout:
-    """Load a layout, which is named after its file unless `name` is given."""
+    """Load a layout, which is named after its title or its file unless `name` is given."""
     text = read_text_file(path, most_bytes=_MAX_BYTES)
     try:
-        loaded = parse_layout(text, path.stem if name is None else name)
+        if path.suffix.lower() in _MRRT_SUFFIXES or text.lstrip().startswith("<"):
+            layout, notes = parse_mrrt(path, text)
+            named = layout if name is None else replace(layout, name=" ".join(name.split()))
+            loaded = LoadedLayout(named, tuple(notes))
+        else:
+            loaded = parse_layout(text, path.stem if name is None else name)
         loaded.layout.validate()
     except LayoutError as error:
         raise FileError(path, str(error)) from error
@@ -58,9 +69,11 @@ def load_layout_file(path: Path, name: str | None = None) -> LoadedLayout:
 
 
 def write_layout_file(layout: Layout, path: Path) -> None:
-    """Write a layout so that `load_layout_file` gives it back."""
+    """Write a layout so that `load_layout_file` gives it back: as MRRT, if the suffix is HTML's."""
+    is_mrrt = path.suffix.lower() in _MRRT_SUFFIXES
+    text = mrrt_text(layout, datetime.now().astimezone().date()) if is_mrrt else layout_text(layout)
     try:
-        atomic_write(path, layout_text(layout).encode())
+        atomic_write(path, text.encode())
     except OSError as error:
         raise unwritable(path, error) from error
 

@@ -8,16 +8,14 @@ real templates are not, so they are parsed as HTML. No script is run and nothing
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date
-from html.parser import HTMLParser
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element
 
 from hrgr_core.io.html_trees import parse_html
 from hrgr_core.nlp.headings import FEWEST_HEADINGS, LABEL, MAX_TITLE_CHARACTERS
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language_of
-from hrgr_core.reports.fields import Field, fields_in
+from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.layouts import (
     GENERAL,
     Heading,
@@ -39,7 +37,7 @@ _UNSEEN = frozenset(
 _CONTROLS = frozenset({"input", "select", "textarea"})
 _FILLER_LABEL = re.compile(r"(?:text|findings?)?\W*", re.IGNORECASE)
 _SENTENCE_LABEL = re.compile(
-    r"^(?:the|there|an?|no)\b|\b(?:is|are|measures?)\b|[见为]", re.IGNORECASE
+    r"^(?:the|there|an?|no) |\b(?:is|are|measures?)\b|[见为]\W*$", re.IGNORECASE
 )
 _PROMPT = re.compile(r"\W*(?:(?:please )?(?:select|choose)\b.*|请选择.*)?", re.IGNORECASE)
 _DENIAL = re.compile(r"no|not|none|absent|无|未见", re.IGNORECASE)
@@ -111,19 +109,19 @@ class _FindingsReader:
                 elif current:
                     self._found.append(current)
                 continue
-            title, rest = _split_label(line)
+            title, rest = _split_label(line, by_name=not heading) if is_labelled else ("", line)
             label = _heading_named(title)
-            # Under "Heart", the label "Size" is part of the text, but "Pleura" under "Lungs" is not.
-            if (
-                label
-                and is_labelled
-                and (heading is None or label.anatomy not in ((GENERAL,), heading.anatomy))
-            ):
+            # Under "Heart" the label "Size" is part of the text. Under "Lungs", "Pleura" is not.
+            if label and heading and label.title.casefold() == heading.title.casefold():
+                current, title = heading, ""
+            elif label and (heading is None or label.anatomy not in ((GENERAL,), heading.anatomy)):
                 current, title = label, ""
             under = current or Heading("", (GENERAL,))
             text = self._default_text(title or under.title, rest)
             if title and text:
-                text = self._language.normalise(f"{title}: {text}")
+                text = f"{title}: {text}"
+                is_closed = text.rstrip("]").endswith(tuple(CLOSING_MARKS))
+                text = text if is_closed else self._language.normalise(text)
             if text or current:
                 self._found.append(replace(under, default=text))
         if heading and len(self._found) == count:
@@ -139,17 +137,19 @@ class _FindingsReader:
     def headings(self) -> tuple[Heading, ...]:
         """Return each heading once, with all its text. With too few of them, it is prose."""
         join, merged = self._language.join, dict[str, Heading]()
-        is_headed = len({h.title.casefold() for h in self._found if h.title}) >= FEWEST_HEADINGS
         for each in self._found:
-            if not is_headed:
-                text = f"{each.title}: {each.default}" if each.title and each.default else ""
-                each = Heading("", (GENERAL,), text or each.default)
-            elif not each.title:
-                each = replace(spare_heading(self._language), default=each.default)
             first = merged.get(each.title.casefold(), replace(each, default=""))
             text = join(filter(None, (first.default, each.default)))
             merged[each.title.casefold()] = replace(first, default=text)
-        return tuple(each for each in merged.values() if each.title or each.default)
+        found = [each for each in merged.values() if each.title or each.default]
+        if sum(bool(each.title) for each in found) >= FEWEST_HEADINGS:
+            spare = spare_heading(self._language)
+            if "" in merged and merged[""].default:
+                self._found = [h if h.title else replace(spare, default=h.default) for h in found]
+                return self.headings()
+            return tuple(found)
+        texts = (f"{h.title}: {h.default}" if h.title else h.default for h in found if h.default)
+        return (Heading("", (GENERAL,), prose),) if (prose := join(texts)) else ()
 
     def _default_text(self, title: str, pieces: list[_Piece]) -> str:
         """Return a line's text. Its lists give way to their presets if those make it normal.
@@ -252,21 +252,32 @@ def _list_piece(control: Element, options: dict[str, bool]) -> _Piece:
     return _Piece(choice_field(choices), control=control, preset=chosen if is_preset else "")
 
 
-def _split_label(line: list[_Piece]) -> tuple[str, list[_Piece]]:
-    """Return the title with which a line begins, if it has one, and the rest of the line."""
+def _split_label(line: list[_Piece], *, by_name: bool) -> tuple[str, list[_Piece]]:
+    """Return the title with which a line begins, if it has one, and the rest of the line.
+
+    With `by_name`, a control that stands alone takes its own name as its title.
+    """
     start = next(index for index, piece in enumerate(line) if piece.text.strip())
     first, rest = line[start], line[start + 1 :]
     text = " ".join(first.text.split())
     if first.is_label and _FILLER_LABEL.fullmatch(text):
-        return _split_label(rest) if any(piece.text.strip() for piece in rest) else ("", [])
-    if first.is_label and (text.endswith((":", "：")) or _names_anatomy(text)):
+        return (
+            _split_label(rest, by_name=by_name)
+            if any(piece.text.strip() for piece in rest)
+            else ("", [])
+        )
+    if (
+        first.is_label
+        and (text.endswith((":", "：")) or _names_anatomy(text))
+        and not _SENTENCE_LABEL.search(text)
+    ):
         return text.rstrip(":： "), rest
-    if not first.preset and (label := LABEL.match(first.text.lstrip())):
+    if not (first.preset or first.is_label) and (label := LABEL.match(first.text.lstrip())):
         return label["title"], [replace(first, text=label.string[label.end() :]), *rest]
     name = "" if first.control is None else first.control.get("name", "").replace("_", " ")
     is_alone = not any(piece.text.strip() for piece in rest)
     is_one_line = first.control is not None and first.control.tag != "textarea"
-    return (name if is_alone and is_one_line and _names_anatomy(name) else ""), line
+    return (name if by_name and is_alone and is_one_line and _names_anatomy(name) else ""), line
 
 
 def _names_anatomy(label: str) -> bool:

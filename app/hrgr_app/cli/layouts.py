@@ -33,11 +33,12 @@ def import_(
     context: typer.Context,
     file: _File,
     name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", show_default="the file's name")
+        str | None,
+        typer.Option("--name", metavar="NAME", show_default="its title, or the file's name"),
     ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Add a layout from headed plain text, in place of any that has its name."""
+    """Add a layout from an MRRT template or headed text, in place of any that has its name."""
     loaded = load_layout_file(file, name)
     layout = loaded.layout
     with open_workspace(context, workspace) as opened:
@@ -84,7 +85,7 @@ def use(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) 
 def export(
     context: typer.Context, name: _Name, file: _File, workspace: WorkspaceOption = None
 ) -> None:
-    """Write a layout to a file, as headed plain text."""
+    """Write a layout to a file: as an MRRT template if it ends in .html, or else as text."""
     chosen = chosen_workspace(context, workspace)
     layout = peek_at_layouts(chosen).named(name, _report_language(chosen))
     write_layout_file(layout, file)

@@ -65,8 +65,9 @@ def test_subsections_become_headings_and_controls_become_fields(load):
         '<input type="number" value="3"/> cm from <input type="text">\n.</p>'
     )
     heart = (
-        '<p><label>Text:</label><textarea></textarea></p><p><label>Size:</label><input type="radio" '
-        'name="r" id="r1"><label for="r1">small</label><input type="radio" name="r" value="large">'
+        "<p><label>Text:</label><textarea></textarea></p><p><label>Size:</label>"
+        '<input type="radio" name="r" id="r1"><label for="r1">small</label>'
+        '<input type="radio" name="r" value="large">'
     )
     nested = section("1. Devices:", tube) + section("Chest", section("Heart", heart))
     assert texts(load(section("Observations:", nested))) == {
