@@ -1,5 +1,6 @@
 """This computer: its name, the account that uses it, and its processes."""
 
+import ctypes
 import getpass
 import os
 import socket
@@ -26,8 +27,6 @@ def account_name() -> str:
 def is_running(process: int) -> bool:
     """Return whether a process with this id exists on this computer."""
     if sys.platform == "win32":
-        import ctypes
-
         query_limited_information, access_denied = 0x1000, 5
         kernel = ctypes.WinDLL("kernel32", use_last_error=True)
         if handle := kernel.OpenProcess(query_limited_information, False, process):

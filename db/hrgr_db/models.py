@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import msgspec
 from sqlalchemy import delete, select
 
-from hrgr_core.evaluation.promotion import Verdict
+from hrgr_core.evaluation.promotion import Outcome, Verdict
 from hrgr_core.model.manifest import Manifest
 from hrgr_db import audit
 from hrgr_db.audit import AuditAction
@@ -18,9 +17,6 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import ModelOrigin, Preference, User
 from hrgr_db.tables import ActivationRow, ModelRow, VoteRow
-
-if TYPE_CHECKING:
-    from hrgr_core.evaluation.promotion import Outcome
 
 
 @dataclass(frozen=True)
@@ -91,8 +87,6 @@ def manifest(tx: Transaction, version: str) -> Manifest | None:
 
 def outcome(tx: Transaction, version: str) -> Outcome | None:
     """Return a tuned model's comparison with its parent, if it has one."""
-    from hrgr_core.evaluation.promotion import Outcome  # It loads numpy and every metric.
-
     stored = tx.scalar(select(ModelRow.outcome).filter_by(version=version))
     return None if stored is None else msgspec.convert(stored, Outcome)
 

@@ -28,6 +28,7 @@ from sqlalchemy import (
     select,
     table,
 )
+from sqlalchemy.dialects.postgresql import TSQUERY
 
 from hrgr_db.database import Transaction, is_sqlite, last_id
 from hrgr_db.reports import IS_NOT_REOPENED
@@ -185,8 +186,6 @@ def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
 
     A term holds no ASCII symbol, so it cannot break out of its quotes.
     """
-    from sqlalchemy.dialects.postgresql import TSQUERY
-
     quoted = ([f"'{term[:_INDEXED_LENGTH]}'" for term in each.split(" ")] for each in phrases)
     words = " & ".join(f"{' & '.join(terms)}:*" for terms in quoted)
     candidates = cast(f"{words} | {_TOO_LONG_TO_INDEX}", TSQUERY)

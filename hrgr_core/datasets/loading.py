@@ -62,7 +62,7 @@ def is_collection(path: Path) -> bool:
     return path.suffix.lower() in (*TABLE_SUFFIXES, ".json", ".xml")
 
 
-def read_packed_collection(unpacked: "Unpacked", scratch: ScratchFolder) -> Collection | None:
+def read_packed_collection(unpacked: Unpacked, scratch: ScratchFolder) -> Collection | None:
     """Read the collection at the top of an unpacked archive, or return None if there is none."""
     top = innermost_folder(unpacked.folder)
     sources = [public] if (public := public_source(top)) else site_tables_in(top)

@@ -1,7 +1,4 @@
-"""Loading DICOM, PNG, JPEG, TIFF and WebP files, which are told apart by their content.
-
-pydicom and imagecodecs are imported on first use, which keeps them out of the launch.
-"""
+"""Loading DICOM, PNG, JPEG, TIFF and WebP files, which are told apart by their content."""
 
 import codecs
 import io
@@ -12,6 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.imaging.dicom.header import parse_header
+from hrgr_core.imaging.dicom.parsing import check_is_image, open_dataset, parse_dataset
+from hrgr_core.imaging.dicom.pixels import first_frame_hash, read_dicom_pixels
 from hrgr_core.imaging.errors import (
     ContentError,
     ImageFileError,
@@ -22,6 +22,7 @@ from hrgr_core.imaging.errors import (
     silence_decoders,
 )
 from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.pictures import read_picture_header, read_picture_pixels
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.translation import Message, tr
 
@@ -42,12 +43,7 @@ def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHea
     _check_encoding(fallback_encoding)
     with header_errors(path):
         if _is_dicom(path):
-            from hrgr_core.imaging.dicom.header import parse_header
-            from hrgr_core.imaging.dicom.parsing import open_dataset
-
             return parse_header(open_dataset(path, with_pixels=False), fallback_encoding)
-        from hrgr_core.imaging.pictures import read_picture_header
-
         return read_picture_header(path)
 
 
@@ -60,11 +56,7 @@ def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int =
         )
     with _pixel_errors(path, header):
         if header.is_dicom:
-            from hrgr_core.imaging.dicom.pixels import read_dicom_pixels
-
             return read_dicom_pixels(path, header, frame, fallback_encoding)
-        from hrgr_core.imaging.pictures import read_picture_pixels
-
         return read_picture_pixels(path, header, frame)
 
 
@@ -100,10 +92,6 @@ def verify_image(
     if not _starts_as_dicom(content) and _PICTURE_SIGNATURE.match(content):
         picture = read_image(path)
         return picture.header, picture.pixel_hash
-    from hrgr_core.imaging.dicom.header import parse_header
-    from hrgr_core.imaging.dicom.parsing import check_is_image, parse_dataset
-    from hrgr_core.imaging.dicom.pixels import first_frame_hash
-
     _check_encoding(fallback_encoding)
     with header_errors(path):
         check_file_size(len(content))

@@ -212,7 +212,7 @@ def _write(member: Member, shown: Path, unpacked: Unpacked, claims: Counter[Path
     return ""
 
 
-def _lock_of(folder: Path) -> "BaseFileLock":
+def _lock_of(folder: Path) -> BaseFileLock:
     return FileLock(folder / _LOCK, timeout=0, thread_local=False)
 
 
@@ -226,7 +226,7 @@ def _remove_if_abandoned(folder: Path) -> None:
             _remove(lock)
 
 
-def _remove(lock: "BaseFileLock") -> None:
+def _remove(lock: BaseFileLock) -> None:
     folder = Path(lock.lock_file).parent
     shutil.rmtree(folder / _IN_USE, ignore_errors=True)
     lock.release()

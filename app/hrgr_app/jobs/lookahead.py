@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -17,10 +16,8 @@ from hrgr_app.services.triage import Preparation, next_to_prepare, rate_study, s
 from hrgr_app.services.worklist import index_backlog
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft
+from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_db.records import Image
-
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
 
 MAX_PREFETCH_BYTES = 128 * 2**20
 """Enough for seven views of 3000 x 3000. Any more are decoded when the study opens."""

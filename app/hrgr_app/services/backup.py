@@ -36,6 +36,7 @@ from hrgr_db import backup_inspection, backups, integrity, models
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, Backup, BackupKind, list_backups, prune_backups
 from hrgr_db.backups import IsCancelled, check_free_space, never_cancelled
 from hrgr_db.database import ReadOnlyDatabase, Transaction
+from hrgr_db.transfer import back_up_server
 
 INTERVAL = timedelta(minutes=30)
 """How long after one backup an automatic one is due, if anything has changed."""
@@ -185,8 +186,6 @@ def _copy_database(
         complete_journal(workspace)
     with workspace.db.read() as tx:
         if workspace.is_shared:
-            from hrgr_db.transfer import back_up_server
-
             return back_up_server(tx, folder, kind, moment=now, is_cancelled=is_cancelled)
         database = workspace.folder / DATABASE_NAME
         return backups.back_up_file(database, folder, kind, moment=now, is_cancelled=is_cancelled)

@@ -16,11 +16,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hrgr_app.services.worklist import upcoming_study
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.imaging.reading import read_image
 from hrgr_core.io.atomic import rename, sync_folder
 from hrgr_core.io.checksums import CHANGED, check_unchanged
 from hrgr_core.this_computer import is_running, station_name
@@ -28,17 +29,12 @@ from hrgr_core.translation import tr
 from hrgr_db import studies
 from hrgr_db.records import Image
 
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
-
 _STAGING_FOLDER = ".incoming"
 _ABANDONED_SECONDS = 24 * 3600
 
 
 def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) -> Radiograph:
     """Decode a stored image with the site's fallback `encoding`, and refuse a changed file."""
-    from hrgr_core.imaging.reading import read_image  # Most commands need no numpy.
-
     file = workspace.image_file(image)
     check_unchanged(file)
     radiograph = read_image(file, fallback_encoding=encoding or None)

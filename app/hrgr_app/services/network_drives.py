@@ -1,5 +1,6 @@
 """Guards against a workspace on a disk that is not mounted, or on a network share."""
 
+import ctypes
 import os
 import re
 import subprocess
@@ -50,8 +51,6 @@ def is_on_network(folder: Path) -> bool:
     """Return whether the resolved `folder` is on a network share. If unsure, return False."""
     try:
         if sys.platform == "win32":
-            import ctypes
-
             kind = ctypes.windll.kernel32.GetDriveTypeW(folder.anchor)
             return bool(kind == _DRIVE_REMOTE)
         if sys.platform == "darwin":

@@ -16,6 +16,7 @@ from hrgr_core.datasets.loading import (
     site_tables_in,
 )
 from hrgr_core.errors import FileError, system_cause
+from hrgr_core.imaging.dicomdir import read_dicomdir
 from hrgr_core.imaging.errors import ImageFileError
 from hrgr_core.imaging.reading import may_be_dicom, read_header
 from hrgr_core.io.unpacking import ScratchFolder, is_archive
@@ -143,8 +144,6 @@ class _Search:
 
         The index never causes a file to be opened: its names are only compared with `files`.
         """
-        from hrgr_core.imaging.dicomdir import read_dicomdir  # It loads pydicom.
-
         sources, listed = self.sources, set[Path]()
         try:
             records = read_dicomdir(index, self._encoding)

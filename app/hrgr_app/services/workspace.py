@@ -38,6 +38,7 @@ from hrgr_db.database import Database, Transaction, probe_write
 from hrgr_db.errors import MovedToServerError
 from hrgr_db.records import Image, User
 from hrgr_db.sqlite_files import is_blank, sidecar
+from hrgr_db.transfer import destination_of
 from hrgr_db.worklist import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
@@ -140,8 +141,6 @@ class Workspace:
                 self.db = Database(database, _store_system_language)
                 self._claims = claims.pop_all()
         except MovedToServerError:
-            from hrgr_db.transfer import destination_of
-
             self.warning = ""
             write_link(folder, destination_of(database))
             if (link := read_link(folder)) and not link.folder:

@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pydicom
@@ -198,13 +196,6 @@ def test_a_damaged_file_opens_or_is_refused_in_silence(tmp_path, capfd, recwarn,
 def test_the_sample_is_a_pa_chest():
     header = read_image(sample_study()).header
     assert (header.projection, header.body_part, header.rows) == ("PA", "CHEST", 1955)
-
-
-def test_the_decoders_load_only_on_first_use():
-    code = (
-        "import sys, hrgr_core.imaging.reading; print({'pydicom', 'imagecodecs'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_the_hash_tells_a_picture_from_its_negative(tmp_path):

@@ -10,14 +10,24 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from pydicom.uid import KeyObjectSelectionDocumentStorage
 
 from hrgr_app.services.correction_journal import JournalWriter
 from hrgr_app.services.importing.filing import header_identity, is_same_person
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.priors import is_report_of
+from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.header import parse_header
+from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
 from hrgr_core.imaging.errors import ContentError, NonImageDicomError
 from hrgr_core.imaging.reading import header_errors
+from hrgr_core.interop.dicom.instances import MANUFACTURER
+from hrgr_core.interop.dicom.structured_report import (
+    SR_CLASSES,
+    ReceivedSection,
+    parse_structured_report,
+)
 from hrgr_core.io.text_files import check_text_size
 from hrgr_core.translation import Message, tr
 from hrgr_db import audit, outside_reports, rejections, reports, studies
@@ -26,11 +36,6 @@ from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Rejection, Status, Study, StudyKind
 from hrgr_db.rejections import RejectedInstance
-
-if TYPE_CHECKING:  # pydicom and highdicom stay out of the launch.
-    from hrgr_core.imaging.dicom.attributes import Attributes
-    from hrgr_core.interop.dicom.structured_report import ReceivedSection
-
 
 MAX_REPORT_BYTES = 16 * 2**20
 
@@ -65,11 +70,6 @@ class IncomingObject:
 
 def inspect_report(source: Path, content: bytes, encoding: str | None) -> IncomingReport | None:
     """Parse a structured report, or return None for any other object, such as a dose record."""
-    from hrgr_core.imaging.dicom.header import parse_header
-    from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
-    from hrgr_core.interop.dicom.instances import MANUFACTURER
-    from hrgr_core.interop.dicom.structured_report import SR_CLASSES, parse_structured_report
-
     with header_errors(source):
         dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
         if (
@@ -146,11 +146,6 @@ def warn_of_patient_mismatch(study: Study, source: Path, result: ImportResult) -
 
 def inspect_object(source: Path, content: bytes) -> IncomingObject:
     """Parse any DICOM object, and find what it rejects if it is a rejection note."""
-    from pydicom.uid import KeyObjectSelectionDocumentStorage
-
-    from hrgr_core.imaging.dicom.attributes import Attributes
-    from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
-
     with header_errors(source):
         dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
         root = Attributes(dataset, None)
@@ -205,7 +200,7 @@ def apply_rejections(
         result.alert(study.id, sources[study.exam.uid], problem.format(study.exam.uid))
 
 
-def _display_text(sections: "Sequence[ReceivedSection]") -> str:
+def _display_text(sections: Sequence[ReceivedSection]) -> str:
     """Join the sections, with addenda and the impression first.
 
     Only a few lines show without scrolling, and an addendum may overturn the rest.
@@ -240,7 +235,7 @@ def _in_utc(moment: datetime | None) -> datetime | None:
         return None
 
 
-def _references(note: "Attributes") -> Iterator[tuple[str, str]]:
+def _references(note: Attributes) -> Iterator[tuple[str, str]]:
     """Yield a study's UID and an instance's. Not every writer fills in both lists."""
     own = note.text("StudyInstanceUID")
     for study in note.items("CurrentRequestedProcedureEvidenceSequence"):

@@ -1,7 +1,4 @@
-"""Importing from the window: choosing paths, importing in the background, and reporting problems.
-
-The DICOM and spreadsheet libraries are imported on the importer's thread, when first needed.
-"""
+"""The window's imports: choosing paths, importing in the background, and reporting problems."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,6 +13,8 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.services.workspace import Workspace
@@ -109,8 +108,6 @@ class ImportController(QObject):
         stop, closing = self._stop, self._events.closing
 
         def run() -> ImportResult:
-            from hrgr_app.services.importing.paths import import_paths
-
             return import_paths(
                 self._workspace,
                 paths,
@@ -160,8 +157,6 @@ class ImportController(QObject):
 
     def _on_setting_changed(self, name: str) -> None:
         def redecode() -> int:
-            from hrgr_app.services.importing.redecoding import redecode_names
-
             return redecode_names(self._workspace, self._events.closing.is_set)
 
         if name == FALLBACK_ENCODING.name:
