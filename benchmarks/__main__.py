@@ -23,7 +23,7 @@ Rows = list[tuple[str, Figure]]
 
 
 def figures_of(command: Sequence[str]) -> list[Figure]:
-    """Those that came before a crash count too."""
+    """Return a benchmark's figures. Those that came before a crash count too."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "figures.jsonl")
         log.touch()
@@ -37,7 +37,7 @@ def figures_of(command: Sequence[str]) -> list[Figure]:
 
 
 def as_table(rows: Rows) -> str:
-    """Markdown, padded so that it can be read in a terminal too."""
+    """Return a Markdown table, padded so that it can be read in a terminal too."""
     cells = [("Benchmark", "What", "Measured", "Target", "Verdict", "Note")]
     cells += [(name, f.name, f.measured, f.target, f.verdict, f.note) for name, f in rows]
     widths = [*(max(map(len, column)) for column in list(zip(*cells, strict=True))[:-1]), 4]
@@ -53,7 +53,7 @@ def run(chosen: Sequence[Benchmark], inputs: Inputs, *, runs_long: bool) -> Rows
     inputs.work.mkdir(parents=True, exist_ok=True)
     for benchmark in chosen:
         is_put_off = benchmark.is_long and not runs_long
-        if reason := benchmark.obstacle(inputs) or ("long: give --long" if is_put_off else ""):
+        if reason := benchmark.skip_reason(inputs) or ("long: give --long" if is_put_off else ""):
             figures = [not_measured(_WHOLE, "", reason)]
         else:
             print(f"\n== {benchmark.name}", flush=True)

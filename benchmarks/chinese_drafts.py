@@ -31,7 +31,7 @@ def stated(draft: Draft) -> frozenset[str]:
 
 
 def is_sound(draft: Draft) -> bool:
-    """Of Chinese templates alone, and without a contradiction."""
+    """Return whether a draft is of Chinese templates alone, and has no contradiction."""
     sentences = draft.sentences
     if any(s.source is Source.GENERATED or language_of(s.text) is not CHINESE for s in sentences):
         return False

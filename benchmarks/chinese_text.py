@@ -43,7 +43,7 @@ def findings_in(path: Path) -> list[str]:
 
 
 def comes_back(report: str) -> bool:
-    """Tokens leave out a unit's closing mark, so that is put back as it was written."""
+    """Return whether the text survives tokenising. A unit's closing mark is put back first."""
     rebuilt = []
     for unit in CHINESE.units(report):
         tokens = CHINESE.tokenise(unit)

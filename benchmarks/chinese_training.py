@@ -59,7 +59,7 @@ TO_BEAT_ON = {"cider": "CIDEr", "bleu4": "BLEU-4"}
 
 
 def shared_encoder(collection: Collection, work: Path, on_progress: OnProgress) -> Model:
-    """In a whole model, whose agent is barely trained and never used."""
+    """Train the shared encoder, in a model whose agent is barely trained and never used."""
     if not (folder := work / "encoder").exists():
         settings = overridden(SETTINGS, {"cross_entropy.epochs": 1, "reinforce.epochs": 0})
         train_model(collection, folder, settings, cache=work, on_progress=on_progress)

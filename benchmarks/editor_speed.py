@@ -106,7 +106,7 @@ def figures(window: MainWindow) -> Iterator[tuple[str, list[float], int]]:
             add_templates(window)
 
 
-def judge(name: str, times: list[float], target: int) -> Figure:
+def as_figure(name: str, times: list[float], target: int) -> Figure:
     slow, median = statistics.quantiles(times, n=20)[-1], statistics.median(times)
     return at_most(f"{name}, 95%", slow, target, "ms", f"median {amount(median, 'ms')}")
 
@@ -121,7 +121,7 @@ def main() -> int:
         window.show()
         window.start([sample_study()])
         try:
-            return report(judge(*each) for each in figures(window))
+            return report(as_figure(*each) for each in figures(window))
         finally:
             window.jobs.close()
 

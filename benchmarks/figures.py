@@ -41,7 +41,7 @@ def at_least(name: str, value: float, limit: float, unit: str = "", note: str = 
 
 
 def judged(name: str, measured: str, target: str, is_met: bool, note: str = "") -> Figure:
-    """For a target that is not a plain bound."""
+    """Return a figure whose target is not a plain bound."""
     return Figure(name, measured, target, Verdict.MET if is_met else Verdict.MISSED, note)
 
 
@@ -55,7 +55,7 @@ def not_measured(name: str, target: str, reason: str) -> Figure:
 
 
 def amount(value: float, unit: str = "") -> str:
-    """To three significant digits, or whole from 100 up."""
+    """Format a number to three significant digits, or whole from 100 up."""
     number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return f"{number} {unit}".rstrip()
 

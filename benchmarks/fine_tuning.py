@@ -86,7 +86,7 @@ class Bench:
         (self._work / "word-edits.svg").write_text(chart, encoding="utf-8")
 
     def rounds(self) -> Iterator[Figure]:
-        """Each signs 50 more reports, of any style, and starts from the last one's candidate."""
+        """Fine-tune in rounds, each on 50 more reports and from the last round's candidate."""
         site = self._site("rounds", ())
         for start in range(0, 500, 50):
             site.sign(self._train[start : start + 50])
@@ -115,7 +115,7 @@ class Bench:
     def speed(self) -> Iterator[Figure]:
         for count, limit in MAX_SECONDS.items():
             site = self._site(f"speed {count}", self._train[:count])
-            site.draft(self._train[:count])  # Caches the features, as reading the studies does.
+            site.draft(self._train[:count])  # Caches the features, as parsed the studies does.
             run = site.fine_tune()
             yield at_most(f"Fine-tuning on {count} reports, on the CPU", run.seconds, limit, "s")
             yield at_most("  Peak memory", run.peak_bytes / 1e9, MAX_GIGABYTES, "GB")
@@ -167,11 +167,11 @@ def _without_redactions(study: CollectionStudy) -> CollectionStudy:
 
 
 def _is_faulty(text: str) -> bool:
-    """It contradicts itself, compares, or holds a redaction."""
+    """Return whether a draft contradicts itself, compares, or holds a redaction."""
     problems = check_report({"findings": text}, ENGLISH, has_prior=True)
     readings = map(ENGLISH.parse, ENGLISH.sentences(text))
     return any(problem.kind == ProblemKind.CONTRADICTION for problem in problems) or any(
-        reading.compares or reading.redacted for reading in readings
+        parsed.compares or parsed.redacted for parsed in readings
     )
 
 

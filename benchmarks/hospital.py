@@ -80,7 +80,7 @@ def _recipe() -> str:
 
 
 def _has_unread(folder: Path) -> bool:
-    """Each run signs a few."""
+    """Return whether unread studies are left, since each run signs a few."""
     with Workspace(folder) as workspace:
         unread = worklist_page(workspace, WorklistQuery(show=StatusFilter.UNREAD), 0, 1).waiting
     return unread >= _FEWEST_UNREAD
@@ -89,7 +89,7 @@ def _has_unread(folder: Path) -> bool:
 class _Years:
     def __init__(self, count: int, readers: list[User], films: list[Instance]) -> None:
         self._count, self._readers, self._films = count, readers, films
-        self._chance = random.Random(0)
+        self._rng = random.Random(0)
         self._now = datetime.now(UTC)
         self._patients: list[Patient] = []
         self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -110,26 +110,26 @@ class _Years:
             audit.record_all(tx, deeds, reader)
 
     def _add_study(self, study_id: int) -> None:
-        chance, patient = self._chance, self._patient()
+        rng, patient = self._rng, self._patient()
         moment = self._now - timedelta((self._count - study_id) / _STUDIES_A_DAY)
         waits = study_id > self._count * (1 - _WAITING_SHARE)
         # The workspace drafts in English, and would draft a waiting study again otherwise.
-        code = "zh" if not waits and chance.random() < _CHINESE_SHARE else "en"
-        report, uid = made_up_report(chance, code), f"2.25.{chance.getrandbits(120)}"
+        code = "zh" if not waits and rng.random() < _CHINESE_SHARE else "en"
+        report, uid = made_up_report(rng, code), f"2.25.{rng.getrandbits(120)}"
         when = (moment.date(), moment.time().replace(microsecond=0))
         exam = Exam(uid, StudyKind.DICOM, f"A{study_id:08}", *when, 60, "CHEST", report.indication)
         self._rows["studies"].append(
             studies.study_columns(patient, exam)
             | {"id": study_id, "received_at": moment, "triaged_at": moment, "is_rated": True}
-            | {"status": Status.UNREAD if waits else Status.SIGNED, "abnormality": chance.random()}
-            | {"urgent": chance.random() < 0.02, "image_revision": 2}
+            | {"status": Status.UNREAD if waits else Status.SIGNED, "abnormality": rng.random()}
+            | {"urgent": rng.random() < 0.02, "image_revision": 2}
             | {
                 "report_revision": 0 if waits else 3,
                 "reported_image_revision": None if waits else 2,
             }
         )
         for number, (film, view) in enumerate(zip(self._films, report.draft.views, strict=True)):
-            digest = f"{chance.getrandbits(256):064x}"
+            digest = f"{rng.getrandbits(256):064x}"
             absent = {"path": f"images/{digest[:2]}/{digest}.dcm", "pixel_hash": digest}
             own = {"study_id": study_id, "sop_uid": f"{uid}.{number}", "view": view}
             self._rows["images"].append(asdict(film) | own | ({} if waits else absent))
@@ -147,7 +147,7 @@ class _Years:
         )
         self._deeds[None].append(AuditEvent(AuditAction.IMPORTED, study_id))
         if not waits:
-            signer = chance.choice(self._readers)
+            signer = rng.choice(self._readers)
             signing = AuditEvent(AuditAction.SIGNED, study_id, sealed_id=study_id)
             self._deeds[signer] += AuditEvent(AuditAction.VIEWED, study_id), signing
             self._rows["signed_reports"].append(
@@ -159,15 +159,15 @@ class _Years:
             )
 
     def _patient(self) -> Patient:
-        chance = self._chance
-        if self._patients and chance.random() > _NEW_PATIENT_SHARE:
-            return chance.choice(self._patients)
-        name = f"{chance.choice(_STEMS)}{chance.choice(_ENDINGS)}, {chance.choice(_GIVEN)}"
-        if chance.random() < _CHINESE_SHARE:
-            name = chance.choice("王李张刘陈") + "".join(chance.sample("伟芳敏静强磊军洋勇艳", 2))
+        rng = self._rng
+        if self._patients and rng.random() > _NEW_PATIENT_SHARE:
+            return rng.choice(self._patients)
+        name = f"{rng.choice(_STEMS)}{rng.choice(_ENDINGS)}, {rng.choice(_GIVEN)}"
+        if rng.random() < _CHINESE_SHARE:
+            name = rng.choice("王李张刘陈") + "".join(rng.sample("伟芳敏静强磊军洋勇艳", 2))
         row = len(self._patients) + 2
-        born = date(1930, 1, 1) + timedelta(chance.randrange(25_000))
-        who = Identity(f"P{row:07}", "", name, born, chance.choice("FM"))
+        born = date(1930, 1, 1) + timedelta(rng.randrange(25_000))
+        who = Identity(f"P{row:07}", "", name, born, rng.choice("FM"))
         self._rows["patients"].append(
             {"id": row, "external_id": who.patient_id, "issuer": "", "name": name}
             | {"birth_date": born, "sex": who.sex}

@@ -51,7 +51,7 @@ class Worklist:
         say_median("Open the worklist", (self._time(self._model.refresh) for _ in range(RUNS)))
 
     def scroll(self, name: str) -> None:
-        """Each time to rows that have not been read."""
+        """Scroll the worklist, each time to rows that have not been loaded."""
         bar, rows = self._table.verticalScrollBar(), self._model.rowCount()
         for title, places in (
             (f"Scroll on {name}", [bar.maximum() * 100 * n // rows for n in range(1, RUNS + 1)]),

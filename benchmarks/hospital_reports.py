@@ -55,46 +55,46 @@ class MadeUpReport:
     impression: str
 
 
-def made_up_report(chance: random.Random, code: str) -> MadeUpReport:
+def made_up_report(rng: random.Random, code: str) -> MadeUpReport:
     """The reader deletes a sentence of the draft now and then, and often types another."""
     wording = _WORDINGS[code]
-    draft, offered = _draft(code, chance.randrange(_DRAFTS_IN_A_LANGUAGE))
-    sentences = [each for each in offered if chance.random() > 0.05]
+    draft, offered = _draft(code, rng.randrange(_DRAFTS_IN_A_LANGUAGE))
+    sentences = [each for each in offered if rng.random() > 0.05]
     impression = wording.normal
-    if chance.random() < _TYPED_SHARE:
+    if rng.random() < _TYPED_SHARE:
         impression = wording.typed.format(
-            size=chance.randrange(20, 600) / 10,
-            thing=chance.choice(wording.things),
-            place=chance.choice(wording.places),
+            size=rng.randrange(20, 600) / 10,
+            thing=rng.choice(wording.things),
+            place=rng.choice(wording.places),
         )
-        if chance.random() < 0.15:
+        if rng.random() < 0.15:
             impression = wording.effusion
         sentences.append(SourcedText.typed(impression))
-    if code == "en" and chance.random() < _RARE_SHARE:
+    if code == "en" and rng.random() < _RARE_SHARE:
         sentences.append(SourcedText.typed(f"There is a {RARE_WORD}."))
     findings = SourcedText.joined(sentences, language(code))
-    return MadeUpReport(draft, chance.choice(wording.indications), findings, impression)
+    return MadeUpReport(draft, rng.choice(wording.indications), findings, impression)
 
 
 @cache
 def _draft(code: str, number: int) -> tuple[Draft, list[SourcedText]]:
-    """As large as the starter's: the normal sentences, some others, and their alternatives."""
-    chance, stock = random.Random(number), stock_templates(language(code))
+    """Make up a draft as large as the starter's, with the sentences' alternatives."""
+    rng, stock = random.Random(number), stock_templates(language(code))
     normal = [each for each in stock if each.default_rank is not None]
     others = [each for each in stock if each.default_rank is None and not each.manual]
 
     def sentence(template: Template) -> DraftSentence:
-        rivals = (Alternative(t.id, t.wording, chance.random()) for t in chance.sample(stock, 3))
-        text = chance.choice(field_expansions(template.wording))
+        rivals = (Alternative(t.id, t.wording, rng.random()) for t in rng.sample(stock, 3))
+        text = rng.choice(field_expansions(template.wording))
         return DraftSentence(text, Source.TEMPLATE, template.id, alternatives=tuple(rivals))
 
     plain = [each for each in others if "[" not in each.wording]
     draft = Draft(
         "made-up",
-        tuple(map(sentence, [*normal, *chance.sample(plain, number % 3)])),
-        {finding: chance.random() / 2 for finding in FINDINGS},
+        tuple(map(sentence, [*normal, *rng.sample(plain, number % 3)])),
+        {finding: rng.random() / 2 for finding in FINDINGS},
         views=(View.FRONTAL, View.LATERAL),
         language=code,
-        template_chances={each.id: round(chance.random(), 4) for each in chance.sample(stock, 20)},
+        template_chances={each.id: round(rng.random(), 4) for each in rng.sample(stock, 20)},
     )
     return draft, [SourcedText.from_sentence(draft, n) for n in range(len(draft.sentences))]

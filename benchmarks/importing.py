@@ -92,7 +92,7 @@ def peak_mb() -> float:
 
 
 def apart(work, *arguments):
-    """In a fresh process, whose peak of memory is its own."""
+    """Run in a fresh process, whose peak of memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(work, *arguments).result()
 

@@ -44,7 +44,7 @@ class Site:
         self._hrgr("models", "activate", run.version)
 
     def draft(self, studies: Sequence[CollectionStudy], name: str = "drafts") -> list[str]:
-        """Also kept as NAME.jsonl, for other scorers."""
+        """Draft the studies, and keep the drafts as NAME.jsonl for other scorers."""
         output, _ = self._hrgr("draft", self._table(studies), "--json", "--cache", self._cache)
         (self._folder / f"{name}.jsonl").write_text(output, encoding="utf-8")
         return [json.loads(line)["findings"] for line in output.splitlines()]

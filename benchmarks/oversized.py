@@ -47,7 +47,7 @@ class Case:
 
 
 def _import(path: Path) -> None:
-    """As an import does, and as the receiver does with the bytes that it is sent."""
+    """Check a file as an import does, and as the receiver does with what it is sent."""
     if error := getattr(inspect_file(path, read_content(path), None), "error", None):
         raise error
 
@@ -133,7 +133,7 @@ def _png(side: int) -> bytes:
 
 
 def _tiff(pages: int, tags: dict[int, int]) -> bytes:
-    """Each page has one pixel."""
+    """Return a TIFF file whose pages have one pixel each."""
     tags = {256: 1, 257: 1, 258: 8, 262: 1} | tags
     page = struct.pack("<H", len(tags))
     page += b"".join(struct.pack("<HHLL", tag, 4, 1, value) for tag, value in sorted(tags.items()))
@@ -156,7 +156,7 @@ def _zip_stating(size: int) -> bytes:
 
 
 def _zip_of_entries(count: int) -> bytes:
-    """Its closing record still says that it holds one."""
+    """Return a zip file of many entries, whose closing record says that it holds one."""
     content = _zip({"a": b""})
     start, end = content.index(b"PK\x01\x02"), content.index(b"PK\x05\x06")
     entries = content[start:end] * count

@@ -84,7 +84,7 @@ def peak_mb(process_id: int) -> float:
 
 
 def measure(folder: Path) -> tuple[list[tuple[float, float, float]], list[float]]:
-    """For each round: ms a film for storescp, HRGR and flushing; and HRGR's peak memory."""
+    """Return each round's ms a film for storescp, HRGR and flushing, and HRGR's peak memory."""
     environment, their_port = loopback_environment(folder), free_port()
     sent, dump, workspace = folder / "sent", folder / "dump", folder / "workspace"
     for each in (sent, dump):

@@ -78,7 +78,7 @@ def _megabytes(field: str) -> float:
 
 
 def long_text(pattern: str, length: int, first_number: int = 0) -> str:
-    """Each repeat has its own number, so that no cache has seen it."""
+    """Return a long text. Each repeat has its own number, so that no cache has seen it."""
     text, numbers = "", count(first_number)
     while len(text) < length:
         text += pattern.format(next(numbers))

@@ -40,7 +40,7 @@ def val_sentences(collection: Collection) -> list[Sentence]:
 
 
 def draw(sentences: list[Sentence]) -> list[tuple[Sentence, Sentence]]:
-    """Each pair is a wording and one of its nearest others; case and punctuation do not count."""
+    """Draw pairs of a wording and one of its nearest others, ignoring case and punctuation."""
     wordings: dict[str, Sentence] = {}
     for sentence in sentences:
         if "XXXX" not in sentence.text:

@@ -31,8 +31,8 @@ class Benchmark:
     def name(self) -> str:
         return f"{self.module}:{self.variant}" if self.variant else self.module
 
-    def obstacle(self, inputs: Inputs) -> str:
-        """Why it cannot run here, if it cannot."""
+    def skip_reason(self, inputs: Inputs) -> str:
+        """Return why the benchmark cannot run here, or an empty string."""
         for name in ("iu", "chinese", "films", "nih", "masks"):
             option = "--data" if name == "iu" else f"--{name}"
             if getattr(inputs, name) is None and any(f"{{{name}}}" in a for a in self.arguments):

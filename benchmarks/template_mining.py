@@ -88,7 +88,7 @@ def _mining_speed(train: Sequence[str]) -> Iterator[Figure]:
 
 
 def _reports(train: Sequence[str], count: int) -> list[SourcedText]:
-    """Plain repeats would all be cached, so each sentence seen only once is made new each round."""
+    """Repeat the reports. Sentences seen only once are varied, or all would be cached."""
     english, generator = English(), random.Random(0)
     split = [english.sentences(findings) for findings in train]
     seen = Counter(sentence for sentences in split for sentence in sentences)
@@ -102,7 +102,7 @@ def _reports(train: Sequence[str], count: int) -> list[SourcedText]:
 
 
 def _seconds_to_mine(reports: Sequence[SourcedText]) -> float:
-    """All that the page does with reports once they are read, beginning with empty caches."""
+    """Time all that the page does with loaded reports, beginning with empty caches."""
     start, english = time.perf_counter(), English()
     library, survey = TemplateLibrary(stock_templates(english), english), ReportIndex(english)
     for study, findings in enumerate(reports):
@@ -113,7 +113,7 @@ def _seconds_to_mine(reports: Sequence[SourcedText]) -> float:
 
 
 def _search_speed() -> Iterator[Figure]:
-    """From a key in the real search box to the painted list."""
+    """Time a search, from a key in the real search box to the painted list."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application, english = QApplication([]), English()
     apply_theme(application)

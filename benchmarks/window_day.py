@@ -68,7 +68,7 @@ def sign_imported(window: "MainWindow") -> None:
 
 
 def fine_tune(window: "MainWindow") -> None:
-    """With the Training page in sight, from the command until the verdict is painted."""
+    """Time fine-tuning on the Training page, from the command to the painted verdict."""
     trainer, tuning = window.training.run_controller, window.jobs.tuning
     kept: list[object] = []
     failures: list[str] = []

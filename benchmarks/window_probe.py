@@ -63,7 +63,7 @@ def time_until_painted(act: Callable[[], object], condition: Callable[[], object
 
 
 def open_next(window: "MainWindow") -> Timing:
-    """From the command until images and draft are painted."""
+    """Time opening the next study, from the command until images and draft are painted."""
     session = window.reading.session
     before = session.case
     assert before
@@ -76,7 +76,7 @@ def open_next(window: "MainWindow") -> Timing:
 
 
 def sign_open(window: "MainWindow", *, hurries: bool = False) -> Timing:
-    """From the command until "Signed" is painted, with the text's save and any question.
+    """Time signing, with the save and any question, until "Signed" is painted.
 
     Unless it `hurries`, it first waits out the quiet second that a reader must.
     """

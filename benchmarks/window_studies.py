@@ -24,7 +24,7 @@ SIDE = 3000
 
 
 def write_studies(folder: Path, count: int, side: int, first: int) -> None:
-    """Two uncompressed views each. No two have the same pixels, so the model's cache is no help."""
+    """Write studies of two uncompressed views. All differ, so the model's cache is no help."""
     folder.mkdir(exist_ok=True)
     file = pydicom.dcmread(sample_study())
     picture = Image.fromarray(file.pixel_array).resize((side, side), Image.Resampling.NEAREST)
@@ -40,7 +40,7 @@ def write_studies(folder: Path, count: int, side: int, first: int) -> None:
 
 
 def fill_workspace(folder: Path, source: Path, count: int) -> None:
-    """All share one draft, and one pair of files to spare 7 GB. The window decodes them afresh."""
+    """Add studies that share one draft and, to spare 7 GB, one pair of files."""
     with Workspace(folder) as workspace:
         choose_user(workspace, "Benchmark")
         import_paths(workspace, [source])

@@ -44,7 +44,7 @@ WHOLE_JOBS: dict[str, Callable[[Workspace], object]] = {
 
 
 def time_queries(folder: Path, count: int) -> dict[str, float]:
-    """In milliseconds."""
+    """Time the worklist's queries, in milliseconds."""
     with Workspace(folder) as workspace:
         page = partial(worklist_page, workspace, limit=50)
         works: dict[str, Callable[[], object]] = {

@@ -49,7 +49,7 @@ def pytest_configure(config):
 
 
 def _keep_freed_memory():
-    """glibc hands each large tensor back to the system, and asking for it again is slow."""
+    """Stop glibc from handing large tensors back to the system, since asking again is slow."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         for option in (trim_threshold, mmap_threshold):
@@ -57,7 +57,7 @@ def _keep_freed_memory():
 
 
 def pytest_collection_modifyitems(items):
-    """Files that train, then those with a window: the quick ones last, so workers end together."""
+    """Order the files: training, windows, then quick ones, so that workers end together."""
     used = defaultdict(set)
     for test in items:
         used[test.path].update(test.fixturenames)
@@ -109,7 +109,7 @@ def _move_user_folders(patch, home):
 
 @pytest.fixture(scope="session", autouse=True)
 def _session_home(tmp_path_factory):
-    """Covers fixtures that outlive one test, which are set up before `_test_home`."""
+    """Give a home folder to the fixtures that are set up before `_test_home`."""
     with pytest.MonkeyPatch.context() as patch:
         _move_user_folders(patch, tmp_path_factory.mktemp("home"))
         yield
@@ -124,7 +124,7 @@ def _test_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session", autouse=True)
 def _children_barely_yield():
-    """At the lowest priority, a run would starve beside another worker's tests."""
+    """Keep children off the lowest priority, at which another worker would starve them."""
     with pytest.MonkeyPatch.context() as patch:
         if hasattr(os, "nice"):
             patch.setattr("hrgr_app.jobs.child_process._NICEST", os.nice(0) + 1)

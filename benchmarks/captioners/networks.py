@@ -25,15 +25,15 @@ class Captioner(nn.Module):
         raise NotImplementedError
 
     def start(self, image: Tensor) -> State:
-        """`image` is (B, L, D)."""
+        """Return the first state, given `image` as (B, L, D)."""
         raise NotImplementedError
 
     def step(self, state: State, word: Tensor) -> tuple[State, Tensor]:
-        """From the last word's embedding to the (B, D) vector that predicts the next."""
+        """Turn the last word's embedding into the (B, D) vector that predicts the next."""
         raise NotImplementedError
 
     def forward(self, maps: Tensor, previous_words: Tensor) -> Tensor:
-        """(B, T, D), given the true words."""
+        """Return the outputs, (B, T, D), given the true words."""
         state, outputs = self.start(self.image(maps)), []
         for word in self.embedding(previous_words).unbind(1):
             state, output = self.step(state, word)

@@ -50,7 +50,7 @@ def figures(kills: Sequence["Kill"]) -> Iterator[Figure]:
 
 
 def keep_to(work: Path) -> None:
-    """Before torch and Qt load. A process that has started threads cannot be forked."""
+    """Set the environment before torch and Qt load. A threaded process cannot be forked."""
     os.environ |= {"OMP_NUM_THREADS": "1", "QT_QPA_PLATFORM": "offscreen"}
     os.environ |= {"HRGR_INTERFACE_LANGUAGE": "en", "CUDA_VISIBLE_DEVICES": ""}
     for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):

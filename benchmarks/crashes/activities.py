@@ -268,12 +268,12 @@ def activation(site: Site, random: Random, turn: int) -> Plan:
         site.run_to_end(_finetune(site.workspace, {}))
     first = _registry(site)
 
-    def choose(shelf: ModelRegistry) -> tuple[str | None, Facts]:
+    def choose(registry: ModelRegistry) -> tuple[str | None, Facts]:
         """The model to activate, or None to roll back."""
-        others = [model for model in shelf.models if model.version != shelf.active.version]
-        rolls_back = shelf.previous and random.random() < 0.4
-        model = shelf.previous if rolls_back else random.choice(others)
-        facts: Facts = {"active": [model.version, len(shelf.activations) + 1]}
+        others = [model for model in registry.models if model.version != registry.active.version]
+        rolls_back = registry.previous and random.random() < 0.4
+        model = registry.previous if rolls_back else random.choice(others)
+        facts: Facts = {"active": [model.version, len(registry.activations) + 1]}
         return None if rolls_back else model.version, facts
 
     def by_command(probe: Probe) -> None:
@@ -286,16 +286,16 @@ def activation(site: Site, random: Random, turn: int) -> Plan:
 
     def by_buttons(window: MainWindow, probe: Probe) -> None:
         _show_training(window)
-        keeper = window.training.model_controller
+        controller = window.training.model_controller
         for done in range(len(first.activations), len(first.activations) + _SWITCHES):
-            wait_or_fail(window, lambda n=done: len(keeper.registry.activations) == n)
-            _switch(window, probe, *choose(keeper.registry))
+            wait_or_fail(window, lambda n=done: len(controller.registry.activations) == n)
+            _switch(window, probe, *choose(controller.registry))
 
     def reopen(window: MainWindow, _probe: Probe) -> None:
         _show_training(window)
         wait_or_fail(window, lambda: window.templates.is_loaded)
-        shelf = window.training.model_controller.registry
-        if shelf.activations and window.templates.curation.model.name != shelf.active.version:
+        registry = window.training.model_controller.registry
+        if registry.activations and window.templates.curation.model.name != registry.active.version:
             raise RuntimeError("the window does not draft with the active model")
 
     variants = [("window", in_window(site.workspace, by_buttons)), ("command", by_command)]

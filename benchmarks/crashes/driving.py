@@ -67,7 +67,7 @@ def wait_or_fail(window: MainWindow, condition: Callable[[], object]) -> None:
 
 
 def run_command(window: MainWindow, name: str) -> None:
-    """As its menu item does, once that is enabled."""
+    """Run a command as its menu item does, once that is enabled."""
 
     def is_enabled() -> bool:
         window.commands.update_enabled()

@@ -86,7 +86,7 @@ def _kill(site: Site, activity: str, plan: Plan, random: Random, step: Step, alo
 
 
 def _load_the_app() -> None:
-    """Once, so that no run pays for it."""
+    """Import the app once, so that no run pays for it."""
     for module in pkgutil.walk_packages(hrgr_app.__path__, "hrgr_app."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)

@@ -85,7 +85,7 @@ class Site:
         return run
 
     def dicom_folder(self, studies: int) -> Source:
-        """Two views of each patient."""
+        """Write a folder of DICOM files, with two views of each patient."""
         source = Source(self.new_folder())
         for _ in range(studies):
             number = next(self._numbers)
@@ -99,7 +99,7 @@ class Site:
         return source
 
     def collection(self, studies: int, per_patient: int = 2) -> Source:
-        """With signed reports."""
+        """Write a collection with signed reports."""
         source = Source(self.new_folder() / "reports.csv")
         numbers = [next(self._numbers) for _ in range(studies)]
         with source.path.open("w", newline="", encoding="utf-8") as file:

@@ -133,7 +133,7 @@ class ActionSpace:
             if has_fixed_place(t.wording, self.language)
         )
         """The actions that are masked, since they give a place or size that nothing has seen."""
-        self.readings = {action: self.reading(t) for action, t in self.templates.items()}
+        self.parses = {action: self.parse(t) for action, t in self.templates.items()}
 
     @property
     def actions(self) -> int:
@@ -150,7 +150,7 @@ class ActionSpace:
             self.template_ids, self.vocabulary, self.findings, library, self._learned
         )
 
-    def reading(self, template: Template) -> ParsedSentence:
+    def parse(self, template: Template) -> ParsedSentence:
         """Return what a template says.
 
         A normal sentence that was reworded past the labeller's understanding keeps its meaning.

@@ -40,68 +40,66 @@ class ReportSoFar:
         self._denied: frozenset[str] = frozenset()
         self._vouched_for: frozenset[str] = frozenset()
 
-    def add(self, reading: ParsedSentence) -> None:
-        self.remaining -= reading.stated
-        self._topics |= reading.topics
-        self._stated |= reading.stated
-        self._denied |= reading.denied
-        self._vouched_for |= reading.denied if reading.excepts else reading.assumed_absent
+    def add(self, parsed: ParsedSentence) -> None:
+        self.remaining -= parsed.stated
+        self._topics |= parsed.topics
+        self._stated |= parsed.stated
+        self._denied |= parsed.denied
+        self._vouched_for |= parsed.denied if parsed.excepts else parsed.assumed_absent
 
-    def admits(self, reading: ParsedSentence) -> bool:
+    def admits(self, parsed: ParsedSentence) -> bool:
         """Return whether a sentence fits the conditioning, and repeats or contradicts nothing."""
-        if reading.compares or reading.redacted or not reading.topics.isdisjoint(self._topics):
+        if parsed.compares or parsed.redacted or not parsed.topics.isdisjoint(self._topics):
             return False
-        if not reading.topics or not reading.denied.isdisjoint(self._stated):
+        if not parsed.topics or not parsed.denied.isdisjoint(self._stated):
             return False
-        if self._only_sums_up(reading):
+        if self._only_sums_up(parsed):
             return False
         # "Normal study" names nothing that it could be seen to contradict.
         abnormal = self._stated or self.remaining or self.conditioning.suspected
-        if abnormal and not (reading.stated or reading.is_understood):
+        if abnormal and not (parsed.stated or parsed.is_understood):
             return False
-        if self.conditioning.wanted is not None and not reading.stated <= self.conditioning.wanted:
+        if self.conditioning.wanted is not None and not parsed.stated <= self.conditioning.wanted:
             return False
-        if not reading.stated.isdisjoint(self._vouched_for):
+        if not parsed.stated.isdisjoint(self._vouched_for):
             return False
-        if not reading.assumed_absent.isdisjoint(self.remaining | self.conditioning.suspected):
+        if not parsed.assumed_absent.isdisjoint(self.remaining | self.conditioning.suspected):
             return False
         # "Otherwise clear" needs a finding before it, and plain "clear" must have none.
-        follows_finding = not reading.assumed_absent.isdisjoint(self._stated)
-        return follows_finding == reading.excepts or not reading.assumed_absent
+        follows_finding = not parsed.assumed_absent.isdisjoint(self._stated)
+        return follows_finding == parsed.excepts or not parsed.assumed_absent
 
-    def admits_generated(self, reading: ParsedSentence) -> bool:
+    def admits_generated(self, parsed: ParsedSentence) -> bool:
         """Return whether a generated sentence may follow.
 
         The rules are stricter, since nobody has read the sentence before.
         """
-        if not self.admits(reading):
+        if not self.admits(parsed):
             return False
-        if stated := reading.stated:
-            barred = reading.assumed_absent | self.conditioning.templates_only
-            garbled = any(_is_garbled(m) for m in reading.mentions if m.finding in stated)
+        if stated := parsed.stated:
+            barred = parsed.assumed_absent | self.conditioning.templates_only
+            garbled = any(_is_garbled(m) for m in parsed.mentions if m.finding in stated)
             return stated.isdisjoint(barred) and not garbled
-        if reading.is_normal:
-            return not self._denies_nothing_new(reading)
+        if parsed.is_normal:
+            return not self._denies_nothing_new(parsed)
         # An abnormality that is no known finding could not be checked against the conditioning.
         return self.conditioning.wanted is None
 
-    def admits_default(self, reading: ParsedSentence) -> bool:
+    def admits_default(self, parsed: ParsedSentence) -> bool:
         """Return whether a default normal sentence may be added."""
-        is_safe = self.admits(reading) and reading.assumed_absent.isdisjoint(
-            self.conditioning.likely
-        )
-        return is_safe and not self._denies_nothing_new(reading)
+        is_safe = self.admits(parsed) and parsed.assumed_absent.isdisjoint(self.conditioning.likely)
+        return is_safe and not self._denies_nothing_new(parsed)
 
-    def _only_sums_up(self, reading: ParsedSentence) -> bool:
+    def _only_sums_up(self, parsed: ParsedSentence) -> bool:
         """Return whether a sentence only sums up, as "the pleural spaces are clear" does after "no
         pneumothorax or effusion".
         """
-        names_nothing = all(mention.implied for mention in reading.mentions)
-        adds_nothing = reading.assumed_absent - self._vouched_for <= CHRONIC
-        return names_nothing and adds_nothing and self._denies_nothing_new(reading)
+        names_nothing = all(mention.implied for mention in parsed.mentions)
+        adds_nothing = parsed.assumed_absent - self._vouched_for <= CHRONIC
+        return names_nothing and adds_nothing and self._denies_nothing_new(parsed)
 
-    def _denies_nothing_new(self, reading: ParsedSentence) -> bool:
-        return bool(reading.denied) and reading.denied <= self._denied
+    def _denies_nothing_new(self, parsed: ParsedSentence) -> bool:
+        return bool(parsed.denied) and parsed.denied <= self._denied
 
 
 def _is_garbled(mention: Mention) -> bool:

@@ -223,10 +223,10 @@ class _PartialReport:
         with normal sentences.
         """
         taken, remaining = self.trajectory.actions, self.said.remaining
-        readings = self._action_space.readings
-        fitting = {action for action, reading in readings.items() if self.said.admits(reading)}
+        parses = self._action_space.parses
+        fitting = {action for action, parsed in parses.items() if self.said.admits(parsed)}
         fitting -= self._action_space.with_fixed_places
-        describing = {action for action in fitting if readings[action].stated & remaining}
+        describing = {action for action in fitting if parses[action].stated & remaining}
         refused = bool(taken) and not taken[-1].text
         lacks_words = bool(preferences) and all(
             preferences[GENERATE] > preferences[each] for each in fitting
@@ -265,7 +265,7 @@ class _PartialReport:
     def add(self, action: Action) -> None:
         self.trajectory.actions.append(action)
         if action.index != GENERATE:
-            self.said.add(self._action_space.readings[action.index])
+            self.said.add(self._action_space.parses[action.index])
         elif action.text:
             self.said.add(self._action_space.language.parse(action.text))
 

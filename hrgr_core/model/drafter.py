@@ -219,10 +219,10 @@ def draft_sentences(
 
     def add(source: Source, template: Template | None, action: Action | None = None) -> None:
         generated = action.text if action else ""
-        reading = action_space.reading(template) if template else language.parse(generated)
-        said.add(reading)
+        parsed = action_space.parse(template) if template else language.parse(generated)
+        said.add(parsed)
         # One region cannot place a sentence about two findings.
-        region = (regions or {}).get(min(reading.stated)) if len(reading.stated) == 1 else None
+        region = (regions or {}).get(min(parsed.stated)) if len(parsed.stated) == 1 else None
         if template and region:
             template = _for_both_sides(template, region, library)
         side, zone = (region.side, region.zone) if region else (None, None)
@@ -231,7 +231,7 @@ def draft_sentences(
             text=text,
             source=source,
             template=template.id if template else None,
-            not_assessed=tuple(f for f in FINDINGS if f in reading.assumed_absent & not_assessed),
+            not_assessed=tuple(f for f in FINDINGS if f in parsed.assumed_absent & not_assessed),
             guesses=fields,
             alternatives=_alternatives(action, action_space) if action else (),
         )
@@ -311,7 +311,7 @@ def _additions(action_space: ActionSpace, said: ReportSoFar) -> Iterator[tuple[S
             yield Source.TEMPLATE, template
     # The paper's post-processing (section 4, "Training Details").
     for template in library.defaults:
-        if said.admits_default(action_space.reading(template)):
+        if said.admits_default(action_space.parse(template)):
             yield Source.DEFAULT, template
 
 
@@ -322,4 +322,4 @@ def _alternatives(action: Action, action_space: ActionSpace) -> tuple[Alternativ
     others = [at for at in action_space.templates if at != action.index and was_open[at]]
     best = sorted(others, key=lambda at: -action.probabilities[at])[:_ALTERNATIVES]
     pairs = ((action_space.templates[at], action.probabilities[at]) for at in best)
-    return tuple(Alternative(t.id, t.wording, round(chance, 4)) for t, chance in pairs)
+    return tuple(Alternative(t.id, t.wording, round(p, 4)) for t, p in pairs)

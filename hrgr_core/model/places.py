@@ -117,8 +117,8 @@ def placed(
 
 def has_fixed_place(wording: str, language: Language) -> bool:
     """Return whether a sentence says where or how large a finding is in words that are no field."""
-    reading = language.parse(placed(wording, language)[0])
-    concepts = (m.concepts for m in reading.mentions if m.finding in reading.stated)
+    parsed = language.parse(placed(wording, language)[0])
+    concepts = (m.concepts for m in parsed.mentions if m.finding in parsed.stated)
     return any(not each.isdisjoint(_WHERE | _HOW_MUCH) for each in concepts)
 
 

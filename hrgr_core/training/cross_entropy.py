@@ -49,8 +49,8 @@ def teachable_sentences(
     language = library.language
     for written in library.units(report):
         sentence = language.without_comparison(written)
-        reading = language.parse(sentence)
-        fit = reading.meaning and not (reading.redacted or reading.compares)
+        parsed = language.parse(sentence)
+        fit = parsed.meaning and not (parsed.redacted or parsed.compares)
         template = library.match(sentence) if fit else None
         if template and (live := library.resolve(template.id)) and not live.manual:
             yield live
@@ -58,11 +58,11 @@ def teachable_sentences(
             fit
             and len(language.tokenise(sentence)) <= settings.max_tokens
             # In use, a conditioned agent's sentence on anything else would be refused.
-            and (reading.stated or reading.is_normal or not settings.conditioned)
+            and (parsed.stated or parsed.is_normal or not settings.conditioned)
         ):
             yield sentence
-        elif reading.stated:
-            yield Unteachable(reading.stated)
+        elif parsed.stated:
+            yield Unteachable(parsed.stated)
 
 
 def generator_sentences(

@@ -12,7 +12,7 @@ from tests.support.once import made_once
 
 @pytest.fixture(scope="session")
 def migrated_database(tmp_path_factory):
-    """Migrating takes longer than most tests do."""
+    """A database that is migrated once, since that takes longer than most tests do."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(LANGUAGE_VARIABLE, "en")  # The first test to ask may be in Chinese.
         with Workspace(tmp_path_factory.mktemp("migrated")) as opened:
@@ -65,6 +65,6 @@ def outcome(trained_site):
 
 @pytest.fixture
 def candidate(site, outcome):
-    """Kept in `site`, and recommended."""
+    """A fine-tuned model that is kept in `site`, and recommended."""
     with locked_run(site) as run:
         return run.finish(outcome)

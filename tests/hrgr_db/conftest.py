@@ -15,7 +15,7 @@ def file(tmp_path):
 
 @pytest.fixture(scope="session")
 def migrated_file(tmp_path_factory):
-    """Migrating takes longer than most tests do."""
+    """A database that is migrated once, since that takes longer than most tests do."""
     file = tmp_path_factory.mktemp("migrated") / "empty.sqlite"
     Database(file).close()
     return file

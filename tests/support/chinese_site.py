@@ -13,7 +13,7 @@ _OPACITIES = [
 
 
 def chinese_report(number):
-    """Two reports in five add an opacity, in words that too few share to make a template."""
+    """Return a Chinese report. Two in five add an opacity, in words too rare for a template."""
     report = BIG_HEART if number % 2 else NORMAL
     opacity = _OPACITIES[number % len(_OPACITIES)] if number < 2 * len(_OPACITIES) else ""
     return report.replace("两肺纹理清晰，", f"两肺纹理清晰，{opacity}")

@@ -49,7 +49,7 @@ def speaking_chinese():
 
 
 def english_in(root):
-    """Each text with an English word, in the widget or in anything that it holds."""
+    """Return each text with an English word, in the widget or in anything that it holds."""
     plain = (
         QTextDocumentFragment.fromHtml(text).toPlainText() if text.startswith("<") else text
         for text in texts_in(root)

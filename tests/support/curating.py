@@ -17,7 +17,7 @@ class TemplatesDriver:
         self.settle()
 
     def settle(self):
-        """Until the page shows every change that was asked for."""
+        """Wait until the page shows every change that was asked for."""
         page, miner = self.page, self.page.mining
         self.gui.wait(lambda: not page.edits.is_busy)
         self.gui.wait_for_database()

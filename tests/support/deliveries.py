@@ -11,7 +11,7 @@ from tests.support.images import item, phantom, write_dicom, write_structured_re
 
 
 def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
-    """`files` is pairs of a name and its bytes. A name in bytes is stored with no encoding."""
+    """Write a zip file of (name, bytes) pairs. A name in bytes is stored with no encoding."""
     legacy = {}
     with zipfile.ZipFile(path, "w", method) as archive:
         for number, (name, content) in enumerate(files):
@@ -33,7 +33,7 @@ def zip_folder(path, folder, method=zipfile.ZIP_DEFLATED):
 
 
 def write_tar(path, files):
-    """Compressed, unless it ends in `.tar`. A TarInfo among `files` is added as it is."""
+    """Write a tar file, compressed unless it ends in `.tar`. A TarInfo is added as it is."""
     with tarfile.open(path, "w" if path.suffix == ".tar" else "w:gz") as archive:
         for entry in files:
             if isinstance(entry, tarfile.TarInfo):
@@ -67,7 +67,7 @@ def write_disc(folder):
 
 
 def write_outside_report(path, text="Small left effusion.", *, title_code="18748-4", **attributes):
-    """Final and verified, unless the attributes say otherwise."""
+    """Write another system's SR, final and verified unless the attributes say otherwise."""
 
     def name(value, meaning):
         return [item(CodeValue=value, CodingSchemeDesignator="DCM", CodeMeaning=meaning)]
@@ -91,7 +91,7 @@ def write_outside_report(path, text="Small left effusion.", *, title_code="18748
 
 
 def write_rejection_note(path, *instances, study="1.2.1", title="113037", **attributes):
-    """By default, it rejects them for patient safety reasons."""
+    """Write a note that rejects images, by default for patient safety reasons."""
     sop_class = uid.ComputedRadiographyImageStorage
     named = [item(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=i) for i in instances]
     series = item(SeriesInstanceUID=f"{study}.1", ReferencedSOPSequence=named)

@@ -51,7 +51,7 @@ def a_library():
 
 
 def draft_of(*template_ids, **details):
-    """Of `a_library`'s templates, by a model that cannot assess a pneumothorax."""
+    """Return a draft of `a_library`'s templates, by a model that cannot assess a pneumothorax."""
     library, sentences = a_library(), []
     for template in map(library.get, template_ids):
         text, fields = without_fields(template.wording)
@@ -61,7 +61,7 @@ def draft_of(*template_ids, **details):
 
 
 def asking_draft():
-    """It can neither state nor rule out a right pneumothorax, or an effusion."""
+    """Return a draft that leaves a right pneumothorax and an effusion open."""
     side = Guess(11, 16, ("left", "right"))
     air = Question(
         "pneumothorax",
@@ -80,7 +80,7 @@ def asking_draft():
 
 
 def guessing_draft():
-    """It finds an effusion likely, and guesses that it is on the right."""
+    """Return a draft that states an effusion, and guesses that it is on the right."""
     guess = Guess(11, 16, ("left", "right", "bilateral"))
     alternatives = (
         Alternative("no-fluid", "No pleural effusion.", 0.31),

@@ -23,7 +23,7 @@ CHINESE = "右肺上叶见一结节影，直径约1.2cm。心影大小正常，�
 
 
 class Clinic:
-    """Studies are known by their ids."""
+    """A workspace from which reports are exported. Its studies are known by their ids."""
 
     def __init__(self, workspace, folder):
         self.workspace, self.folder, self._files = workspace, folder, 0
@@ -74,7 +74,7 @@ class Clinic:
         return content
 
     def dataset(self, study, kind="sr", write_pdf=None, **options):
-        """Once dciodvfy has found no error in it."""
+        """Return an export's dataset, once dciodvfy has found no error in it."""
         content = self.content(study, kind, write_pdf, **options)
         assert dicom_errors(self.file(content)) == []
         return pydicom.dcmread(io.BytesIO(content))

@@ -49,7 +49,7 @@ def item(**attributes):
 
 
 def overlay_plane(bits, origin=(1, 1), kind="G"):
-    """Attributes for `write_dicom`. The origin is a row and a column, counted from 1."""
+    """Return an overlay's attributes for `write_dicom`. The origin is (row, column), from 1."""
     packed = np.packbits(bits, bitorder="little").tobytes()
     elements = [
         (0x0010, "US", bits.shape[0]),

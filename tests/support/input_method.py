@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 
 def compose(text):
-    """On screen, and not yet entered."""
+    """Show text as an input method does before it is entered."""
     QApplication.sendEvent(QApplication.focusWidget(), QInputMethodEvent(text, []))
 
 

@@ -26,7 +26,7 @@ int bind(int fd, const struct sockaddr *address, socklen_t size) {
 
 
 def loopback_environment(folder):
-    """For a program whose every port is then at 127.0.0.1. It also has Nagle's algorithm off."""
+    """Return an environment that binds a program's ports to 127.0.0.1, and turns Nagle off."""
     if sys.platform != "linux":
         pytest.skip("only on Linux can the test keep this server on loopback")
     library = folder / "loopback.so"

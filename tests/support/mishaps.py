@@ -35,7 +35,7 @@ def _undo(connection, record):
 
 @contextmanager
 def locked(folder):
-    """By a real second connection. Only the wait for it is cut short."""
+    """Lock the database by a real second connection. Only the wait for it is cut short."""
     with closing(sqlite3.connect(folder / DATABASE_NAME, 30, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         with _on_every_connection("busy_timeout = 20", "busy_timeout = 10000"):
@@ -43,13 +43,13 @@ def locked(folder):
 
 
 def read_only(_folder):
-    """File modes would not stop a test that runs as root."""
+    """Make the database read-only. File modes would not stop a test that runs as root."""
     return _on_every_connection("query_only = ON", "query_only = OFF")
 
 
 @contextmanager
 def full(_folder):
-    """This process can write to no file at all."""
+    """Simulate a full disk: this process can write to no file at all."""
     resource = pytest.importorskip("resource")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
@@ -81,7 +81,7 @@ MISHAPS = {
 
 
 def overwrite_table(folder, table):
-    """With noise, in a database that is closed."""
+    """Overwrite a table with noise, in a database that is closed."""
     with closing(sqlite3.connect(folder / DATABASE_NAME)) as connection:
         find = "SELECT rootpage FROM sqlite_master WHERE tbl_name = ? AND rootpage"
         pages = [page for (page,) in connection.execute(find, [table])]

@@ -29,7 +29,7 @@ class Observer:
         _listening.clear()
 
     def seen(self, kind):
-        """`kind` is network, started or wrote."""
+        """Return what was observed of one kind: network, started or wrote."""
         children = (each.read_text(encoding="utf-8") for each in self.folder.glob("*.events"))
         lines = (line.partition(" ") for line in "".join([*self._own, *children]).splitlines())
         return [detail for word, _, detail in lines if word == kind]
@@ -40,7 +40,7 @@ class Observer:
 
 @cache
 def _add_hook():
-    """Python has no way to remove one."""
+    """Add the audit hook once, since Python has no way to remove one."""
 
     def hook(event, details):
         if _listening and (line := describe(event, details)):
@@ -50,7 +50,7 @@ def _add_hook():
 
 
 def network_sockets(process):
-    """By the kernel's account, so those that Qt or torch opened without Python count too."""
+    """Return the sockets that the kernel lists, so those of Qt and torch count too."""
     held = set()
     for descriptor in Path(f"/proc/{process}/fd").glob("*"):
         with suppress(OSError):

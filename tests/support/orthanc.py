@@ -25,7 +25,7 @@ def running_orthanc(folder, **settings):
 
 
 class Orthanc:
-    """It knows one station, HRGR, whose receiver it expects at `station_port`."""
+    """An Orthanc server. It knows one station, HRGR, with a receiver at `station_port`."""
 
     def __init__(self, folder, settings):
         self._command = [program("Orthanc"), str(folder / "orthanc.json")]
@@ -79,7 +79,7 @@ class Orthanc:
             self._ask("POST", "/instances", file.read_bytes())
 
     def instances(self, modality):
-        """Of that modality, in the order of their arrival."""
+        """Return the instances of a modality, in the order of their arrival."""
         changes = self._ask("GET", "/changes?limit=1000")["Changes"]
         arrived = [change["Path"] for change in changes if change["ChangeType"] == "NewInstance"]
         files = (self._request("GET", f"{path}/file") for path in arrived)

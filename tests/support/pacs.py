@@ -17,7 +17,7 @@ from tests.support.programs import program
 
 
 def film(folder, study=1, view=1, size=96, **attributes):
-    """Each view is a series of its own, as a CR's are."""
+    """Write one view of a study. Each is a series of its own, as a CR's are."""
     uids = {
         "StudyInstanceUID": f"1.2.{study}",
         "SeriesInstanceUID": f"1.2.{study}.{view}",
@@ -67,7 +67,7 @@ def storescu(port, *arguments, calling="MODALITY", called="HRGR"):
 
 
 def report_text(dataset):
-    """Every text in an SR, read without the app's own reader."""
+    """Return every text in an SR, without using the app's own parser."""
     return [element.value for element in dataset.iterall() if element.keyword == "TextValue"]
 
 

@@ -53,7 +53,7 @@ def running_cluster():
 
 
 class Cluster:
-    """Its time zone and its order of text are unlike SQLite's, as a hospital's would be."""
+    """A PostgreSQL server. Its time zone and collation are unlike SQLite's, as a site's are."""
 
     def __init__(self, folder):
         versions = Path("/usr/lib/postgresql").glob("*/bin")
@@ -94,7 +94,7 @@ class Cluster:
             connection.execute(statement)
 
     def empty_database(self, user="hrgr", options=""):
-        """Its URL."""
+        """Create an empty database, and return its URL."""
         self._made.append(name := f"test{next(self._numbers)}")
         self.execute(f"CREATE DATABASE {name} OWNER {user} {options}")
         return self._url(name, user)

@@ -8,7 +8,7 @@ import pytest
 
 
 def program(name, *folders):
-    """Its path. A missing one skips the test, except in CI, where a skip would hide a gap."""
+    """Return a program's path. A missing one skips the test, but fails it in CI."""
     # pynetdicom installs a storescu of its own beside Python, which would hide DCMTK's.
     places = sorted(os.get_exec_path(), key=sysconfig.get_path("scripts").__eq__)
     path = os.pathsep.join([*places, "/usr/sbin", *map(str, folders)])

@@ -8,12 +8,12 @@ from hrgr_app.services.reading import open_case, record_draft
 
 
 def offer(workspace, draft, study_id=1):
-    """The study has this draft waiting, as if it had been prepared."""
+    """Store a draft for the study, as if it had been prepared."""
     record_draft(workspace, open_case(workspace, study_id), draft)
 
 
 def press(*keys):
-    """As in "Ctrl+L". They go through the window, so that its commands see them."""
+    """Press keys such as "Ctrl+L". They go through the window, so that its commands see them."""
     for key in keys:
         *held, name = key.split("+")
         modifiers = Qt.KeyboardModifier.NoModifier
@@ -51,7 +51,7 @@ def checklist_lines(gui):
 
 
 def ask_to_sign(gui, key="Ctrl+Return"):
-    """The kinds of problem that the checks raise."""
+    """Press the key that signs, and return the kinds of problem that the checks raise."""
     gui.wait(lambda: gui.reading.signing.is_armed)
     press(key)
     assert gui.panel.confirmation.isVisible()

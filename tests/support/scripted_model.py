@@ -80,7 +80,7 @@ def _draft(request, behaviour):
 
 
 def _placed(draft, request):
-    """Its last image is the frontal. That of study 2 lies on its side and looks mirrored."""
+    """Add regions on the last image. That of study 2 lies on its side and looks mirrored."""
     last = len(request.images) - 1
     mass, present, absent = (
         DraftSentence(text, Source.GENERATED)

@@ -14,7 +14,7 @@ ABORT = "abort"
 
 
 class ScriptedPacs:
-    """It gives those of `studies` that match, by case, and then `ending`: a status, or ABORT."""
+    """A PACS that gives the `studies` that match by case, then `ending`: a status or ABORT."""
 
     def __init__(self):
         self.studies, self.ending, self.stored, self.port = [], 0, [], 0

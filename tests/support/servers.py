@@ -36,7 +36,7 @@ def field(message, segment, index):
 
 
 class Ris(_Server):
-    """`answer` makes the reply from the control id; None keeps the sender waiting."""
+    """A RIS whose `answer` makes the reply from the control id. None keeps the sender waiting."""
 
     def __init__(self, tls=None):
         self.messages, self.answer, self.heard, self._tls = [], acknowledgement, Event(), tls

@@ -14,7 +14,7 @@ STOCK = TemplateLibrary(stock_templates(ENGLISH), ENGLISH)
 
 
 def after(library, *steps):
-    """Each step is an operation with its arguments."""
+    """Return the library after the steps, each an operation with its arguments."""
     for operation, *arguments in steps:
         library = operation(library, *arguments).patch.applied_to(library)
     return library

@@ -24,7 +24,7 @@ _TEMPLATE_DIALOGS = (
 
 
 def admit_patients(workspace, add_study):
-    """Studies 1 and 2. The first has a Chinese draft waiting."""
+    """Add studies 1 and 2. The first has a Chinese draft waiting."""
     with workspace.db.write() as tx:
         choose_report_language(tx, language("zh"))
     for number, name in enumerate(("欧阳^测试", "王^芳"), 1):
@@ -53,7 +53,7 @@ def admit_patients(workspace, add_study):
 
 
 def reading_stops(gui):
-    """Each stop is a name and the widget that is then in front."""
+    """Tour the Reading page. Each stop is a name and the widget that is then in front."""
     gui.window.commands["told"].trigger()
     yield "reading", gui.window
     gui.form.findings.setFocus()
@@ -83,7 +83,7 @@ def training_stops(gui):
 
 
 def department_stops(gui):
-    """Nothing is sent: the archive is only there to be listed."""
+    """Tour the Department menu. Nothing is sent: the archive is only there to be listed."""
     jobs = gui.window.jobs
     archive = RemoteNode(
         name="主存档", kind=NodeKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
@@ -94,7 +94,7 @@ def department_stops(gui):
     yield from _dialogs(gui, _DEPARTMENT_DIALOGS)
     for name, connections in _dialogs(gui, ["connections"]):
         yield name, connections
-        for button in ("add_pacs", "add_ris", "station_button"):
+        for button in ("add_pacs", "add_ris", "local_node_button"):
             yield from _opened_by(gui, button, getattr(connections, button).click, connections)
 
 

@@ -11,5 +11,5 @@ QUICK_TUNING = TuningSettings(
 
 
 def site_report(number):
-    """For the toy collection's picture of that number."""
+    """Return the site's report for the toy collection's picture of that number."""
     return BIG_HEART if number % 2 else NORMAL

@@ -29,7 +29,7 @@ def use_toy_starter(patch, toy_model):
 
 
 def import_site(workspace, toy_collection, table, report_of=site_report):
-    """Study `sN` of patient `pN` gets the id N + 1. The unread ones come last."""
+    """Import the site. Study `sN` of patient `pN` gets the id N + 1, and the unread come last."""
     with table.open("w", newline="", encoding="utf-8") as file:
         rows = csv.writer(file)
         rows.writerow(["study", "patient", "images", "findings"])
@@ -47,7 +47,7 @@ def train_without_keeping(workspace):
 
 
 def copy_of(folder, place):
-    """Weights are linked, as they are large and never written in place."""
+    """Copy a workspace. Weights are linked, as they are large and never written in place."""
 
     def copy(source, target):
         (os.link if source.endswith(".safetensors") else shutil.copy)(source, target)

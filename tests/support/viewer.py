@@ -33,7 +33,7 @@ def click(canvas, point):
 
 
 def press(viewer_panel, *shortcuts):
-    """After Ctrl+2, and through the window, so that its own shortcuts get their chance too."""
+    """Press keys after Ctrl+2, through the window, so that its own shortcuts see them too."""
     viewer_panel.take_letters()
     for shortcut in shortcuts:
         keys = QKeySequence(shortcut)[0]

@@ -245,21 +245,21 @@ def _insert_findings(
             waiting.remove(finding)
             sentences.append(finding)
             said.add(language.parse(finding))
-        reading = language.parse(sentence)
-        if not reading.stated and said.admits(reading):
+        parsed = language.parse(sentence)
+        if not parsed.stated and said.admits(parsed):
             sentences.append(sentence)
-            said.add(reading)
+            said.add(parsed)
     return language.join([*sentences, *waiting])
 
 
 def _closest_action(template: Template, action_space: ActionSpace, old_actions: int) -> int:
     """Return the old action closest in topic, or the generator's if none shares a topic."""
-    reading = action_space.library.parse(template)
+    parsed = action_space.library.parse(template)
 
     def similarity(action: int) -> float:
-        other = action_space.readings.get(action)
-        if other is None or other.stated != reading.stated:
+        other = action_space.parses.get(action)
+        if other is None or other.stated != parsed.stated:
             return 0.0
-        return len(reading.topics & other.topics) / max(len(reading.topics | other.topics), 1)
+        return len(parsed.topics & other.topics) / max(len(parsed.topics | other.topics), 1)
 
     return max(range(old_actions), key=similarity)

@@ -66,13 +66,13 @@ def _may_be_retrieved(
 ) -> bool:
     """Return whether drafts may use the group, which must not assert what the model cannot see."""
     leading = group.wordings[0][0]
-    reading = language.parse(leading)
-    if reading.stated:
-        return reading.stated.isdisjoint(not_assessed)
+    parsed = language.parse(leading)
+    if parsed.stated:
+        return parsed.stated.isdisjoint(not_assessed)
     # Anything else that is not normal is either a habit, such as naming the views, or a rarity
     # that no probability stands behind.
-    has_side = any(statement.concepts & SIDES for statement in reading.statements)
-    return reading.is_normal or (group.frequency >= _BOILERPLATE_SHARE * reports and not has_side)
+    has_side = any(statement.concepts & SIDES for statement in parsed.statements)
+    return parsed.is_normal or (group.frequency >= _BOILERPLATE_SHARE * reports and not has_side)
 
 
 def _unwanted_defaults(library: TemplateLibrary, reports: Sequence[str]) -> list[Template]:

@@ -18,7 +18,7 @@ def theme(qapp):
 
 @pytest.fixture
 def add_study(workspace, tmp_path):
-    """Studies are numbered from 1, and each is of its own patient."""
+    """A function that adds a study. They are numbered from 1, each of its own patient."""
 
     def add(number, seed=0, **attributes):
         defaults = {

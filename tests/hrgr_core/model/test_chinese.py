@@ -150,8 +150,8 @@ def test_a_chinese_model_drafts_english_from_templates(tuned, root):
 
 
 def test_with_nothing_but_templates_to_learn_the_generator_stays_silent(toy_model, root, tmp_path):
-    conditioning = replace(QUICK_TUNING, min_steps=0, min_reinforce_steps=0, rehearsals=0)
-    fine_tune(snapshot_of(toy_model, [NORMAL] * 12, settings=conditioning), tmp_path, root)
+    quick = replace(QUICK_TUNING, min_steps=0, min_reinforce_steps=0, rehearsals=0)
+    fine_tune(snapshot_of(toy_model, [NORMAL] * 12, settings=quick), tmp_path, root)
     model = load_model(tmp_path / events.CANDIDATE)
     assert sampled_sentences(model, root / "44.png") == set()
     assert Drafter(model).draft([root / "44.png"], ["opacity"]).described == ("opacity",)

@@ -64,9 +64,9 @@ def test_deltas_sum_to_the_whole_score(action_space):
 
 @pytest.mark.parametrize(("true_report", "term"), [(BIG_HEART, 0.5), (NORMAL, -0.5)])
 def test_the_clinical_term_pays_for_true_findings_only(action_space, true_report, term):
-    judge = RewardFunction(true_report, action_space, FREQUENCIES)
+    reward_function = RewardFunction(true_report, action_space, FREQUENCIES)
     trajectory = demonstrate(BIG_HEART, action_space, SHAPE)
-    plain, clinical = (judge.rewards(trajectory, weight).sentences for weight in (0, 0.5))
+    plain, clinical = (reward_function.rewards(trajectory, weight).sentences for weight in (0, 0.5))
     assert [b - a for a, b in zip(plain, clinical, strict=True)] == pytest.approx([term, 0, 0])
 
 
@@ -82,9 +82,9 @@ def gradient(module):
 def test_only_a_generated_sentence_gives_the_generator_a_gradient(
     new_agent, action_space, report, generates
 ):
-    agent, judge = new_agent(), RewardFunction(report, action_space, FREQUENCIES)
+    agent, reward_function = new_agent(), RewardFunction(report, action_space, FREQUENCIES)
     rollouts = [demonstrate(text, action_space, SHAPE) for text in (report, "Lungs are clear.")]
-    rewards = [judge.rewards(rollout, 0.2) for rollout in rollouts]
+    rewards = [reward_function.rewards(rollout, 0.2) for rollout in rollouts]
     maps = torch.ones(2, 4, 256)
     policy_loss(agent, action_space, maps, rollouts, rewards, ReinforceSettings()).backward()
     assert gradient(agent.policy) > 0
@@ -112,7 +112,7 @@ def test_rollouts_are_drawn_with_the_probabilities_that_they_are_scored_by(new_a
 
 @pytest.mark.parametrize("conditioned", [True, False])
 def test_reinforcement_learning_raises_the_reward(new_agent, action_space, tmp_path, conditioned):
-    agent, judge = (
+    agent, reward_function = (
         new_agent(conditioned=conditioned),
         RewardFunction(NORMAL, action_space, FREQUENCIES),
     )
@@ -126,7 +126,7 @@ def test_reinforcement_learning_raises_the_reward(new_agent, action_space, tmp_p
         rollouts = write_reports(
             agent, action_space, torch.ones(64, 4, 256), [conditioning] * 64, sample=True
         )
-        return sum(sum(judge.rewards(rollout, 0).sentences) for rollout in rollouts) / 64
+        return sum(sum(reward_function.rewards(rollout, 0).sentences) for rollout in rollouts) / 64
 
     before = mean_reward()
     settings = replace(ReinforceSettings(), epochs=1, learning_rate=0.01, batch_size=8)

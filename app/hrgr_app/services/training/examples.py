@@ -41,13 +41,13 @@ class TrainingExamples:
     """The code of the usable reports' language."""
 
 
-def patient_key(lesson: ExampleRecord) -> str:
+def patient_key(example: ExampleRecord) -> str:
     """Return the key by which a patient is assigned to training or to the held-out set.
 
     It is the ID alone, which outlasts a corrected name and a second export of a collection. Two
     people with one ID merely land in the same set.
     """
-    return lesson.patient_id or f"no ID, row {lesson.patient}"
+    return example.patient_id or f"no ID, row {example.patient}"
 
 
 def read_examples(
@@ -58,21 +58,21 @@ def read_examples(
     `languages` caches each report's language, so that a later call need not load its report again.
     """
     every = training_examples.list_examples(tx)
-    signers = sorted({lesson.signer for lesson in every if lesson.signer})
+    signers = sorted({example.signer for example in every if example.signer})
     if signer is not None:
         signer = _match_signer(signer, signers)
     usable, left_out = [], Counter[str]()
-    for lesson in every:
-        reason = _OTHER_SIGNER if signer not in (None, lesson.signer) else lesson.exclusion
+    for example in every:
+        reason = _OTHER_SIGNER if signer not in (None, example.signer) else example.exclusion
         if reason:
             left_out[str(reason)] += 1
         else:
-            usable.append(lesson)
+            usable.append(example)
     written_in = _languages(tx, usable, {} if languages is None else languages)
     language = language_to_learn(tx, Counter(written_in.values()))
-    usable = [lesson for lesson in usable if written_in[lesson.study] is language]
+    usable = [example for example in usable if written_in[example.study] is language]
     left_out += Counter({OTHER_LANGUAGE: len(written_in) - len(usable)})
-    held_out = sum(is_held_out(patient_key(lesson)) for lesson in usable)
+    held_out = sum(is_held_out(patient_key(example)) for example in usable)
     last = every[-1].report if every else 0
     return TrainingExamples(
         tuple(usable), held_out, dict(left_out), tuple(signers), signer, last, language.code
@@ -83,19 +83,19 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
     """Return the examples with their images and text, masked so that no name reaches the model."""
     found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
     for start in range(0, len(usable), _PAGE):
-        page = {lesson.study: lesson for lesson in usable[start : start + _PAGE]}
+        page = {example.study: example for example in usable[start : start + _PAGE]}
         findings, views = (
             training_examples.signed_findings(tx, list(page)),
             studies.images_by_study(tx, list(page)),
         )
-        for study, lesson in page.items():
+        for study, example in page.items():
             paths = tuple(view.instance.path for view in views[study] if view.instance.path)
             names = [studies.get_study(tx, study).patient.identity.name, *readers]
             text = findings[study]
             if headed_parts(text):  # A masked heading could no longer be told from a sentence.
                 text = findings_as_sentences(text, language_of(text))
             masked = allowlist.mask(text, names)
-            found.append(SignedStudy(str(study), patient_key(lesson), paths, masked))
+            found.append(SignedStudy(str(study), patient_key(example), paths, masked))
     return tuple(found)
 
 
@@ -133,15 +133,15 @@ def _languages(
     tx: Transaction, usable: Sequence[ExampleRecord], known: dict[int, Language]
 ) -> dict[int, Language]:
     """Return the language of each example's report, by the study's id."""
-    ids = [lesson.study for lesson in usable if lesson.report not in known]
+    ids = [example.study for example in usable if example.report not in known]
     pages = (
         training_examples.signed_findings(tx, ids[at : at + _PAGE])
         for at in range(0, len(ids), _PAGE)
     )
-    report_ids = {lesson.study: lesson.report for lesson in usable}
+    report_ids = {example.study: example.report for example in usable}
     for page in pages:
         known.update((report_ids[study], language_of(text)) for study, text in page.items())
-    return {lesson.study: known[lesson.report] for lesson in usable}
+    return {example.study: known[example.report] for example in usable}
 
 
 def _match_signer(name: str, signers: Sequence[str]) -> str:

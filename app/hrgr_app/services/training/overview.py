@@ -155,8 +155,8 @@ def read_overview(
     return Overview(
         registry,
         examples,
-        sum(lesson.report > learned for lesson in examples.usable),
-        sum(lesson.report > tried for lesson in examples.usable),
+        sum(example.report > learned for example in examples.usable),
+        sum(example.report > tried for example in examples.usable),
         edit_rate([each for each in counts if each.model == active.version]),
         *edit_rates_by_period(counts),
         unfinished,

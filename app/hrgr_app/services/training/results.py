@@ -125,7 +125,7 @@ def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPa
             training_examples.list_examples(tx, ids[at : at + _PAGE])
             for at in range(0, len(ids), _PAGE)
         )
-        usable = {lesson.study for page in pages for lesson in page if not lesson.exclusion}
+        usable = {example.study for page in pages for example in page if not example.exclusion}
         waiting = usable - models.voted_study_ids(tx, version, voter)
 
     def shuffle_key(pair: DraftPair) -> bytes:

@@ -143,7 +143,7 @@ class Run:
         if plan is None or plan.parent != open_registry(self._workspace).active.version:
             return None
         with self._workspace.db.read() as tx:
-            usable = {str(lesson.study) for lesson in read_examples(tx).usable}
+            usable = {str(example.study) for example in read_examples(tx).usable}
         with suppress(FileError):
             if all(study.id in usable for study in read_snapshot(self.folder).studies):
                 return plan

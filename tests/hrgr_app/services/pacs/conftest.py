@@ -21,7 +21,7 @@ def orthanc(_orthanc):
 
 @pytest.fixture
 def closed_port():
-    """Held, so that no other test's server can be there."""
+    """A port that refuses connections. It is held, so that no other test's server takes it."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]

@@ -18,7 +18,7 @@ def chinese(qapp, theme):
 
 @pytest.fixture
 def gui(chinese, workspace, add_study, open_gui, monkeypatch):
-    """Its draft has been written in, so the scripted model never redoes it in English."""
+    """A Chinese window. Its draft is edited, so the scripted model never redoes it."""
     monkeypatch.setenv("HRGR_STATION", "一号诊断台")
     monkeypatch.setenv("LOGNAME", "放射科")  # The audit trail shows the account.
     admit_patients(workspace, add_study)

@@ -40,10 +40,10 @@ def ris():
 
 
 def connect(gui, node):
-    department = gui.window.jobs.network
+    network = gui.window.jobs.network
     save_remote_node(gui.window.jobs.workspace, node)
-    department.refresh()
-    gui.wait(lambda: node in department.status.nodes)
+    network.refresh()
+    gui.wait(lambda: node in network.status.nodes)
 
 
 def test_a_pacs_is_tested_saved_and_removed(gui, workspace, orthanc):
