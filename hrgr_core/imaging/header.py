@@ -98,6 +98,8 @@ class ImageHeader:
     study_time: time | None = None
     study_description: str = ""
     indication: str = ""
+    referrer: str = ""
+    location: str = ""  # Where the patient is, such as a ward.
     urgent: bool = False
 
     modality: str = ""

@@ -40,6 +40,8 @@ _PROCESSING_DESCRIPTIONS = (
     "AcquisitionDeviceProcessingDescription",
     "DerivationDescription",
 )
+_REFERRERS = ("ReferringPhysicianName", "RequestingPhysician")
+_LOCATIONS = ("CurrentPatientLocation", "RequestingService")
 _REASONS = (
     "ReasonForStudy",
     "ReasonForTheRequestedProcedure",
@@ -101,6 +103,8 @@ def parse_header(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader
         study_time=attributes.time_of_day("StudyTime"),
         study_description=attributes.text("StudyDescription"),
         indication=_indication(requests),
+        referrer=display_name(_first(requests, _REFERRERS)),
+        location=_first(requests, _LOCATIONS),
         urgent=any(
             request.text(keyword).upper() in _URGENT
             for request in requests
@@ -134,6 +138,12 @@ def _age(stated: str, birth: date | None, study: date | None) -> float | None:
     if not age and birth and study:
         age = age_on(study, birth)
     return age if age is not None and 0 <= age <= _MAX_AGE else None
+
+
+def _first(requests: list[Attributes], keywords: tuple[str, ...]) -> str:
+    """Return the first value that any of these attributes has."""
+    values = (request.text(keyword) for keyword in keywords for request in requests)
+    return next((value.partition("\\")[0] for value in values if value.strip("^= ")), "")
 
 
 def _indication(requests: list[Attributes]) -> str:

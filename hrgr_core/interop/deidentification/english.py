@@ -92,6 +92,19 @@ def fold_case(word: str) -> str:
     return unicodedata.normalize("NFKC", word.translate(_INVISIBLE)).casefold()
 
 
+def listed_words() -> frozenset[str]:
+    """Return the built-in words of report language, without their regular forms."""
+    return _word_lists().words | _word_lists().in_phrases
+
+
+def is_listed(word: str) -> bool:
+    """Return whether a word in lower case is built in, or is a regular form of one that is."""
+    lists = _word_lists()
+    if word in lists.words or word in lists.in_phrases or word == "xxxx":
+        return True
+    return not lists.words.isdisjoint(_stems(word))
+
+
 @dataclass(frozen=True)
 class _WordLists:
     words: frozenset[str]

@@ -6,6 +6,7 @@ from datetime import date
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
+    QFontMetricsF,
     QGuiApplication,
     QKeyEvent,
     QMouseEvent,
@@ -28,6 +29,7 @@ from hrgr_app.ui.viewer.overlays import (
     paint_badges,
     paint_corners,
     paint_heat_map,
+    text_margin,
 )
 from hrgr_app.ui.viewer.renderer import ImageRenderer
 from hrgr_app.ui.viewer.view_state import ZOOM_STEP, ViewState
@@ -101,6 +103,7 @@ class Canvas(QWidget):
         if mode != self._mode:
             self._mode, self.tool.kind = mode, mode.drawing
             self.renderer.shows_overlay = mode.shows_text
+            self._measure()
             self._show_resting_cursor()
         self.update()
 
@@ -230,6 +233,8 @@ class Canvas(QWidget):
     def _measure(self) -> None:
         self.state.size = max(self.width(), 1), max(self.height(), 1)
         self.state.pixel_ratio = self.devicePixelRatioF()
+        margin = text_margin(QFontMetricsF(self.font()), self.state, self.text)
+        self.state.margin = margin if self._mode.shows_text else 0
 
     def _show_resting_cursor(self) -> None:
         shape = Qt.CursorShape

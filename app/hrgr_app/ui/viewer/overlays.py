@@ -28,6 +28,8 @@ from hrgr_core.names import finding_label
 from hrgr_core.translation import tr
 
 _MARGIN = 8
+_STRIP_GAP = 1
+_CORNER_LINES = 3
 _MAX_SCALE_BAR = 160
 _SHADE = QColor(0, 0, 0, 150)
 _MIN_SIZE_FOR_TEXT = 160
@@ -119,15 +121,37 @@ class CornerText:
         return tr("{} y").format(int(years))
 
 
+def text_margin(metrics: QFontMetricsF, state: ViewState, text: CornerText) -> float:
+    """Return the height to keep free above and below a fitted image, so that no text covers it.
+
+    It is 0 where the corners have room beside the image or above it, and otherwise one line.
+    """
+    beside, above = state.spare_room()
+    widest = max(map(metrics.horizontalAdvance, [*text.patient(), *text.study()]), default=0)
+    fits_beside = beside >= max(widest, _MAX_SCALE_BAR) + 2 * _MARGIN
+    fits_above = above >= _CORNER_LINES * metrics.height() + _MARGIN
+    if fits_beside or fits_above or min(state.size) < _MIN_SIZE_FOR_TEXT:
+        return 0
+    return metrics.height() + 2 * _STRIP_GAP
+
+
 def paint_corners(painter: QPainter, state: ViewState, text: CornerText) -> None:
-    """Paint the corner text, the side letters and the scale bar."""
+    """Paint the corner text, the side letters and the scale bar.
+
+    If the image leaves a margin for them, each corner's text is joined into one line there.
+    """
     if min(state.size) < _MIN_SIZE_FOR_TEXT:
         return
-    area = QRectF(0, 0, *state.size).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-    line = QFontMetricsF(painter.font()).height()
-    _paint_text_lines(painter, area, area.top(), text.patient(), right=False)
-    _paint_text_lines(painter, area, area.top(), text.study(), right=True)
-    display = text.display()
+    gap = _STRIP_GAP if state.margin else _MARGIN
+    area = QRectF(0, 0, *state.size).adjusted(_MARGIN, gap, -_MARGIN, -gap)
+    metrics = QFontMetricsF(painter.font())
+    line = metrics.height()
+    patient, study, display = (
+        _present(_joined(*lines)) if state.margin else lines
+        for lines in (text.patient(), text.study(), text.display())
+    )
+    _paint_text_lines(painter, area, area.top(), patient, right=False)
+    _paint_text_lines(painter, area, area.top(), study, right=True)
     _paint_text_lines(painter, area, area.bottom() - line * len(display), display, right=False)
 
     for letters, is_right in zip(state.side_letters(), (False, True), strict=True):
@@ -136,9 +160,11 @@ def paint_corners(painter: QPainter, state: ViewState, text: CornerText) -> None
                 painter, area, area.center().y() - line / 2, [letters], right=is_right
             )
 
-    longest = min(area.width() / 2.5, _MAX_SCALE_BAR)
+    longest = min(area.width() / (5 if state.margin else 2.5), _MAX_SCALE_BAR)
     bar = scale_bar(state.transform, state.image.header.pixel_spacing, longest)
-    _paint_text_lines(painter, area, area.bottom() - line - _MARGIN, [text.scale(bar)], right=True)
+    beside, above = (bar.length + _MARGIN, 0) if state.margin else (0, _MARGIN)
+    label = area.translated(-beside, -above)
+    _paint_text_lines(painter, label, label.bottom() - line, [text.scale(bar)], right=True)
     left, right, y = area.right() - bar.length, area.right(), area.bottom()
     bar_lines = [
         QLineF(left, y, right, y),
@@ -159,7 +185,8 @@ def paint_badges(painter: QPainter, state: ViewState, warnings: list[str]) -> No
     painter.setFont(font)
     metrics = QFontMetricsF(font)
     width, height = state.size
-    bottom = max(height - 2 * _MARGIN - 3 * metrics.height(), height / 2)
+    below = state.margin or 2 * _MARGIN + _CORNER_LINES * metrics.height()
+    bottom = max(height - below, height / 2)
     for warning in warnings:
         words = metrics.elidedText(warning, Qt.TextElideMode.ElideRight, width - 4 * _MARGIN)
         badge = QRectF(0, 0, metrics.horizontalAdvance(words) + 2 * _MARGIN, metrics.height() + 6)

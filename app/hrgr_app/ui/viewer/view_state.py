@@ -48,6 +48,18 @@ class ImageTransform:
         return ImageTransform(self.xx, self.xy, self.yx, self.yy, dx, dy)
 
 
+@dataclass(frozen=True)
+class ViewSnapshot:
+    """How an image was shown when the reader left its study."""
+
+    window: Window
+    inverted: bool
+    upright: Orientation
+    orientation: Orientation
+    zoom: float | None
+    centre: Point
+
+
 class ViewState:
     """The window, zoom, position and orientation of one image.
 
@@ -59,6 +71,8 @@ class ViewState:
         self.upright = image.header.upright()
         """The orientation until the reader rotates or flips the image, and after a reset."""
         self.size: Point = (1.0, 1.0)
+        self.margin = 0.0
+        """The height that fitting leaves free above the image and below it, for text."""
         self.pixel_ratio = 1.0
         self.linked: ViewState | None = None
         """The state that zooms and pans along with this one, keeping any offset between them."""
@@ -102,10 +116,27 @@ class ViewState:
             state._zoom = None
             state._centre = (columns / 2, rows / 2)
 
+    def spare_room(self) -> Point:
+        """Return the room on each side of the image, and above it, if it filled the widget."""
+        width, height = self._extent()
+        scale = min(self.size[0] / width, self.size[1] / height)
+        return (self.size[0] - scale * width) / 2, (self.size[1] - scale * height) / 2
+
+    def snapshot(self) -> ViewSnapshot:
+        """Return how the image is shown, without holding on to its pixels."""
+        turned = self.upright, self.orientation
+        return ViewSnapshot(self.window, self.inverted, *turned, self._zoom, self._centre)
+
+    def restore(self, saved: ViewSnapshot) -> None:
+        """Show the image as it was when the snapshot was taken."""
+        self.window, self.inverted = saved.window, saved.inverted
+        self.upright, self.orientation = saved.upright, saved.orientation
+        self._zoom, self._centre = saved.zoom, saved.centre
+
     def frame_like(self, other: ViewState) -> None:
         """Zoom and pan to the part that `other` shows, unless this image is already zoomed."""
         if self._zoom is None and other._zoom is not None:
-            self.size, self.pixel_ratio = other.size, other.pixel_ratio
+            self.size, self.margin, self.pixel_ratio = other.size, other.margin, other.pixel_ratio
             self._set_zoom(self._zoom_to_fit() * other._zoom / other._zoom_to_fit())
             self._set_centre(self._in_own_pixels(other._centre, other))
 
@@ -200,13 +231,16 @@ class ViewState:
         aspect = self.image.header.pixel_aspect
         return max(1 / aspect, 1), max(aspect, 1)
 
-    def _zoom_to_fit(self) -> float:
+    def _extent(self) -> Point:
+        """Return the image's width and height as it is shown, at a zoom of 1."""
         rows, columns = self.image.levels.shape
         across, down = self._pixel_shape()
         width, height = int(columns) * across, int(rows) * down
-        if self.orientation.quarter_turns % 2:
-            width, height = height, width
-        return min(self.size[0] / width, self.size[1] / height) * self.pixel_ratio
+        return (height, width) if self.orientation.quarter_turns % 2 else (width, height)
+
+    def _zoom_to_fit(self) -> float:
+        (width, height), room = self._extent(), self.size[1] - 2 * self.margin
+        return min(self.size[0] / width, room / height) * self.pixel_ratio
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from hrgr_app.ui.common.widgets import ElidedLabel
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_app.ui.viewer.canvas import Canvas, ShownView
+from hrgr_app.ui.viewer.view_state import ViewSnapshot
 from hrgr_core.annotations import Annotation
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import ImageKind, View
@@ -30,6 +31,7 @@ from hrgr_core.translation import tr
 
 _REPORT_LINES = 6
 _MIN_WIDTH = 320
+_REMEMBERED_IMAGES = 200
 
 
 class Viewport(QWidget):
@@ -162,8 +164,12 @@ class ViewportGrid(QWidget):
     view_corrected = Signal(int, object)
     """Emitted with an image's id and the `View` that the reader gave it."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, *, remembers: bool = False) -> None:
+        """With `remembers`, an image that is shown again has the window and zoom that it had."""
         super().__init__(parent)
+        self._remembers = remembers
+        self._snapshots: dict[tuple[int, str], ViewSnapshot] = {}
+        """By the image's id and the hash of its pixels, the oldest first."""
         self.viewports: list[Viewport] = []
         self.active: Viewport | None = None
         self.enlarged = False
@@ -194,6 +200,7 @@ class ViewportGrid(QWidget):
             self.active = next(iter(readable + self.viewports), None)
         for viewport in old.values():
             if viewport not in self.viewports:
+                self._remember(viewport)
                 viewport.hide()
                 viewport.deleteLater()
         self.message.setText(otherwise)
@@ -259,10 +266,20 @@ class ViewportGrid(QWidget):
         viewport.double_clicked.connect(self._on_double_clicked)
         viewport.view_chosen.connect(self._set_view)
         if viewport.canvas:
+            state = viewport.canvas.state
+            if saved := self._snapshots.pop((shown.image_id, state.image.pixel_hash), None):
+                state.restore(saved)
             viewport.canvas.pressed.connect(self.pressed)
             viewport.canvas.reframed.connect(self.reframed)
             viewport.canvas.menu_wanted.connect(self.menu_wanted)
         return viewport
+
+    def _remember(self, viewport: Viewport) -> None:
+        if self._remembers and viewport.canvas:
+            state = viewport.canvas.state
+            self._snapshots[viewport.shown.image_id, state.image.pixel_hash] = state.snapshot()
+            if len(self._snapshots) > _REMEMBERED_IMAGES:
+                del self._snapshots[next(iter(self._snapshots))]
 
     def _on_used(self, image_id: int) -> None:
         self.used.emit(self)
@@ -324,7 +341,7 @@ class Comparison(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setMinimumWidth(_MIN_WIDTH)
-        self.current = ViewportGrid(self)
+        self.current = ViewportGrid(self, remembers=True)
         self.prior = ViewportGrid(self)
         self.active_grid = self.current
         """The grid that keys act on."""
