@@ -174,10 +174,11 @@ def _without_one_item(text: str) -> Iterator[str]:
     edges = [each.start() for each in _WORD_EDGE.finditer(text)]
     for index, separator in enumerate(separators):
         start, end = separator.span()
-        if index == 0:
-            yield from (text[:edge] + text[end:] for edge in edges if 0 < edge < start)
+        if index == 0 or separators[index - 1][0] == "，":  # The list begins in this clause.
+            first = separators[index - 1].end() if index else 0
+            yield from (text[:edge] + text[end:] for edge in edges if first < edge < start)
         if index + 1 < len(separators):
             yield text[:start] + text[separators[index + 1].start() :]
         else:
-            head = _LAST_COMMA.sub(separator[0], text[:start])
+            head = _LAST_COMMA.sub(separator[0].replace(", or", " or"), text[:start])
             yield from (head + text[edge:] for edge in edges if edge > end)

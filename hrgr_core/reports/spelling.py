@@ -5,7 +5,7 @@ if it is close to one that it has. Chinese is typed by choosing whole words, and
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 
 from rapidfuzz import process
@@ -15,21 +15,18 @@ from hrgr_core.interop.deidentification.english import is_listed, listed_words
 
 # Shorter words are mostly abbreviations. One beside a digit or an accent is a code or foreign.
 _WORD = re.compile(r"(?<![\dA-Za-zÀ-ɏ'’])[A-Za-z]{3,30}(?![\dA-Za-zÀ-ɏ]|['’]t)")
-_STARTS_SENTENCE = re.compile(r"(?:^|(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)[.!?:。：]) *\Z")
+_STARTS_SENTENCE = re.compile(r"(?:^|(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)[.!?:。：\n]) *\Z")
 _LONG_WORD = 8
 """From this length on, a word may have two typing errors."""
 _MAX_SUGGESTIONS = 5
 
 
-def misspelt_spans(line: str, own_words: Collection[str] = ()) -> list[tuple[int, int]]:
-    """Return where a line's misspelt words are. `own_words` are the reader's, in lower case."""
-    return [
-        match.span()
-        for match in _WORD.finditer(line)
-        if _is_checked(match)
-        and match[0].lower() not in own_words
-        and _near_words(match[0].lower())
-    ]
+def misspelt_spans(text: str, own_words: Collection[str] = ()) -> Iterator[tuple[int, int]]:
+    """Yield where a text's misspelt words are. `own_words` are the reader's, in lower case."""
+    for match in _WORD.finditer(text):
+        word = match[0].lower()
+        if _is_checked(match) and word not in own_words and _near_words(word):
+            yield match.span()
 
 
 def suggestions(word: str) -> list[str]:

@@ -42,7 +42,7 @@ def apply_theme(application: QApplication) -> None:
     application.setPalette(palette)
     # Sizes follow the system's font, so that a reader who has enlarged it is served too.
     base = application.font().pointSizeF()
-    scales = {"small": 0.9, "report": 1.25, "large": 1.3, "title": 1.65}
+    scales = {"small": 0.9, "large": 1.3, "title": 1.65}
     sizes = {name: f"{base * scale:.1f}pt" for name, scale in scales.items()}
     sheet = coloured_sheet(_THEME / "dark.qss", **sizes, folder=_THEME.as_posix())
     application.setStyleSheet(sheet)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -43,6 +44,14 @@ _NEW_LINE = (
 )
 
 
+@dataclass(frozen=True)
+class UndoHistory:
+    """An editor's undo and redo steps, which Qt keeps in its document, and the text they end with."""
+
+    text: SourcedText
+    text_document: QTextDocument
+
+
 class ReportEditor(QTextEdit):
     """Shows one section of a report document, and passes what is typed in it to the document.
 
@@ -57,6 +66,8 @@ class ReportEditor(QTextEdit):
     """Emitted with the text that an input method has entered, once it is composing no more."""
     refused = Signal(str)
     """Emitted with a message for the radiologist when text is too long to be entered."""
+    document_replaced = Signal(QTextDocument)
+    """Emitted with Qt's new document, when an undo history was taken out or put back."""
 
     def __init__(
         self, report: ReportDocument, section: Section, name: str, *, is_minor: bool = False
@@ -67,15 +78,16 @@ class ReportEditor(QTextEdit):
         self.report = report
         self.section = section
         self.setAccessibleName(name)
-        self.document().setDocumentMargin(3 if is_minor else 7)
-        self._line_percent = 100 if is_minor else 130
+        self._is_minor = is_minor
         if is_minor:
             self.setProperty("role", "minor")
-            self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._highlights: list[QTextEdit.ExtraSelection] = []
+        self._underlines: list[QTextEdit.ExtraSelection] = []
         self._shown = SourcedText()
         """What Qt's document holds, which tells an edit from a repaint of the marks."""
         self._is_following = False
         self._max_length = MAX_SECTION_CHARACTERS
+        self._use(QTextDocument())
         self.textChanged.connect(self._on_text_changed)
         self._reload()
         self.setReadOnly(not report.can_edit(section))
@@ -101,6 +113,20 @@ class ReportEditor(QTextEdit):
         """Edit this section of the document, as one step to undo or as part of the last."""
         self.report.edit(self.section, edits, joins_last=joins_last)
 
+    def take_history(self) -> UndoHistory | None:
+        """Hand over the undo history, if there is any, just before another report is loaded."""
+        old = self.document()
+        if not (old.isUndoAvailable() or old.isRedoAvailable()):
+            return None
+        history = UndoHistory(self._shown, old)
+        self._use(QTextDocument())
+        return history
+
+    def restore_history(self, history: UndoHistory) -> None:
+        """Put back a history of this very report, unless the text has changed since it was taken."""
+        if history.text == self._shown:
+            self._use(history.text_document)
+
     def selection(self) -> tuple[int, int]:
         cursor, text = self.textCursor(), self._shown.text
         return _code_points(text, cursor.selectionStart()), _code_points(
@@ -119,14 +145,19 @@ class ReportEditor(QTextEdit):
 
     def highlight_ranges(self, ranges: Sequence[tuple[int, int]]) -> None:
         """Highlight these ranges, and no others."""
-        lit = []
-        for start, end in ranges:
-            highlight = QTextEdit.ExtraSelection()
-            highlight.cursor = self._cursor_over(self._shown.text, start, end)
-            highlight.format.setBackground(colour("warning").darker(125))
-            highlight.format.setForeground(colour("backdrop"))
-            lit.append(highlight)
-        self.setExtraSelections(lit)
+        lit = QTextCharFormat()
+        lit.setBackground(colour("warning").darker(125))
+        lit.setForeground(colour("backdrop"))
+        self._highlights = [self._painted(start, end, lit) for start, end in ranges]
+        self.setExtraSelections([*self._underlines, *self._highlights])
+
+    def underline_ranges(self, ranges: Sequence[tuple[int, int]]) -> None:
+        """Underline these ranges as misspelt, and no others."""
+        wavy = QTextCharFormat()
+        wavy.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        wavy.setUnderlineColor(colour("error"))
+        self._underlines = [self._painted(start, end, wavy) for start, end in ranges]
+        self.setExtraSelections([*self._underlines, *self._highlights])
 
     def position_at(self, point: QPoint) -> int | None:
         """Return the code point that is drawn at a point of the viewport, if any is."""
@@ -225,6 +256,28 @@ class ReportEditor(QTextEdit):
             event.ignore()
             self._refuse()
 
+    def _painted(self, start: int, end: int, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
+        painted = QTextEdit.ExtraSelection()
+        painted.cursor, painted.format = self._cursor_over(self._shown.text, start, end), style
+        return painted
+
+    def _use(self, text_document: QTextDocument) -> None:
+        """Show one of Qt's documents. It has no parent, so it lasts while something refers to it."""
+        self._highlights, self._underlines = [], []
+        self.setExtraSelections([])
+        text_document.setDefaultFont(self.font())
+        if not (text_document.isUndoAvailable() or text_document.isRedoAvailable()):
+            text_document.setDocumentMargin(3 if self._is_minor else 7)
+            if self._is_minor:
+                text_document.documentLayout().documentSizeChanged.connect(self._fit)
+        self._shown = _read(text_document)
+        with self._following():
+            self.setDocument(text_document)
+            self.document_replaced.emit(text_document)
+        self._text_document = text_document
+        if self._is_minor:
+            self._fit(text_document.size())
+
     def _has_room(self, text: str, *, freed: int) -> bool:
         room = max(self._max_length - len(self._shown.text), 0) + freed
         return len(text) <= 2 * room and len(plain(text)) <= room
@@ -303,7 +356,7 @@ class ReportEditor(QTextEdit):
         self._max_length = max(MAX_SECTION_CHARACTERS, len(text.text))
         paragraph = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight
-        paragraph.setLineHeight(self._line_percent, proportional.value)
+        paragraph.setLineHeight(100 if self._is_minor else 130, proportional.value)
         with self._following():
             self.commit_composition()
             self.clear()
@@ -342,10 +395,11 @@ class ReportEditor(QTextEdit):
         self.document().setModified(False)
 
 
-def report_style() -> str:
-    """Return the style sheet of the report's widgets, in the theme's colours."""
+def report_style(text_scale: float = 1.0) -> str:
+    """Return the style sheet of the report's widgets, with the report's own text at a scale."""
     base = QApplication.font().pointSizeF()
-    sizes = {"base": f"{base:.1f}pt", "small": f"{base * 0.9:.1f}pt"}
+    scales = {"small": 0.9, "minor": text_scale, "report": 1.25 * text_scale}
+    sizes = {name: f"{base * scale:.1f}pt" for name, scale in scales.items()}
     return coloured_sheet(Path(__file__).with_name("report.qss"), **sizes)
 
 

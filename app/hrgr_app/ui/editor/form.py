@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.common.widgets import text_label
+from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_app.ui.editor.editor import ReportEditor
 from hrgr_app.ui.editor.marks import Legend, MarkHighlighter
 from hrgr_core.reports.checks import contradictions_in
@@ -64,6 +64,12 @@ class ReportForm(QWidget):
             for each in self.editors
             if each.section in _MARKED
         }
+        for editor in (self.findings, self.impression):
+            self._highlighters[editor.section].setParent(editor)
+            editor.document_replaced.connect(self._highlighters[editor.section].setDocument)
+        self.referral = ElidedLabel()
+        self.referral.setAccessibleName(tr("Referred by"))
+        self.referral.setContentsMargins(4, 0, 0, 0)
         self._sentence = ""
         self._column = QVBoxLayout(self)
         self._lay_out()
@@ -138,7 +144,10 @@ class ReportForm(QWidget):
     def _lay_out(self) -> None:
         minor = QGridLayout()
         minor.setVerticalSpacing(0)
-        for row, editor in enumerate((self.indication, self.technique, self.comparison)):
+        # It keeps its row when empty, so that nothing moves when the images have been loaded.
+        minor.addWidget(text_label(self.referral.accessibleName(), "muted"), 0, 0)
+        minor.addWidget(self.referral, 0, 1)
+        for row, editor in enumerate((self.indication, self.technique, self.comparison), start=1):
             label = text_label(editor.accessibleName(), "muted")
             label.setContentsMargins(0, 4, 0, 0)
             minor.addWidget(label, row, 0, Qt.AlignmentFlag.AlignTop)

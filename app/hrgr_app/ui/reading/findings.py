@@ -1,4 +1,4 @@
-"""The controllers that work by finding: the checklist, the open questions, and the focus."""
+"""The controllers that work by finding: the checklist, open questions, denials and the focus."""
 
 from collections.abc import Collection
 from functools import partial
@@ -11,6 +11,7 @@ from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.reading import Case, record_redraft
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.commands import key_names
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.editor.checklist import ChecklistItem
@@ -21,6 +22,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Draft
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.reports.denials import DenialRemover
 from hrgr_core.reports.document import Aspect, Change
 from hrgr_core.reports.editing import Sentence
 from hrgr_core.reports.provenance import retained_sentences
@@ -233,6 +235,34 @@ class QuestionController(QObject):
         form.legend.show_question(self.current is not None)
         if self.current != before:
             self.changed.emit()
+
+
+class DenialController(QObject):
+    """Removes a drafted denial once the reader has written the opposite, and says so."""
+
+    def __init__(self, notifier: Notifier, session: ReadingSession, panel: ReportPanel) -> None:
+        super().__init__(panel)
+        self._notifier = notifier
+        self._document = session.document
+        self._editor = panel.form.findings
+        self._remover = DenialRemover(session.document)
+        # Qt is still inside the edit when it reports one, so the text is changed afterwards.
+        self._after_edit = QTimer(self, singleShot=True, interval=0)
+        self._after_edit.timeout.connect(self._remove)
+        self._editor.key_handled.connect(self._remove)
+        self._editor.cursorPositionChanged.connect(self._after_edit.start)
+
+    def _remove(self) -> None:
+        editor = self._editor
+        if self._document.is_untouched(Section.FINDINGS) or editor.composition():
+            return
+        # After an undo, an edit would end the redo history.
+        if not editor.document().isRedoAvailable() and (
+            removed := self._remover.remove(editor.selection()[1])
+        ):
+            text = tr("Taken out: “{}” To bring it back, press {}.")
+            sentences = self._document.language.join(removed)
+            self._notifier.show_status(text.format(sentences, key_names("Ctrl+Z")))
 
 
 class FindingsInFocus(QObject):

@@ -87,6 +87,18 @@ class ImageLoader(QObject):
         failed = (i for i in self._images if isinstance(self._decoded.get(i.id), str))
         return (*failed, *self._missing)
 
+    @property
+    def referral(self) -> str:
+        """Return who referred the patient and where the patient is, as far as the files say."""
+        headers = [each.header for each in self.radiographs.values()]
+        if not (self.is_complete and (case := self._session.case)):
+            return ""
+        if case.study.is_moved:  # Its files carry another patient's order.
+            headers = []
+        referrer = next((each.referrer for each in headers if each.referrer), tr("Not given"))
+        location = next((each.location for each in headers if each.location), "")
+        return f"{referrer} · {location}" if location else referrer
+
     def retry(self) -> None:
         """Load again the files that could not be read, since they may have been repaired."""
         for image in self.unseen:

@@ -35,6 +35,8 @@ class ReadingSession(QObject):
     It is also what tells the document its state, from the study, its lease and the last save.
     """
 
+    leaving = Signal()
+    """Emitted just before the report on screen gives way to the one that is `opened`."""
     opened = Signal(object)
     """Emitted with the `Case` after its report has been loaded into the document."""
     updated = Signal(object)
@@ -204,6 +206,7 @@ class ReadingSession(QObject):
         self.autosave.flush(leave)
 
     def _show(self, case: Case) -> None:
+        self.leaving.emit()
         self.case = case
         self.lease.follow(case)
         self._load(case, offer=None)
