@@ -340,6 +340,10 @@ class ReportDocument:
 
     # Drafts
 
+    def add_redrafts(self, redrafts: Mapping[int, Draft]) -> None:
+        """Know more of this study's drafts, to which undoing may make the text refer again."""
+        self.redrafts |= redrafts
+
     def set_offer(self, offer: StoredDraft | None) -> Change:
         """Note the model's draft of the study's present images, without using its text."""
         self.offer = offer

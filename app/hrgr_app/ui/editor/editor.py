@@ -46,7 +46,7 @@ _NEW_LINE = (
 
 @dataclass(frozen=True)
 class UndoHistory:
-    """An editor's undo and redo steps, which Qt keeps in its document, and the text they end with."""
+    """An editor's undo and redo steps, which Qt keeps in its document, with their last text."""
 
     text: SourcedText
     text_document: QTextDocument
@@ -123,7 +123,7 @@ class ReportEditor(QTextEdit):
         return history
 
     def restore_history(self, history: UndoHistory) -> None:
-        """Put back a history of this very report, unless the text has changed since it was taken."""
+        """Put back a history of this very report, unless the text has changed since."""
         if history.text == self._shown:
             self._use(history.text_document)
 
@@ -262,7 +262,7 @@ class ReportEditor(QTextEdit):
         return painted
 
     def _use(self, text_document: QTextDocument) -> None:
-        """Show one of Qt's documents. It has no parent, so it lasts while something refers to it."""
+        """Show one of Qt's documents. It has no parent, so it lasts while it is referred to."""
         self._highlights, self._underlines = [], []
         self.setExtraSelections([])
         text_document.setDefaultFont(self.font())

@@ -19,7 +19,6 @@ from hrgr_app.services.history import HistoryEvent, HistoryEventKind
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import report_style
-from hrgr_app.ui.editor.marks import Mark, mark_format
 from hrgr_core.reports.arranging import draft_as_offered
 from hrgr_core.reports.document import Change, ReportDocument
 from hrgr_core.reports.provenance import DiffKind, word_diff
@@ -124,10 +123,13 @@ class ChangesView(QTextEdit):
         removed = QTextCharFormat()
         removed.setForeground(colour("error"))
         removed.setFontStrikeOut(True)
+        added = QTextCharFormat()
+        added.setForeground(colour("success"))
+        added.setFontUnderline(True)
         formats = {
             DiffKind.SAME: QTextCharFormat(),
             DiffKind.REMOVED: removed,
-            DiffKind.ADDED: mark_format(Mark.CHANGED),
+            DiffKind.ADDED: added,
         }
         scrolled = self.verticalScrollBar().value()
         self.clear()

@@ -1,4 +1,4 @@
-"""The marks that show where a report's text came from, and the legend under the findings."""
+"""The marks on a report's templates and on what needs action, and the legend below them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -40,12 +40,10 @@ YES_KEY, NO_KEY, LEAVE_OUT_KEY = "F7", "F8", "Shift+F8"
 
 
 class Mark(Enum):
-    """A style of text. No two marks differ by colour alone."""
+    """A style of text. All but `TEMPLATE` call for action, and no two differ by colour alone."""
 
     TEMPLATE = auto()
-    GENERATED = auto()
-    DEFAULT = auto()
-    CHANGED = auto()
+    """A template's sentence that the model offered, as long as nobody has edited it."""
     NOT_ASSESSED = auto()
     """A normal sentence that denies a finding which the model cannot assess."""
     CONTRADICTED = auto()
@@ -56,14 +54,6 @@ class Mark(Enum):
     QUESTION = auto()
     CARRIED = auto()
     """A sentence from a prior's report that is still to be confirmed."""
-
-
-_OF_SOURCE = {
-    Source.TEMPLATE: Mark.TEMPLATE,
-    Source.GENERATED: Mark.GENERATED,
-    Source.DEFAULT: Mark.DEFAULT,
-    Source.USER: Mark.CHANGED,
-}
 
 
 @dataclass(frozen=True)
@@ -106,20 +96,8 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
         match mark:
             case Mark.TEMPLATE:
                 text_format.setBackground(colour("template_band"))
-            case Mark.GENERATED:
-                text_format.setBackground(colour("generated_band"))
-                text_format.setFontItalic(True)
-            case Mark.DEFAULT:
-                text_format.setForeground(colour("default_text"))
-                text_format.setFontItalic(True)
-            case Mark.CHANGED:
-                text_format.setForeground(colour("changed_text"))
-                text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
-                text_format.setUnderlineColor(colour("changed_line"))
             case Mark.NOT_ASSESSED:
-                # Unlike the model's own sentences, it has no background.
-                if Mark.CHANGED not in marks:
-                    text_format.setForeground(colour("default_text"))
+                text_format.setForeground(colour("unassessed_text"))
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
                 text_format.setUnderlineColor(colour("warning"))
             case Mark.CONTRADICTED:
@@ -197,12 +175,6 @@ class Legend(QWidget):
         self._has_marks = self._has_question = False
         entries = {
             Mark.TEMPLATE: (tr("Template"), tr("Chosen from your templates")),
-            Mark.GENERATED: (tr("Generated"), tr("Written word by word by the model")),
-            Mark.DEFAULT: (
-                tr("Standard normal"),
-                tr("A normal sentence, added for a topic that the model left out"),
-            ),
-            Mark.CHANGED: (tr("Changed"), tr("Typed or edited by a radiologist")),
             Mark.NOT_ASSESSED: (
                 tr("Not assessed"),
                 tr("The model cannot assess this. Check it yourself."),
@@ -277,16 +249,12 @@ class QuestionBar(QFrame):
 
 
 def _marks(origin: Origin, retained: RetainedSentence | None) -> tuple[Mark, ...]:
-    """Return a span's marks. All of an edited sentence is changed, as it may say the opposite."""
-    if origin.sentence is None:
-        return (
-            (_OF_SOURCE[origin.source],) if origin.source is Source.USER or origin.template else ()
-        )
-    if retained is None:
-        return (Mark.CHANGED,)
-    if retained.fate is not Fate.KEPT:
-        return (Mark.CHANGED, Mark.NOT_ASSESSED) if retained.not_assessed else (Mark.CHANGED,)
-    return (Mark.NOT_ASSESSED if retained.not_assessed else _OF_SOURCE[origin.source],)
+    """Return a span's marks. An edited template is one no longer, as it may say the opposite."""
+    if retained and retained.not_assessed:
+        return (Mark.NOT_ASSESSED,)
+    is_template = origin.template is not None and origin.source is not Source.USER
+    is_kept = origin.sentence is None or (retained is not None and retained.fate is Fate.KEPT)
+    return (Mark.TEMPLATE,) if is_template and is_kept else ()
 
 
 def _buckets(start: int, end: int) -> range:

@@ -22,7 +22,7 @@ from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
-from hrgr_core.translation import Message
+from hrgr_core.translation import Message, tr
 from hrgr_db.corrections import Correction
 from hrgr_db.records import Image, Study, ViewBasis
 

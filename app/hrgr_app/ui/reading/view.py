@@ -24,11 +24,18 @@ from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.reading.banner import PatientBanner
 from hrgr_app.ui.reading.drafting import DraftController, PrefillController
-from hrgr_app.ui.reading.findings import ChecklistController, FindingsInFocus, QuestionController
+from hrgr_app.ui.reading.findings import (
+    ChecklistController,
+    DenialController,
+    FindingsInFocus,
+    QuestionController,
+)
 from hrgr_app.ui.reading.follow_up import FollowUpController
 from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.preferences import TextPreferences
 from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.reopening import REOPEN_KEY, ReopeningController
+from hrgr_app.ui.reading.returning import StudyTrail, UndoMemory
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.signing import AddendumController, SigningController
 from hrgr_app.ui.reading.typing_router import TypingRouter
@@ -80,11 +87,16 @@ class ReadingView(QWidget):
         session = self.session = ReadingSession(
             workspace, database, events, notifier, self.document, reader, self
         )
+        UndoMemory(session, panel)  # First, so that nothing has written in the opened report.
+        self.trail = StudyTrail(session)
+        self.preferences = TextPreferences(settings, notifier, session, panel)
         session.opened.connect(self._on_opened)
         session.updated.connect(lambda case: self.banner.show_study(case.study))
         images = self.images = ImageLoader(
             workspace, database, decoder, settings, events, prefetch, session, viewer
         )
+        for cause in (session.opened, images.shown):
+            cause.connect(lambda *_: panel.form.referral.setText(images.referral))
         drafting = self.drafting = DraftController(
             workspace, database, settings, model, in_panel, session, panel
         )
@@ -120,6 +132,7 @@ class ReadingView(QWidget):
         self.save_status = SaveStatus(in_panel, session, panel)
         self.warnings = StudyWarnings(notifier.for_area(self.notices), session, images)
         OtherReaderWarnings(in_panel, session, panel, self.show_history)
+        DenialController(in_panel, session, panel)
         FindingsInFocus(panel, drafting, self.questions)
         TypingRouter(panel, viewer.panel)
 

@@ -170,7 +170,7 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         jobs, pages, reading = self.jobs, self.pages, self.reading
-        study = StudyCommands(self.worklist, reading.session, pages.show_worklist)
+        study = StudyCommands(self.worklist, reading.session, reading.trail, pages.show_worklist)
         exclude = self.training.exclusions.command_for(reading.session)
         corrections = CorrectionController(
             jobs.workspace,
@@ -188,7 +188,9 @@ class MainWindow(QMainWindow):
         reset = Command("reset_layout", tr("Reset the &layout"), lambda: self.layout_memory.reset())
         add = self.commands.add_menu
         add(tr("&File"), self._file_commands())
-        add(tr("&Edit"), edit_commands(self), pages.reading_page)
+        add(
+            tr("&Edit"), [*edit_commands(self), *reading.preferences.commands()], pages.reading_page
+        )
         add(tr("&View"), [*pages.commands(), reset])
         add(tr("&Study"), [*study.commands(), exclude, *corrections.commands()], pages.reading_page)
         add(tr("&Report"), reading.commands(), pages.reading_page)
@@ -200,7 +202,7 @@ class MainWindow(QMainWindow):
         add(tr("&Help"), help_commands(self, self.key_groups))
         # The images can be in a window of their own, from which there must be a way back.
         panes = ("focus_worklist", "focus_images", "focus_report", "next_pane", "previous_pane")
-        self.commands.share(reading.viewer.panel, (*panes, "next", "keys"))
+        self.commands.share(reading.viewer.panel, (*panes, "next", "previous", "keys"))
 
     def _file_commands(self) -> list[Command]:
         jobs, importer = self.jobs, self.importer

@@ -24,6 +24,7 @@ from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.theme import icon
 from hrgr_app.ui.common.widgets import ElidedLabel, text_label
+from hrgr_app.ui.reading.returning import StudyTrail
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.worklist.filters import FILTERS, FilterBar
 from hrgr_app.ui.worklist.model import WorklistModel
@@ -169,9 +170,14 @@ class StudyCommands(QObject):
     """The Study menu's commands for finding a study, moving on, and marking one as urgent."""
 
     def __init__(
-        self, worklist: WorklistPanel, session: ReadingSession, show_worklist: Callable[[], None]
+        self,
+        worklist: WorklistPanel,
+        session: ReadingSession,
+        trail: StudyTrail,
+        show_worklist: Callable[[], None],
     ) -> None:
         super().__init__(worklist)
+        self._trail = trail
         self._show_worklist = show_worklist
         self._worklist = worklist
         self._session = session
@@ -188,6 +194,13 @@ class StudyCommands(QObject):
                 self._session.open_next_unread,
                 ("Ctrl+N",),
                 starts_group=True,
+            ),
+            Command(
+                "previous",
+                tr("&Previous study"),
+                self._trail.go_back,
+                ("Alt+Left", "Ctrl+["),
+                self._trail.can_go_back,
             ),
             Command(
                 "take_over",

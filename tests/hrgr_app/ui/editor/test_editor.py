@@ -113,7 +113,7 @@ def test_a_character_outside_the_basic_plane_shifts_nothing(form, editor):
     assert editor.toPlainText() == "𠮷 is first. Other. Third."
     assert typed(editor) == ["Other."]
     painted = editor.document().firstBlock().layout().formats()
-    assert [(run.start, run.length) for run in painted] == [(0, 12), (13, 6), (20, 6)]
+    assert [(run.start, run.length) for run in painted] == [(0, 12), (20, 6)]
 
 
 def test_a_composition_is_committed_as_it_stands(editor):
@@ -146,10 +146,10 @@ def test_a_sentence_that_lost_a_word_no_longer_looks_like_the_models(qtbot, edit
     def marks():
         return [each.marks for each in marked_ranges({None: a_draft()}, editor.sourced_text())]
 
-    assert marks() == [(Mark.TEMPLATE,), (Mark.GENERATED,), (Mark.NOT_ASSESSED,)]
+    assert marks() == [(Mark.TEMPLATE,), (Mark.NOT_ASSESSED,)]
     select(editor, "normal ")
     qtbot.keyClick(editor, Qt.Key.Key_Backspace)
-    assert marks()[0] == (Mark.CHANGED,)
+    assert marks() == [(Mark.NOT_ASSESSED,)]
 
 
 def test_no_two_marks_differ_by_colour_alone():
