@@ -115,7 +115,7 @@ class Bench:
     def speed(self) -> Iterator[Figure]:
         for count, limit in MAX_SECONDS.items():
             site = self._site(f"speed {count}", self._train[:count])
-            site.draft(self._train[:count])  # Caches the features, as parsed the studies does.
+            site.draft(self._train[:count])  # Caches the features, as reading the studies does.
             run = site.fine_tune()
             yield at_most(f"Fine-tuning on {count} reports, on the CPU", run.seconds, limit, "s")
             yield at_most("  Peak memory", run.peak_bytes / 1e9, MAX_GIGABYTES, "GB")
@@ -169,9 +169,9 @@ def _without_redactions(study: CollectionStudy) -> CollectionStudy:
 def _is_faulty(text: str) -> bool:
     """Return whether a draft contradicts itself, compares, or holds a redaction."""
     problems = check_report({"findings": text}, ENGLISH, has_prior=True)
-    readings = map(ENGLISH.parse, ENGLISH.sentences(text))
+    parses = map(ENGLISH.parse, ENGLISH.sentences(text))
     return any(problem.kind == ProblemKind.CONTRADICTION for problem in problems) or any(
-        parsed.compares or parsed.redacted for parsed in readings
+        parsed.compares or parsed.redacted for parsed in parses
     )
 
 

@@ -45,8 +45,7 @@ def export(
     ] = None,
     match: MatchOption = None,
     identity_checked: Annotated[
-        bool,
-        typer.Option("--identity-checked", help="ExportRequest although the identity is in doubt."),
+        bool, typer.Option("--identity-checked", help="Export although the identity is in doubt.")
     ] = False,
     characters: Annotated[
         str, typer.Option(metavar="utf-8|gb18030|latin-1", help="An HL7 message's character set.")
@@ -69,7 +68,7 @@ def export(
     with existing_workspace(workspace) as opened:
         study_id = find_study(opened, study, match).id
         key_images = None if images is None else _image_ids(opened, study_id, images)
-        order = ExportRequest(
+        request = ExportRequest(
             study_id,
             chosen,
             version,
@@ -78,7 +77,9 @@ def export(
             character_set=characters,
         )
         try:
-            exported = export_report(opened, order, load_pdf_writer() if chosen.has_pages else None)
+            exported = export_report(
+                opened, request, load_pdf_writer() if chosen.has_pages else None
+            )
         except IdentityConflictError as error:
             raise HrgrError(f"{error} Check the patient, then add --identity-checked.") from error
         written = save_export(opened, exported, out)

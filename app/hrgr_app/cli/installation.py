@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import typer
 
-from hrgr_app.cli.options import JsonOption, WorkspaceOption, chosen_workspace, command_group
+from hrgr_app.cli.options import JsonOption, WorkspaceOption, command_group
 from hrgr_app.services.desktop import install_entry, remove_entry
 from hrgr_app.services.doctor.checks import run_checks
 from hrgr_app.services.doctor.results import Level
@@ -14,10 +14,7 @@ from hrgr_app.services.workspace import workspace_folder
 desktop_app = command_group("Add HRGR to your menu of applications, or remove it.")
 
 
-def doctor(
-    as_json: JsonOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
+def doctor(as_json: JsonOption = False, workspace: WorkspaceOption = None) -> None:
     """Report on Qt, fonts, decoders, the GPU, the model and the workspace. It changes nothing."""
     seen = []
     for each in run_checks(workspace):
@@ -39,10 +36,10 @@ def doctor(
 
 
 @desktop_app.command()
-def install(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def install(workspace: WorkspaceOption = None) -> None:
     """Add the entry. It opens the workspace that is named now, or else the default one."""
-    named = chosen_workspace(context, workspace)
-    print(f"Wrote {install_entry(workspace_folder(named) if named else None, _icon_as_png)}")
+    folder = workspace_folder(workspace) if workspace else None
+    print(f"Wrote {install_entry(folder, _icon_as_png)}")
 
 
 @desktop_app.command()
@@ -53,8 +50,7 @@ def remove(workspace: WorkspaceOption = None) -> None:
 
 
 def _icon_as_png(side: int) -> bytes:
-    from hrgr_app.ui.shell.application import (
-        icon_as_png,  # Linux takes the drawing, and needs no Qt.
-    )
+    # Only macOS and Windows need a PNG, and with it Qt.
+    from hrgr_app.ui.shell.application import icon_as_png
 
     return icon_as_png(side)

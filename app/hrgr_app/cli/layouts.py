@@ -7,13 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import (
-    JsonLinesOption,
-    WorkspaceOption,
-    chosen_workspace,
-    command_group,
-    open_workspace,
-)
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_warnings, printable
 from hrgr_app.services.layouts import change_layouts, load_layouts, peek_at_layouts
 from hrgr_app.services.settings import report_language
@@ -30,7 +24,6 @@ _File = Annotated[Path, typer.Argument(metavar="FILE")]
 
 @layouts_app.command("import")
 def import_(
-    context: typer.Context,
     file: _File,
     name: Annotated[
         str | None,
@@ -41,7 +34,7 @@ def import_(
     """Add a layout from an MRRT template or headed text, in place of any that has its name."""
     loaded = load_layout_file(file, name)
     layout = loaded.layout
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         verb = "Replaced" if load_layouts(opened)[None].get(layout.name) else "Imported"
         change_layouts(opened, None, lambda layouts: layouts.with_layout(layout))
     print_warnings(map(printable, loaded.notes))
@@ -51,13 +44,10 @@ def import_(
 
 
 @layouts_app.command("list")
-def list_(
-    context: typer.Context, as_json: JsonLinesOption = False, workspace: WorkspaceOption = None
-) -> None:
+def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List the layouts. A star marks the one in use."""
-    chosen = chosen_workspace(context, workspace)
-    layouts = peek_at_layouts(chosen)
-    for layout in (*stock_layouts(_report_language(chosen)), *layouts.layouts):
+    layouts = peek_at_layouts(workspace)
+    for layout in (*stock_layouts(_report_language(workspace)), *layouts.layouts):
         is_in_use = layout.name == (layouts.in_use or PROSE.name)
         if as_json:
             print(json.dumps(asdict(layout) | {"in_use": is_in_use}, ensure_ascii=False))
@@ -69,12 +59,11 @@ def list_(
 
 
 @layouts_app.command()
-def use(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
+def use(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Draft in this layout, except for the procedures that have their own."""
-    chosen = chosen_workspace(context, workspace)
-    written_in = _report_language(chosen)
-    layout = peek_at_layouts(chosen).named(name, written_in)
-    with Workspace(chosen) as opened:
+    written_in = _report_language(workspace)
+    layout = peek_at_layouts(workspace).named(name, written_in)
+    with Workspace(workspace) as opened:
         change_layouts(opened, None, lambda layouts: layouts.using(layout.name))
     if layout.language != written_in.code:
         print_warnings([f"It serves only reports in {layout.language}. See `hrgr language`."])
@@ -82,18 +71,15 @@ def use(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) 
 
 
 @layouts_app.command()
-def export(
-    context: typer.Context, name: _Name, file: _File, workspace: WorkspaceOption = None
-) -> None:
+def export(name: _Name, file: _File, workspace: WorkspaceOption = None) -> None:
     """Write a layout to a file: as an MRRT template if it ends in .html, or else as text."""
-    chosen = chosen_workspace(context, workspace)
-    layout = peek_at_layouts(chosen).named(name, _report_language(chosen))
+    layout = peek_at_layouts(workspace).named(name, _report_language(workspace))
     write_layout_file(layout, file)
     print(printable(f"Exported the layout “{layout.name}”."))
 
 
-def _report_language(chosen: Path | None) -> Language:
-    if not has_workspace(workspace_folder(chosen)):
+def _report_language(workspace: Path | None) -> Language:
+    if not has_workspace(workspace_folder(workspace)):
         return language("en")
-    with Workspace(chosen) as opened, opened.db.read() as tx:
+    with Workspace(workspace) as opened, opened.db.read() as tx:
         return report_language(tx)

@@ -112,15 +112,21 @@ def expand_wildcards(arguments: Iterable[str], platform: str = sys.platform) -> 
 
 
 def _command_first(arguments: Sequence[str]) -> list[str]:
-    """Allow `--workspace` before the command, and take `open` where there is no command."""
-    given = list(arguments)
-    at = 0
-    if given and given[0].startswith("--workspace"):
-        at = 1 if "=" in given[0] else 2
-    if len(given) > at and given[at] in _SUBCOMMANDS:
-        end = at + (2 if given[at] in _GROUPS else 1)
-        return [*given[at:end], *given[:at], *given[end:]]
-    return given if given[:1] in (["-h"], ["--help"]) else ["open", *given]
+    """Move `--workspace` behind the command and its verb. Without a command, take `open`."""
+    option, words = _split_workspace(list(arguments))
+    if not words or words[0] not in _SUBCOMMANDS:
+        return words if not option and words[:1] in (["-h"], ["--help"]) else ["open", *arguments]
+    if words[0] not in _GROUPS:
+        return [words[0], *option, *words[1:]]
+    second_option, rest = _split_workspace(words[1:])
+    return [words[0], *rest[:1], *option, *second_option, *rest[1:]]
+
+
+def _split_workspace(words: list[str]) -> tuple[list[str], list[str]]:
+    """Return a leading `--workspace` option, if there is one, and the other words."""
+    has_option = words and words[0].startswith("--workspace")
+    length = (1 if "=" in words[0] else 2) if has_option else 0
+    return words[:length], words[length:]
 
 
 def _write_utf8() -> None:

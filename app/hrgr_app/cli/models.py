@@ -18,7 +18,6 @@ from hrgr_app.cli.options import (
     StudyArgument,
     WorkspaceOption,
     command_group,
-    open_workspace,
 )
 from hrgr_app.cli.output import print_err, progress_bar
 from hrgr_app.services.models import ModelRegistry, model_folder, open_registry, roll_back
@@ -77,13 +76,9 @@ def finetune(
 
 
 @models_app.command("list")
-def list_(
-    context: typer.Context,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
+def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List the models, the newest first. A star marks the active one."""
-    with _open(context, workspace) as opened:
+    with _open(workspace) as opened:
         registry = open_registry(opened)
     for model in registry.models:
         print(
@@ -92,11 +87,9 @@ def list_(
 
 
 @models_app.command("activate")
-def activate_(
-    context: typer.Context, version: _VersionArgument, workspace: WorkspaceOption = None
-) -> None:
+def activate_(version: _VersionArgument, workspace: WorkspaceOption = None) -> None:
     """Draft with this model from now on, whatever its verdict."""
-    with _open(context, workspace) as opened:
+    with _open(workspace) as opened:
         model = activate_model(opened, version, account_name())
     if model.verdict not in (None, "better"):
         print_err(f"Warning: this model was not recommended. {Message.decode(model.reason)}")
@@ -104,33 +97,31 @@ def activate_(
 
 
 @models_app.command()
-def rollback(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def rollback(workspace: WorkspaceOption = None) -> None:
     """Go back to the model that was in use before this one."""
-    with _open(context, workspace) as opened:
+    with _open(workspace) as opened:
         print(f"Model {roll_back(opened, account_name()).version} is in use again.")
 
 
 @models_app.command()
 def export(
-    context: typer.Context,
     version: _VersionArgument,
     file: Annotated[Path, typer.Argument(metavar="FILE.zip")],
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a model to a zip file."""
-    with _open(context, workspace) as opened:
+    with _open(workspace) as opened:
         model = export_model(opened, version, file)
     print(f"Model {model.version} is in {file}.")
 
 
 @models_app.command("import")
 def import_(
-    context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A zip file or a model's folder.")],
     workspace: WorkspaceOption = None,
 ) -> None:
     """Check a model and keep it, without activating it."""
-    with _open(context, workspace) as opened:
+    with _open(workspace) as opened:
         imported = import_model(opened, path, account_name())
     if imported.declines_sample:
         print_err("Warning: the model gives no draft for the sample chest film.")
@@ -141,13 +132,12 @@ def import_(
 
 @models_app.command()
 def exclude(
-    context: typer.Context,
     study: StudyArgument,
     undo: Annotated[bool, typer.Option("--undo", help="Let models learn from it again.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
-    with _open(context, workspace) as opened:
+    with _open(workspace) as opened:
         found = studies_named(opened, study)
         for each in found:
             set_excluded(opened, each.id, not undo, account_name())
@@ -238,8 +228,8 @@ def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
     return "\n".join(lines)
 
 
-def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
-    opened = open_workspace(context, workspace)
+def _open(workspace: Path | None) -> "Workspace":
+    opened = Workspace(workspace)
     recover_run(opened)
     return opened
 

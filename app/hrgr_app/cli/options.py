@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.services.workspace import Workspace
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
 
@@ -41,28 +40,12 @@ SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="Fixes every ran
 
 
 def command_group(summary: str) -> typer.Typer:
-    """Create a group of commands, which find their workspace with `chosen_workspace`."""
+    """Create a group of commands. `main` moves its `--workspace` behind the verb."""
 
-    def before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-        context.obj = workspace
+    def options(workspace: WorkspaceOption = None) -> None:
+        """Accept the option, so that the group's help lists it."""
 
-    return typer.Typer(
-        help=summary, callback=before_the_verb, no_args_is_help=True, rich_markup_mode=None
-    )
-
-
-def chosen_workspace(context: typer.Context, workspace: Path | None) -> Path | None:
-    """Return the workspace folder that was named, if any.
-
-    `--workspace` may stand before or after the verb, and outranks the environment variable.
-    """
-    source = context.get_parameter_source("workspace")
-    return workspace if source and source.name == "COMMANDLINE" else context.obj
-
-
-def open_workspace(context: typer.Context, workspace: Path | None) -> "Workspace":
-    """Open the workspace that a group's command was given, creating it if necessary."""
-    return Workspace(chosen_workspace(context, workspace))
+    return typer.Typer(help=summary, callback=options, no_args_is_help=True, rich_markup_mode=None)
 
 
 def parse_language(code: str | None) -> "Language | None":

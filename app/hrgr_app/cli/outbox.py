@@ -12,7 +12,6 @@ from hrgr_app.cli.options import (
     StudyArgument,
     WorkspaceOption,
     command_group,
-    open_workspace,
 )
 from hrgr_app.cli.output import print_err, printable
 from hrgr_app.services.pacs.nodes import remote_nodes
@@ -24,6 +23,7 @@ from hrgr_app.services.pacs.outbox import (
 )
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.study_lookup import find_study
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import Message
@@ -35,21 +35,17 @@ _Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers
 
 
 @outbox_app.command("list")
-def list_(
-    context: typer.Context,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
+def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List every unsent entry, and then the latest of the others."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         for entry in outbox_entries(opened):
             print(_json_line(entry) if as_json else _plain_line(entry))
 
 
 @outbox_app.command()
-def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def send(workspace: WorkspaceOption = None) -> None:
     """Try what waits, at once. Exits 1 if anything is left unsent."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         needs_pdf = any(node.takes_reports and node.takes_pdf for node in remote_nodes(opened))
         pdf_writer = load_pdf_writer() if needs_pdf else None
         retry_entries(
@@ -66,7 +62,6 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
 @outbox_app.command()
 def retry(
-    context: typer.Context,
     entries: _Entries,
     identity_checked: Annotated[
         bool, typer.Option("--identity-checked", help="Release held ones: the patient is right.")
@@ -77,7 +72,7 @@ def retry(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put refused entries back in line."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         count = retry_entries(
             opened, entries, identity_checked=identity_checked, patient_id=patient_id
         )
@@ -90,22 +85,17 @@ def retry(
 
 
 @outbox_app.command()
-def withdraw(context: typer.Context, entries: _Entries, workspace: WorkspaceOption = None) -> None:
+def withdraw(entries: _Entries, workspace: WorkspaceOption = None) -> None:
     """Give up on unsent entries."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         withdraw_entries(opened, entries)
     print(f"Withdrawn: {len(set(entries))}.")
 
 
 @outbox_app.command()
-def add(
-    context: typer.Context,
-    study: StudyArgument,
-    match: MatchOption = None,
-    workspace: WorkspaceOption = None,
-) -> None:
+def add(study: StudyArgument, match: MatchOption = None, workspace: WorkspaceOption = None) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         print(f"New entries: {queue_signed_report(opened, find_study(opened, study, match).id)}.")
 
 

@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import typer
 
 from hrgr_app.cli.maintenance import automatic_backup
-from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group, open_workspace
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err, printable, progress_bar
 from hrgr_app.services.pacs.nodes import (
     local_node,
@@ -72,17 +72,16 @@ def _option(help_: str, *flags: str) -> Any:
 
 
 @connections_app.command("list")
-def list_(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def list_(workspace: WorkspaceOption = None) -> None:
     """List the site's connections, and then this station."""
-    with open_workspace(context, workspace) as opened:
-        for peer in remote_nodes(opened):
-            print(_describe_peer(peer))
+    with Workspace(workspace) as opened:
+        for node in remote_nodes(opened):
+            print(_describe_node(node))
         print(_describe_station(local_node(opened)))
 
 
 @connections_app.command("set")
 def set_(
-    context: typer.Context,
     name: _Name,
     kind: Annotated[NodeKind | None, _option("For a new one; pacs by default.")] = None,
     host: Annotated[str | None, _option("Its host name or IP address.")] = None,
@@ -120,36 +119,35 @@ def set_(
         application=application,
         facility=facility,
     )
-    with open_workspace(context, workspace) as opened:
-        old = next((p for p in remote_nodes(opened) if p.name.casefold() == name.casefold()), None)
+    with Workspace(workspace) as opened:
+        old = next((n for n in remote_nodes(opened) if n.name.casefold() == name.casefold()), None)
         if old and kind not in (None, old.kind):
             raise HrgrError(f"{old.name} is a {old.kind.upper()}; give the new one another name.")
         kind = kind or NodeKind.PACS
-        peer = replace(
+        node = replace(
             old or RemoteNode(name=name, kind=kind, host="", port=DEFAULT_PORTS[kind]), **changes
         )
-        save_remote_node(opened, peer, replacing=old.name if old else None)
-    print(_describe_peer(peer))
+        save_remote_node(opened, node, replacing=old.name if old else None)
+    print(_describe_node(node))
 
 
 @connections_app.command()
-def remove(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
+def remove(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Remove a connection for which no report waits."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         remove_remote_node(opened, name)
     print(f"{name} is removed.")
 
 
 @connections_app.command()
-def echo(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
+def echo(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Send a PACS a C-ECHO, or open a connection to a RIS."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         print(verify_remote_node(opened, remote_node_named(opened, name), Cancellation()))
 
 
 @connections_app.command()
 def station(
-    context: typer.Context,
     ae_title: Annotated[str | None, _option("This station's AE title; HRGR by default.")] = None,
     receive: Annotated[bool | None, _option("Switch the receiver on or off.")] = None,
     listen_at: Annotated[str | None, _option("An address; 127.0.0.1 by default.")] = None,
@@ -175,7 +173,7 @@ def station(
         receives_over_tls=tls,
         **{key: name and str(Path(name).expanduser().absolute()) for key, name in files.items()},
     )
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         changed = replace(local_node(opened), **changes)
         save_local_node(opened, changed)
     print(_describe_station(changed))
@@ -183,7 +181,6 @@ def station(
 
 @pacs_app.command()
 def find(
-    context: typer.Context,
     by: Annotated[
         SearchKey | None,
         typer.Option(help="What to look for. Its value is read from standard input."),
@@ -205,7 +202,7 @@ def find(
         until=until.date() if until else None,
         radiographs_only=not every_modality,
     )
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         result = search_pacs(opened, _chosen_pacs(opened, pacs), search, Cancellation())
     for study in result.studies:
         print(_json_line(study) if as_json else _plain_line(study))
@@ -215,7 +212,6 @@ def find(
 
 @pacs_app.command()
 def retrieve(
-    context: typer.Context,
     uids: Annotated[list[str], typer.Argument(metavar="STUDY...", help="Study Instance UIDs.")],
     priors: Annotated[
         bool, typer.Option("--priors", help="With the latest earlier X-rays.")
@@ -226,12 +222,12 @@ def retrieve(
     """Bring studies from a PACS onto the worklist."""
     earlier: list[RetrieveResult] = []
     with (
-        open_workspace(context, workspace) as opened,
+        Workspace(workspace) as opened,
         move_destination(opened, _warn),
         progress_bar() as on_progress,
     ):
-        peer, cancellation = _chosen_pacs(opened, pacs), Cancellation()
-        fetched = retrieve_studies(opened, peer, uids, cancellation, on_progress)
+        node, cancellation = _chosen_pacs(opened, pacs), Cancellation()
+        fetched = retrieve_studies(opened, node, uids, cancellation, on_progress)
         for study_id in fetched.studies if priors else ():
             try:
                 earlier.append(retrieve_priors(opened, study_id, cancellation, on_progress))
@@ -246,39 +242,39 @@ def retrieve(
 
 
 @pacs_app.command()
-def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def receive(workspace: WorkspaceOption = None) -> None:
     """Run this station's receiver without a window, until it is interrupted."""
     stop = Event()
-    with open_workspace(context, workspace) as opened:
-        reception = ReceiverController(opened, _warn)
+    with Workspace(workspace) as opened:
+        receiver = ReceiverController(opened, _warn)
         try:
-            reception.follow_settings()
-            if (station := reception.listening_as) is None:
+            receiver.follow_settings()
+            if (station := receiver.listening_as) is None:
                 raise HrgrError("The receiver is switched off; see `hrgr connections station -h`.")
             for request in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(request, lambda *_: stop.set())
             where = f"{station.ae_title} at {station.address}, port {station.port}"
             print(f"Receiving as {where}.", flush=True)
             next_backup = monotonic() + _BACKUP_EVERY_SECONDS
-            while reception.listening_as and not stop.wait(_LOOK_EVERY_SECONDS):
+            while receiver.listening_as and not stop.wait(_LOOK_EVERY_SECONDS):
                 # It goes on listening while the database is away, and refuses what it cannot store.
                 with suppress(DatabaseUnreachableError):
-                    reception.follow_settings()
+                    receiver.follow_settings()
                 if monotonic() > next_backup:
                     automatic_backup(opened, stop.is_set)
                     next_backup = monotonic() + _BACKUP_EVERY_SECONDS
         finally:
-            reception.close()
+            receiver.close()
 
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _describe_peer(peer: RemoteNode) -> str:
-    reports = "takes reports" if peer.takes_reports else "takes no reports"
-    unchecked = "; reports go unchecked if it answers no search" if peer.sends_unchecked else ""
-    return f"{peer.name}: {peer.kind.upper()} at {peer.address}; {reports}{unchecked}."
+def _describe_node(node: RemoteNode) -> str:
+    reports = "takes reports" if node.takes_reports else "takes no reports"
+    unchecked = "; reports go unchecked if it answers no search" if node.sends_unchecked else ""
+    return f"{node.name}: {node.kind.upper()} at {node.address}; {reports}{unchecked}."
 
 
 def _describe_station(station: LocalNode) -> str:
@@ -314,9 +310,9 @@ def _chosen_pacs(workspace: "Workspace", name: str | None) -> "RemoteNode":
     known = remote_nodes(workspace, NodeKind.PACS)
     if not known:
         raise HrgrError("No PACS is set up; see `hrgr connections set -h`.")
-    chosen = [peer for peer in known if name is None or peer.name.casefold() == name.casefold()]
+    chosen = [node for node in known if name is None or node.name.casefold() == name.casefold()]
     if len(chosen) != 1:
-        raise HrgrError(f"Name one with --pacs: {', '.join(peer.name for peer in known)}.")
+        raise HrgrError(f"Name one with --pacs: {', '.join(node.name for node in known)}.")
     return chosen[0]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace, command_group
+from hrgr_app.cli.options import WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err
 from hrgr_app.services import sharing
 from hrgr_app.services.database_login import (
@@ -33,7 +33,6 @@ _URL_HELP = "postgresql://USER@HOST:PORT/DATABASE. Leave the password out; it is
 
 @stations_app.command()
 def move(
-    context: typer.Context,
     url: Annotated[str, typer.Argument(metavar="URL", help=_URL_HELP)],
     folder: Annotated[
         Path | None,
@@ -47,7 +46,7 @@ def move(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move the workspace into an empty PostgreSQL database, all or nothing."""
-    own = workspace_folder(chosen_workspace(context, workspace))
+    own = workspace_folder(workspace)
     if not (new or has_workspace(own)):
         raise FileError(own, "there is no workspace here; add --new to share an empty one")
     with Workspace(own) as opened:
@@ -62,7 +61,6 @@ def move(
 
 @stations_app.command()
 def join(
-    context: typer.Context,
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="The shared folder, as this station reaches it.")
     ],
@@ -73,13 +71,13 @@ def join(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make this station's workspace open a shared one from now on."""
-    joined = sharing.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
+    joined = sharing.join(workspace, folder, url, ask_in_terminal)
     print(f"The station {station_name()} has joined {joined}.")
     _warn_of_password(joined)
 
 
 @stations_app.command()
-def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def password(workspace: WorkspaceOption = None) -> None:
     """Check the database's password and keep it in the system's keyring.
 
     It is asked for, or read from standard input.
@@ -90,14 +88,14 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
             ask_in_terminal(reason) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
         )
 
-    store_password(workspace_folder(chosen_workspace(context, workspace)), ask)
+    store_password(workspace_folder(workspace), ask)
     print("The password is in the keyring.")
 
 
 @stations_app.command()
-def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+def status(workspace: WorkspaceOption = None) -> None:
     """Show this station's name, its database and folders, and who has a study open."""
-    with existing_workspace(chosen_workspace(context, workspace)) as opened:
+    with existing_workspace(workspace) as opened:
         print(f"Station: {station_name()}\nDatabase: {opened.db}")
         print(f"Images and models: {opened.folder}\nCache and training runs: {opened.local}")
         for lease in current_leases(opened).values():

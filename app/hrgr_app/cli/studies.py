@@ -14,7 +14,6 @@ from hrgr_app.cli.options import (
     MatchOption,
     StudyArgument,
     WorkspaceOption,
-    chosen_workspace,
     command_group,
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable, progress_bar
@@ -96,10 +95,7 @@ def import_(
         raise typer.Exit(1)
 
 
-def list_(
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
+def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List the workspace's studies, in order of arrival."""
     folder = workspace_folder(workspace)
     if not folder.is_file() and not has_workspace(folder):
@@ -123,7 +119,6 @@ def render(
 
 @correct_app.command()
 def move(
-    context: typer.Context,
     study: StudyArgument,
     reason: _Reason,
     patient_id: Annotated[str, typer.Option(metavar="ID", help="The right patient's.")] = "",
@@ -141,7 +136,7 @@ def move(
     """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
     if not name and (born or sex or not patient_id):
         raise HrgrError("Give --patient-id for a patient who is here, and --name too for another.")
-    with _open(context, workspace) as opened:
+    with existing_workspace(workspace) as opened:
         found = find_study(opened, study, match)
         typed = Identity(patient_id, issuer or "", name, parse_birth_date(born), sex.upper())
         to = typed if name else _only_patient(opened, found, patient_id, issuer)
@@ -153,7 +148,6 @@ def move(
 
 @correct_app.command()
 def remove(
-    context: typer.Context,
     study: StudyArgument,
     reason: _Reason,
     match: MatchOption = None,
@@ -161,7 +155,7 @@ def remove(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Take a study out of every list. Nothing is deleted."""
-    with _open(context, workspace) as opened:
+    with existing_workspace(workspace) as opened:
         plan = plan_removal(opened, find_study(opened, study, match).id)
         _confirm((plan.study,), plan.consequences, "Remove it?", yes)
         remove_study(opened, plan, reason)
@@ -169,13 +163,9 @@ def remove(
 
 
 @correct_app.command()
-def removed(
-    context: typer.Context,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
+def removed(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List the removed studies, the latest removal first."""
-    with _open(context, workspace) as opened:
+    with existing_workspace(workspace) as opened:
         for study, removal in removed_studies(opened):
             fields = {
                 "removed_at": removal.made_at.astimezone().isoformat(timespec="seconds"),
@@ -191,14 +181,13 @@ def removed(
 
 @correct_app.command("bring-back")
 def bring_back(
-    context: typer.Context,
     study: StudyArgument,
     reason: _Reason,
     match: MatchOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put a removed study back as it was."""
-    with _open(context, workspace) as opened:
+    with existing_workspace(workspace) as opened:
         named = studies_named(opened, study, with_removed=True)
         gone = [each for each in named if each.status is Status.REMOVED]
         reinstate_study(opened, choose_match(gone or named[:1], study, match).id, reason)
@@ -231,10 +220,6 @@ def _plain_line(entry: "WorklistEntry") -> str:
         f"{'+'.join(entry.views) or '-':16} {entry.study.exam.uid}"
     )
     return printable(line)
-
-
-def _open(context: typer.Context, workspace: WorkspaceOption) -> "Workspace":
-    return existing_workspace(chosen_workspace(context, workspace))
 
 
 def _only_patient(

@@ -7,13 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import (
-    JsonLinesOption,
-    WorkspaceOption,
-    chosen_workspace,
-    command_group,
-    open_workspace,
-)
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err, print_warnings, printable
 from hrgr_app.services.approved_words import (
     allowlist_of_folder,
@@ -47,13 +41,12 @@ _Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
 
 @templates_app.command("list")
 def list_templates(
-    context: typer.Context,
     as_json: JsonLinesOption = False,
     every: Annotated[bool, typer.Option("--all", help="Retired and merged groups too.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the groups that are in use."""
-    curation = peek_at_library(chosen_workspace(context, workspace))
+    curation = peek_at_library(workspace)
     for template in curation.library if every else curation.library.in_use:
         if as_json:
             fields = template_json(template) | {"learned": template.id in curation.learned}
@@ -67,7 +60,6 @@ def list_templates(
 
 @templates_app.command("mine")
 def mine_(
-    context: typer.Context,
     threshold: Annotated[
         int | None,
         typer.Option(
@@ -84,7 +76,7 @@ def mine_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         review = mine_workspace(opened, threshold)
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
@@ -104,7 +96,6 @@ def mine_(
 
 @templates_app.command("import")
 def import_(
-    context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
     confirm: Annotated[
@@ -113,7 +104,6 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add the templates and macros of CSV, xlsx, JSON, RTF, XML or text files: all, or none."""
-    workspace = chosen_workspace(context, workspace)
     file = load_library_file(*files)
     plan = plan_import(file, peek_at_library(workspace).library)
     if plan.reversals and not confirm:
@@ -132,12 +122,11 @@ def import_(
 
 
 @templates_app.command("export")
-def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
+def export(file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
-    chosen = chosen_workspace(context, workspace)
-    library = peek_at_library(chosen).for_export(allowlist_of_folder(chosen))
-    if has_workspace(workspace_folder(chosen)):
-        with Workspace(chosen) as opened:
+    library = peek_at_library(workspace).for_export(allowlist_of_folder(workspace))
+    if has_workspace(workspace_folder(workspace)):
+        with Workspace(workspace) as opened:
             record_export(opened, AuditAction.EXPORTED_TEMPLATES, f"groups={len(library)}")
     write_library_file(library, file)
     print(f"Exported {len(library)} groups.")
@@ -145,7 +134,6 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
 
 @words_app.command("list")
 def list_words(
-    context: typer.Context,
     approved: Annotated[bool, typer.Option("--approved", help="The approved words.")] = False,
     collection: Annotated[
         Path | None,
@@ -155,16 +143,15 @@ def list_words(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the words of signed reports that are not known as report language, commonest first."""
-    chosen = chosen_workspace(context, workspace)
     if approved:
-        for word in sorted(allowlist_of_folder(chosen).approved):
+        for word in sorted(allowlist_of_folder(workspace).approved):
             print(json.dumps({"word": word}, ensure_ascii=False) if as_json else word)
         return
     if collection:
         texts = (f"{s.findings}\n{s.impression}" for s in read_collection(collection).studies)
-        found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(chosen))
+        found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(workspace))
     else:
-        with existing_workspace(chosen) as opened:
+        with existing_workspace(workspace) as opened:
             found = unlisted_in_reports(opened)
     for each in found:
         line = printable(f"{each.reports:6}  {each.word:20}  {each.example}")
@@ -174,16 +161,16 @@ def list_words(
 
 
 @words_app.command()
-def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
+def approve(words: _Words, workspace: WorkspaceOption = None) -> None:
     """Keep these words in research exports, suggested templates and models from now on."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         print(f"Approved words: {len(change_approved_words(opened, approve=words).approved)}.")
 
 
 @words_app.command()
-def withdraw(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
+def withdraw(words: _Words, workspace: WorkspaceOption = None) -> None:
     """Mask these approved words again."""
-    with open_workspace(context, workspace) as opened:
+    with Workspace(workspace) as opened:
         print(f"Approved words: {len(change_approved_words(opened, withdraw=words).approved)}.")
 
 

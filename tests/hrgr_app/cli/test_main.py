@@ -107,3 +107,16 @@ def test_wildcards_are_expanded_only_where_the_shell_does_not(tmp_path):
     assert expand_wildcards(given, "linux") == given
     films = [str(folder / "a.png"), str(folder / "b.png")]
     assert expand_wildcards(given, "win32") == ["draft", *films, "Nodule?"]
+
+
+@pytest.mark.parametrize("place", [0, 1, 2, 3])
+@pytest.mark.parametrize("is_one_word", [False, True])
+def test_the_workspace_may_be_named_anywhere_and_outranks_the_environment(
+    hrgr, tmp_path, monkeypatch, place, is_one_word
+):
+    monkeypatch.setenv("HRGR_WORKSPACE", str(tmp_path / "other"))
+    words, named = ["words", "approve", "kyphotic"], tmp_path / "named"
+    words[place:place] = [f"--workspace={named}"] if is_one_word else ["--workspace", named]
+    assert hrgr(*words)[0] == 0
+    assert named.is_dir()
+    assert not (tmp_path / "other").exists()
