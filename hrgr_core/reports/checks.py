@@ -5,19 +5,22 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hrgr_core.names import finding_label, findings_in_words, join_list
-from hrgr_core.nlp.findings import FINDINGS, findings_named
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of, other_languages_in, sentences_by_language
-from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.sections import split_report
-from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.contradictions import contradictions
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
+from hrgr_core.reports.omissions import (
+    empty_impression,
+    left_out_of_impression,
+    unanswered_indication,
+)
 from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind, parse_sections
 from hrgr_core.reports.report import Section
-from hrgr_core.reports.rules import CRITICAL, OLD, SIGNIFICANT, critical_in
+from hrgr_core.reports.rules import critical_in
 from hrgr_core.reports.sides import side_errors
 from hrgr_core.translation import mark, tr
 
@@ -41,9 +44,9 @@ def check_report(
     """Return the problems in a report's text, the gravest first.
 
     `sections` holds the text of "findings" and "impression". Any others, such as "comparison",
-    are searched for unfilled fields and for a record of who was told. `sex` is "F", "M" or
-    anything else for unknown; `likely` is the draft's likely findings. A sentence in another
-    language than `language` is checked in its own, and pointed out.
+    are searched for unfilled fields and for a record of who was told, and "indication" for its
+    questions. `sex` is "F", "M" or anything else for unknown; `likely` is the draft's likely
+    findings. A sentence in another language than `language` is checked in its own, and pointed out.
     """
     sentences = parse_sections(sections, language)
     problems = [
@@ -51,7 +54,8 @@ def check_report(
         *contradictions(sentences),
         *side_errors(sentences),
         *_impossible_places(sentences),
-        *_omissions(sentences),
+        *left_out_of_impression(sentences),
+        *unanswered_indication(sections.get(Section.INDICATION, ""), sentences, language),
         *_likely_denied(sentences, likely),
         *_other_sex(sentences, sex),
         *_other_language(sentences, language),
@@ -90,6 +94,7 @@ def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
     """Check a report, with or without headings.
 
     An earlier study is taken to exist, unless a comparison section says that there is none.
+    The impression counts as empty only if its heading is there.
     """
     sections = _split_sections(text, language)
     has_prior = not sections.get(Section.COMPARISON)
@@ -98,6 +103,8 @@ def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
         *unfilled_fields({_WHOLE_TEXT: text}),
         *(problem for problem in checked if problem.kind is not ProblemKind.UNFILLED_FIELD),
     ]
+    if Section.IMPRESSION in sections:
+        problems += empty_impression(sections)
     sections[_WHOLE_TEXT] = text
     return Proofreading(
         [(each, sections[each.section][each.start : each.end]) for each in problems],
@@ -190,86 +197,6 @@ def _comparisons(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
         if match and not phrasebook.search("no_prior", sentence.text):
             message = tr("“{}” compares with an earlier study, but there is none.").format(match[0])
             yield sentence.problem(ProblemKind.NO_PRIOR, message)
-
-
-def _omissions(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
-    """Yield a problem at the first sentence of the findings that states each one.
-
-    A report without an impression omits nothing, and neither does one that points to its findings.
-    """
-    summary = [each for each in sentences if each.place.section == Section.IMPRESSION]
-    if not summary or any(s.language.phrasebook.search("see_findings", s.text) for s in summary):
-        return
-    covered = _covered_by(summary)
-    for sentence in sentences:
-        if sentence.place.section != Section.FINDINGS:
-            continue
-        for name in _significant_in(sentence):
-            if name not in covered:
-                covered.add(name)
-                yield _omission(sentence, name)
-
-
-def _covered_by(summary: Sequence[CheckedSentence]) -> set[str]:
-    """Return the findings, and the names of critical findings, that an impression deals with."""
-    stated = [concepts for sentence in summary for concepts in _stated(sentence)]
-    covered = {
-        mention.finding
-        for sentence in summary
-        for mention in sentence.parsed.mentions
-        # What it denies outright is a contradiction, which has its own check.
-        if mention.status != Assertion.ABSENT
-        or not (mention.implied or mention.partial or mention.sides)
-    }
-    words = covered.union(*stated)
-    covered |= {name for name, each in SIGNIFICANT.items() if each.named_by & words}
-    covered |= {each.critical for name, each in SIGNIFICANT.items() if name in covered}
-    return covered | {
-        name
-        for name, rules in CRITICAL.items()
-        if any(rule.fits(concepts) for rule in rules for concepts in stated)
-    }
-
-
-def _stated(sentence: CheckedSentence) -> list[frozenset[str]]:
-    return [each.concepts for each in sentence.parsed.statements if each.status != Assertion.ABSENT]
-
-
-def _significant_in(sentence: CheckedSentence) -> list[str]:
-    """Return its significant findings, then the critical ones that those do not account for."""
-    said = _stated(sentence)
-    words = frozenset().union(*said)
-    is_old = any(concepts & OLD and not findings_named(concepts) for concepts in said)
-    mentions = sentence.parsed.mentions
-    names = [each.finding for each in mentions if _is_significant(each, words, is_old=is_old)]
-    accounted = {SIGNIFICANT[name].critical for name in names}
-    return names + [name for name in critical_in(sentence.parsed) if name not in accounted]
-
-
-def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) -> bool:
-    """Return whether the impression must name this mention's finding.
-
-    `words` are its sentence's. `is_old` says that a clause without a finding calls it old.
-    """
-    significant = SIGNIFICANT.get(mention.finding)
-    if significant is None or mention.status == Assertion.ABSENT:
-        return False
-    if words & significant.explained_by:
-        return False
-    if significant.critical:
-        return True
-    if (is_old or mention.concepts & OLD) and not mention.concepts & {"new", "worsened", "acute"}:
-        return False
-    is_sure = mention.status == Assertion.PRESENT
-    rules = significant.rules if is_sure else significant.rules_if_uncertain
-    return any(rule.fits(mention.concepts) for rule in rules)
-
-
-def _omission(sentence: CheckedSentence, name: str) -> Problem:
-    finding = name if name in FINDINGS else None
-    message = tr("The impression leaves out this finding: {}.")
-    message = message.format(findings_in_words([name]) if finding else tr(name))
-    return sentence.problem(ProblemKind.OMISSION, message, finding)
 
 
 def _other_language(sentences: Sequence[CheckedSentence], language: Language) -> Iterator[Problem]:

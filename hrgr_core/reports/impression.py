@@ -1,17 +1,24 @@
 """Suggesting an impression. It is made of the findings' own words, so it can state nothing new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 from hrgr_core.nlp.findings import (
+    ABNORMALITIES,
     ANATOMY,
     COMPARISONS,
+    DEGREES,
     FINDINGS,
+    OUTSIDE_THE_CHEST,
     PLACES,
+    QUALITIES,
     ROUTINELY_DESCRIBED,
     SIDES,
     concepts_naming,
     findings_named,
 )
+from hrgr_core.nlp.headings import LABEL, headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import ParsedSentence
@@ -28,54 +35,239 @@ _HARMLESS |= {"minimal", "mild", "moderate", "small"}
 # What the lexicon does not know may be grave, so it goes before the everyday findings.
 _RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
 _MOST_BREAKS = 8
+_REMARKS = ("advice", "told", "limitation")
+_SIZE_MATTERS = frozenset({"pneumothorax", "mass", "nodule", "mediastinal_widening", "device"})
+_NO_SUBJECT = QUALITIES | DEGREES | SIDES | {"prominent", "dilated", "satisfactory", "position"}
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    """A sentence of the findings, apart from the heading that it stands under."""
+
+    body: str
+    title: str = ""
+    label: str = ""
+    """The heading as it is written, if this is the first sentence under it."""
+
+    @property
+    def written(self) -> str:
+        return self.label + self.body
+
+
+_Passage = list[_Sentence]
 
 
 def suggest_impression(findings_text: str, language: Language) -> str:
-    """Return the abnormal sentences, shortened and most important first, or "" for no text."""
+    """Return what matters in the findings, shortened, numbered and most important first.
+
+    A single item has no number. Findings without any text give "".
+    """
     passages = _passages(findings_text, language)
-    sentences = [sentence for passage in passages for sentence in passage]
-    lines = []
-    if all(_is_incidental_sentence(sentence, language) for sentence in sentences):
-        lines += _all_clear(list(map(language.parse, sentences)), language)
-    notable = [passage for passage in passages if _is_notable(passage, language)]
-    notable.sort(key=lambda passage: min(_rank(sentence, language) for sentence in passage))
-    said: set[frozenset[Statement]] = set()
-    for first, *following in notable:
-        content = abnormal(first, language)
-        if following or content not in said:
-            own = language_of(first, language)
-            lines += [_shortened(first, own), *map(own.normalise, following)]
+    items = _all_clear_for(passages, language)
+    notable = _notable(passages, language, is_all_clear=bool(items))
+    notable.sort(key=lambda passage: _rank_of_passage(passage, language))
+    said: set[tuple[frozenset[Statement], ...]] = set()
+    devices_at = None
+    for passage in notable:
+        first = _without_heading(passage[0], language, is_shortened=True)
+        sentences = [first, *(_without_heading(each, language) for each in passage[1:])]
+        if (content := tuple(abnormal(each, language) for each in sentences)) in said:
+            continue
         said.add(content)
-    return language.join(lines or map(language.normalise, sentences))
+        is_routine = _is_well_placed_device(passage, language)
+        if is_routine and devices_at is not None:
+            items[devices_at] = language.join([items[devices_at], *sentences])
+        else:
+            devices_at = len(items) if is_routine else devices_at
+            items.append(language.join(sentences))
+    if len(items) > 1:
+        numbered = language.phrasebook.wordings["numbered"]
+        return "\n".join(numbered.format(number=n, item=each) for n, each in enumerate(items, 1))
+    return language.join(items or (_without_heading(s, language) for p in passages for s in p))
 
 
-def _passages(text: str, language: Language) -> list[list[str]]:
+def normal_impression(findings_text: str, language: Language) -> str:
+    """Return the normal impression if every sentence of the findings is normal, or else ""."""
+    passages = _passages(findings_text, language)
+    if any(_is_abnormal(sentence, language) for passage in passages for sentence in passage):
+        return ""
+    return language.join(_all_clear_for(passages, language))
+
+
+def _sentences(text: str, language: Language) -> Iterator[_Sentence]:
+    """Yield the sentences with their headings, except for a "None." under "Other:"."""
+    search, title, label, position = language.phrasebook.search, "", "", 0
+    titles, heads_lines = {part.title for part in headed_parts(text)}, False
+    for start, end in language.unit_spans(text):
+        gap, body, position = text[position:start], text[start:end], end
+        if gap.count("\n") > heads_lines and not label:
+            title = ""
+        match = LABEL.match(body)
+        if match and _is_title(match["title"], language, is_listed=match["title"] in titles):
+            title, label, body = match["title"].strip(), match[0], body[match.end() :]
+            heads_lines = not body.partition("\n")[0].strip()
+        if not (body := body.strip()):
+            continue
+        if not (label and search("nothing", body) and search("catch_all_heading", title)):
+            yield _Sentence(body, title, label)
+        label = ""
+
+
+def _is_title(title: str, language: Language, *, is_listed: bool) -> bool:
+    """Return whether the words before a colon are a heading, and not a finding or a remark.
+
+    `is_listed` says that they begin a line of a headed report, whose headings may be any words.
+    """
+    concepts = frozenset(language.lexicon.concepts(title))
+    if language.phrasebook.search("catch_all_heading", title):
+        return True
+    if findings_named(concepts) or concepts & ABNORMALITIES:
+        return False
+    if any(language.phrasebook.search(kind, title) for kind in _REMARKS):
+        return False
+    return is_listed or _words(title, language) <= NEUTRAL
+
+
+def _passages(text: str, language: Language) -> list[_Passage]:
     """Group each sentence with those that go on about it, such as "It measures 8 mm."."""
     search = language.phrasebook.search
-    passages: list[list[str]] = []
-    last_notable: list[str] = []
-    for sentence in language.units(text):
-        if search("about_the_study", sentence) or _is_subheading(sentence, language):
+    passages: list[_Passage] = []
+    last_notable: _Passage = []
+    for sentence in _sentences(text, language):
+        body = sentence.body
+        if search("about_the_study", body):
             continue
-        passage = passages[-1] if passages and search("refers_back", sentence) else []
-        if search("sums_up", sentence):
+        passage = passages[-1] if passages and _goes_on(passages[-1], sentence, language) else []
+        if search("sums_up", body):
             passage = last_notable
         if not passage:
             passages.append(passage := [])
-        passage.append(sentence)
-        if abnormal(sentence, language):
+        # The passage's first sentence has already said where it is.
+        passage.append(_Sentence(body) if passage and not sentence.label else sentence)
+        if _is_abnormal(sentence, language):
             last_notable = passage
     return passages
 
 
-def _is_subheading(sentence: str, language: Language) -> bool:
-    """Return whether it only names anatomy, as "Lungs:" does, without a side or a finding."""
-    said = language.parse(sentence).meaning
-    return sentence.endswith(":") and all(each.concepts <= ANATOMY for each in said)
+def _goes_on(passage: _Passage, sentence: _Sentence, language: Language) -> bool:
+    patterns = ["refers_back", *["about_a_device"] * ("device" in _stated(passage, language))]
+    search = language.phrasebook.search
+    return not sentence.label and any(search(each, sentence.body) for each in patterns)
 
 
-def _is_notable(passage: Sequence[str], language: Language) -> bool:
-    return any(abnormal(sentence, language) for sentence in passage)
+def _notable(passages: list[_Passage], language: Language, *, is_all_clear: bool) -> list[_Passage]:
+    """Return the abnormal passages, without the incidental ones if there is more to say."""
+    found = [p for p in passages if any(_is_abnormal(sentence, language) for sentence in p)]
+    found = _with_measurements_placed(found, language)
+    # Advice may be about the sentence before it, however harmless that seems.
+    important = [
+        passage
+        for passage, following in pairwise([*found, []])
+        if not all(_can_be_left_out(sentence, language) for sentence in passage)
+        or any(language.phrasebook.search("advice", each.body) for each in following[:1])
+    ]
+    return important if important or is_all_clear else found
+
+
+def _with_measurements_placed(passages: list[_Passage], language: Language) -> list[_Passage]:
+    """Join each sentence that only measures a stated finding to it, or drop it if size is no news.
+
+    A figure with a caveat, such as the view that magnifies the heart, stays with its caveat.
+    """
+    search, kept = language.phrasebook.search, []
+    described = [p for p in passages if not search("measurement", p[0].body)]
+    for passage in passages:
+        body, stated = passage[0].body, _stated(passage, language)
+        owners = [p for p in described if stated and stated <= _stated(p, language)]
+        if not search("measurement", body) or len(owners) != 1 or passage[1:]:
+            kept.append(passage)
+        elif (
+            stated & _SIZE_MATTERS or search("caveat", body) or _adds_to(owners[0], body, language)
+        ):
+            owners[0].append(_Sentence(body))
+    return kept
+
+
+def _adds_to(passage: _Passage, measurement: str, language: Language) -> bool:
+    """Return whether a measurement names a side, a change or a harm that the passage does not."""
+    said = frozenset().union(*(_words(each.written, language) for each in passage))
+    return bool((_words(measurement, language) - said) & (SIDES | COMPARISONS | UNLISTED))
+
+
+def _can_be_left_out(sentence: _Sentence, language: Language) -> bool:
+    """Return whether it is normal or incidental. That something has gone is news."""
+    if not _is_abnormal(sentence, language):
+        return True
+    is_news = "gone" in _words(sentence.written, language)
+    return not is_news and _is_incidental_sentence(sentence.written, language)
+
+
+def _is_abnormal(sentence: _Sentence, language: Language) -> bool:
+    """Return whether it may be abnormal. A heading in unknown words does not make it so."""
+    if sentence.label and not language.phrasebook.search("nothing", sentence.body):
+        is_normal_alone = not abnormal(sentence.body, language)
+        if is_normal_alone and _words(sentence.written, language).isdisjoint(COMPARISONS):
+            return False
+    is_normal_ratio = language.phrasebook.search("ratio", sentence.body) and not (
+        language.parse(sentence.body).stated or language.phrasebook.remove("ratio", sentence.body)
+    )
+    if is_normal_ratio and "normal" in _words(sentence.body, language):
+        return False
+    return bool(abnormal(sentence.written, language))
+
+
+def _is_well_placed_device(passage: _Passage, language: Language) -> bool:
+    is_device = _stated(passage, language) == {"device"}
+    return is_device and _rank_of_passage(passage, language) == FINDINGS.index("device")
+
+
+def _without_heading(sentence: _Sentence, language: Language, *, is_shortened: bool = False) -> str:
+    """Return the sentence as it can stand alone, with its heading's words only if it needs them."""
+    own = language_of(sentence.written, language)
+    body = _shortened(sentence.body, own) if is_shortened else own.normalise(sentence.body)
+    if not sentence.title:
+        return body
+    title, words = _words(sentence.title, own), _words(body, own)
+    stated = own.parse(sentence.written).stated
+    is_placed_by_title = any(
+        title & places and not words & places for places in (SIDES, PLACES, OUTSIDE_THE_CHEST)
+    )
+    has_subject = own.parse(body).mentions or words & ANATOMY
+    is_enough = has_subject or own.phrasebook.search("catch_all_heading", sentence.title)
+    is_bare = bool(sentence.label) and words <= _NO_SUBJECT
+    if is_enough and not (is_bare or is_placed_by_title) and stated <= own.parse(body).stated:
+        return body
+    if not (sentence.label or is_placed_by_title):
+        return body
+    wording = own.phrasebook.wordings["heading_as_subject" if is_bare else "heading_as_place"]
+    start = body[:1].lower() if is_bare else body[:1]
+    reworded = own.normalise(
+        wording.format(heading=sentence.title.lower(), sentence=start + body[1:].rstrip(".。"))
+    )
+    is_faithful = own.parse(reworded).stated == stated
+    return reworded if is_faithful else own.normalise(sentence.written)
+
+
+def _stated(passage: _Passage, language: Language) -> frozenset[str]:
+    return frozenset().union(*(language.parse(each.written).stated for each in passage))
+
+
+def _words(text: str, language: Language) -> frozenset[str]:
+    return frozenset().union(*(each.concepts for each in language.parse(text).meaning))
+
+
+def _all_clear_for(passages: list[_Passage], language: Language) -> list[str]:
+    """Return the normal impression as an item, if nothing in the findings stands against it."""
+    sentences = [sentence for passage in passages for sentence in passage]
+    if any(
+        _is_abnormal(each, language) and not _is_incidental_sentence(each.written, language)
+        for each in sentences
+    ):
+        return []
+    # Under "Left lung:", a second sentence clears the left lung alone.
+    placed = [_without_heading(each, language) for each in sentences if not each.label]
+    written = [each.written for each in sentences if each.label]
+    return _all_clear([language.parse(each) for each in (*placed, *written)], language)
 
 
 def _all_clear(parses: Sequence[ParsedSentence], language: Language) -> list[str]:
@@ -108,7 +300,11 @@ def _shortened(sentence: str, language: Language) -> str:
         cuts = [sentence]
     shortest = min(filter(is_faithful, cuts), key=len)
     bare = language.phrasebook.remove("padding", shortest)
-    return language.normalise(bare if is_faithful(bare) else shortest)
+    shortest = bare if is_faithful(bare) else shortest
+    bare = language.phrasebook.remove("trailing_ratio", shortest)
+    if "cardiomegaly" in language.parse(bare).stated:
+        shortest = bare
+    return language.normalise(shortest)
 
 
 def _is_incidental_sentence(sentence: str, language: Language) -> bool:
@@ -123,6 +319,12 @@ def _is_incidental(statement: Statement, language: Language) -> bool:
     if findings := findings_named(words):
         return findings <= _INCIDENTAL and words - language.phrasebook.ordinary_words <= _HARMLESS
     return bool(words & _BORDERLINE) and words <= _BORDERLINE | NEUTRAL | UNCHANGED
+
+
+def _rank_of_passage(passage: _Passage, language: Language) -> float:
+    """Return the rank of its gravest sentence, or of all together: "A nodule. It has grown."."""
+    texts = [each.written for each in passage]
+    return min(_rank(text, language) for text in {*texts, language.join(texts)})
 
 
 def _rank(sentence: str, language: Language) -> float:
@@ -141,7 +343,7 @@ def _rank(sentence: str, language: Language) -> float:
         ranks.append(_RANK_OF_UNKNOWN)
     if ranks:
         return min(ranks)
-    if any(language.phrasebook.search(kind, sentence) for kind in ("advice", "told", "limitation")):
+    if any(language.phrasebook.search(kind, sentence) for kind in _REMARKS):
         return len(FINDINGS) + 1
     if words <= _BORDERLINE | NEUTRAL | COMPARISONS:
         return len(FINDINGS)

@@ -21,6 +21,8 @@ class ProblemKind(StrEnum):
     SIDE = "side"
     CRITICAL_NOT_COMMUNICATED = "critical_not_communicated"
     OMISSION = "omission"
+    UNANSWERED = "unanswered"
+    EMPTY_IMPRESSION = "empty_impression"
     LIKELY_DENIED = "likely_denied"
     SEX = "sex"
     NO_PRIOR = "no_prior"

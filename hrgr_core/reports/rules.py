@@ -1,13 +1,16 @@
 """The rules of the checks before signing, which are the same in every language."""
 
+import math
 import tomllib
 from dataclasses import dataclass
+from typing import Any
 
-from hrgr_core.nlp.findings import ANATOMY, Rule, findings_named
+from hrgr_core.names import findings_in_words
+from hrgr_core.nlp.findings import ANATOMY, FINDINGS, Rule, findings_named
 from hrgr_core.nlp.lexicon import LEXICONS
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Assertion, Statement
-from hrgr_core.translation import mark
+from hrgr_core.translation import mark, tr
 
 _DATA = tomllib.loads((LEXICONS / "checks.toml").read_text(encoding="utf-8"))
 OLD: frozenset[str] = frozenset(_DATA["old"])
@@ -26,6 +29,16 @@ CRITICAL_NAMES = (
     mark("ruptured organ"),
 )
 """The names of the `CRITICAL` rules, listed here so that they are translated."""
+OTHER_NAMES = (
+    mark("lung cavity"),
+    mark("pericardial effusion"),
+    mark("subcutaneous gas"),
+    mark("aneurysm"),
+    mark("dislocation"),
+    mark("foreign body"),
+    mark("tuberculosis"),
+)
+"""Likewise the names of the `SIGNS` and `QUESTIONS` that are no findings."""
 _ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known", "low"})
 # What has failed to resolve, or is still in the wrong place, is no less urgent.
 _ALARMING = frozenset(
@@ -52,6 +65,18 @@ class Significant:
     named_by: frozenset[str]
     explained_by: frozenset[str]
     critical: str
+    always_from_mm: float
+    large_named_by: frozenset[str]
+
+
+@dataclass(frozen=True)
+class ClinicalQuestion:
+    """The words by which an indication asks about something, and by which a report answers."""
+
+    asked_by: frozenset[str]
+    answered_by: frozenset[str]
+    parts: frozenset[str]
+    """The parts of the body that answer it by being called normal."""
 
 
 def _statement(text: str) -> Statement:
@@ -70,16 +95,33 @@ OPPOSITES = tuple(
 )
 
 
-SIGNIFICANT = {
-    finding: Significant(
-        tuple(map(Rule.parse, each.get("when", [""]))),
-        tuple(map(Rule.parse, each.get("when_uncertain", ()))),
-        frozenset(each.get("named_by", ())),
-        frozenset(each.get("explained_by", ())),
-        each.get("critical", ""),
+def _significant(rule: dict[str, Any]) -> Significant:
+    return Significant(
+        tuple(map(Rule.parse, rule.get("when", [""]))),
+        tuple(map(Rule.parse, rule.get("when_uncertain", ()))),
+        frozenset(rule.get("named_by", ())),
+        frozenset(rule.get("explained_by", ())),
+        rule.get("critical", ""),
+        rule.get("always_from_mm", math.inf),
+        frozenset(rule.get("large_named_by", ())),
     )
-    for finding, each in _DATA["significant"].items()
+
+
+SIGNIFICANT = {finding: _significant(each) for finding, each in _DATA["significant"].items()}
+SIGNS = {name: _significant(each) for name, each in _DATA["signs"].items()}
+QUESTIONS = {
+    name: ClinicalQuestion(
+        frozenset(each["asked_by"]),
+        frozenset(each["answered_by"]),
+        frozenset(each.get("parts", ())),
+    )
+    for name, each in _DATA["questions"].items()
 }
+
+
+def subject_in_words(name: str) -> str:
+    """Return a finding, or the name of one of these rules, as it stands inside a sentence."""
+    return findings_in_words([name]) if name in FINDINGS else tr(name)
 
 
 def critical_in(parsed: ParsedSentence) -> list[str]:
