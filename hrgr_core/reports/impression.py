@@ -37,6 +37,8 @@ _RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
 _MOST_BREAKS = 8
 _REMARKS = ("advice", "told", "limitation")
 _SIZE_MATTERS = frozenset({"pneumothorax", "mass", "nodule", "mediastinal_widening", "device"})
+_PARTS = ANATOMY - ROUTINELY_DESCRIBED
+_OF_A_FIGURE = NEUTRAL - SIDES | {"cm", "mm", "x", "about", "borderline"}
 _NO_SUBJECT = QUALITIES | DEGREES | SIDES | {"prominent", "dilated", "satisfactory", "position"}
 
 
@@ -108,7 +110,8 @@ def _sentences(text: str, language: Language) -> Iterator[_Sentence]:
             heads_lines = not body.partition("\n")[0].strip()
         if not (body := body.strip()):
             continue
-        if not (label and search("nothing", body) and search("catch_all_heading", title)):
+        is_general = search("catch_all_heading", title) or _words(title, language) <= _PARTS
+        if not (label and is_general and search("nothing", body)):
             yield _Sentence(body, title, label)
         label = ""
 
@@ -181,17 +184,16 @@ def _with_measurements_placed(passages: list[_Passage], language: Language) -> l
         owners = [p for p in described if stated and stated <= _stated(p, language)]
         if not search("measurement", body) or len(owners) != 1 or passage[1:]:
             kept.append(passage)
-        elif (
-            stated & _SIZE_MATTERS or search("caveat", body) or _adds_to(owners[0], body, language)
-        ):
+        elif stated & _SIZE_MATTERS or _says_more(body, owners[0], language):
             owners[0].append(_Sentence(body))
     return kept
 
 
-def _adds_to(passage: _Passage, measurement: str, language: Language) -> bool:
-    """Return whether a measurement names a side, a change or a harm that the passage does not."""
-    said = frozenset().union(*(_words(each.written, language) for each in passage))
-    return bool((_words(measurement, language) - said) & (SIDES | COMPARISONS | UNLISTED))
+def _says_more(measurement: str, passage: _Passage, language: Language) -> bool:
+    """Return whether a measurement has a caveat, or any word that the passage lacks."""
+    said = _OF_A_FIGURE.union(*(_words(each.written, language) for each in passage))
+    is_more = any(not word[0].isdigit() for word in _words(measurement, language) - said)
+    return is_more or bool(language.phrasebook.search("caveat", measurement))
 
 
 def _can_be_left_out(sentence: _Sentence, language: Language) -> bool:

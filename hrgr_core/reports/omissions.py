@@ -91,16 +91,19 @@ def _asked_in(indication: str, language: Language) -> Iterator[tuple[int, int, s
     """Yield where each question is, and the name of what it asks about."""
     phrasebook = language.phrasebook
     for start, end in phrasebook.spans("asks", indication):
-        parsed = language.parse(phrasebook.remove("background", indication[start:end]))
-        # "Evaluate for" makes a finding hypothetical, which no rule of a finding matches.
-        asked = [each.concepts - {"hypothetical"} for each in parsed.statements]
-        words = frozenset().union(*asked, *map(findings_named, asked))
+        words = _subjects(phrasebook.remove("background", indication[start:end]), language)
         yield from ((start, end, name) for name, q in QUESTIONS.items() if q.asked_by & words)
     for start, end in phrasebook.spans("asks_position", indication):
         clause = indication[start:end]
         is_planned = phrasebook.search("planned", clause)
-        if not is_planned and "device" in findings_named(set(language.lexicon.concepts(clause))):
+        if not is_planned and "device" in _subjects(clause, language):
             yield start, end, "device"
+
+
+def _subjects(question: str, language: Language) -> frozenset[str]:
+    """Return the concepts and findings of a question, which "evaluate for" makes hypothetical."""
+    asked = [each.concepts - {"hypothetical"} for each in language.parse(question).statements]
+    return frozenset().union(*asked, *map(findings_named, asked))
 
 
 def _describes_device(sentence: CheckedSentence) -> bool:
@@ -139,7 +142,7 @@ def _dealt_with(summary: Sequence[CheckedSentence]) -> set[str]:
 
 
 def _covered_by(summary: Sequence[CheckedSentence], words: set[str]) -> set[str]:
-    """Return the names of the significant and critical findings that an impression's words cover."""
+    """Return the significant findings, signs and critical findings that an impression covers."""
     stated = [concepts for sentence in summary for concepts in _stated(sentence)]
     covered = words & {*FINDINGS}
     covered |= {name for name, each in (SIGNIFICANT | SIGNS).items() if each.named_by & words}
