@@ -16,10 +16,12 @@ from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.checks import check_report
+from hrgr_core.reports.omissions import empty_impression
 from hrgr_core.reports.problems import Problem, ProblemKind
 
-MAX_ALARMED, MIN_CAUGHT = 0.03, 0.95
+MAX_ALARMED, MAX_INCOMPLETE, MIN_CAUGHT = 0.03, 0.05, 0.95
 DISAGREEMENTS = (ProblemKind.CONTRADICTION, ProblemKind.SIDE, ProblemKind.OMISSION)
+GAPS = (ProblemKind.OMISSION, ProblemKind.UNANSWERED, ProblemKind.EMPTY_IMPRESSION)
 Report = dict[str, str]
 
 # By MeSH heading, ways to deny it.
@@ -50,15 +52,25 @@ OMITTED = (
     "A 4 cm mass lies at the right hilum.",
     "The nasogastric tube ends in the esophagus.",
 )
+# By words that a report would need in order to answer them, questions for its indication.
+QUESTIONS = {
+    "pneumothora|pleura": ("Rule out pneumothorax.", "Chest pain, ?PTX"),
+    "fractur|bon[ey]|osseous|skelet|rib|spine": ("Fall. Rib fracture?", "Evaluate for fracture."),
+    "catheter|line|tube|picc|tip|device": ("Central line placement.", "Check ETT position"),
+}
 
 
 def report_of(study: CollectionStudy) -> Report:
-    return {"findings": study.findings, "impression": study.impression}
+    return {
+        "indication": study.indication,
+        "findings": study.findings,
+        "impression": study.impression,
+    }
 
 
 def with_sentence(study: CollectionStudy, sentences: tuple[str, ...], rng: random.Random) -> Report:
     report = report_of(study)
-    report[rng.choice(sorted(report))] += "\n" + rng.choice(sentences)
+    report[rng.choice(("findings", "impression"))] += "\n" + rng.choice(sentences)
     return report
 
 
@@ -91,8 +103,18 @@ def planted_omissions(study: CollectionStudy, rng: random.Random) -> Iterator[Re
         yield report_of(study) | {"findings": f"{study.findings}\n{rng.choice(OMITTED)}"}
 
 
+def planted_questions(study: CollectionStudy, rng: random.Random) -> Iterator[Report]:
+    """The indication of a normal report asks about something that the report has no word for."""
+    text = f"{study.findings} {study.impression}".lower()
+    unmentioned = [each for words, each in QUESTIONS.items() if not re.search(words, text)]
+    if study.code_terms == {"normal"} and unmentioned:
+        question = rng.choice(rng.choice(unmentioned))
+        yield report_of(study) | {"indication": f"{study.indication}\n{question}"}
+
+
 def alarms(report: Report, *kinds: ProblemKind) -> list[Problem]:
-    return [p for p in check_report(report, language("en"), has_prior=True) if p.kind in kinds]
+    problems = [*check_report(report, language("en"), has_prior=True), *empty_impression(report)]
+    return [problem for problem in problems if problem.kind in kinds]
 
 
 def catches(study: CollectionStudy, planted: Report, kind: ProblemKind) -> bool:
@@ -112,26 +134,24 @@ def main() -> int:
         sys.exit(str(error))
     studies = [study for study in studies if study.findings or study.impression]
 
-    alarmed = 0
-    for study in studies:
-        problems = alarms(report := report_of(study), *DISAGREEMENTS)
-        alarmed += bool(problems)
-        for p in problems if arguments.show else ():
-            print(f"alarm {study.id}: “{report[p.section][p.start : p.end]}” {p.message}")
-    share = alarmed / len(studies)
-    measured = [
-        figures.judged(
-            "Reports with an alarm, true or false",
-            f"{share:.1%}",
-            f"< {MAX_ALARMED:.0%}",
-            share < MAX_ALARMED,
-            f"{alarmed} of {len(studies)}",
-        )
-    ]
+    measured = []
+    for name, kinds, most in (
+        ("Reports with an alarm, true or false", DISAGREEMENTS, MAX_ALARMED),
+        ("Reports with an alarm for something missing", GAPS, MAX_INCOMPLETE),
+    ):
+        alarmed = 0
+        for study in studies:
+            problems = alarms(report := report_of(study), *kinds)
+            alarmed += bool(problems)
+            for p in problems if arguments.show else ():
+                print(f"alarm {study.id}: “{report[p.section][p.start : p.end]}” {p.message}")
+        share, note = alarmed / len(studies), f"{alarmed} of {len(studies)}"
+        measured.append(figures.judged(name, f"{share:.1%}", f"< {most:.0%}", share < most, note))
     for name, plant, kind in (
         ("denials of a coded finding", planted_denials, ProblemKind.CONTRADICTION),
         ("findings added to a normal report", planted_claims, ProblemKind.CONTRADICTION),
         ("findings left out of the impression", planted_omissions, ProblemKind.OMISSION),
+        ("questions that the report does not answer", planted_questions, ProblemKind.UNANSWERED),
         ("swapped sides", swapped_sides, ProblemKind.SIDE),
     ):
         rng = random.Random(0)

@@ -21,6 +21,8 @@ Point = tuple[float, float]
 MAX_LABEL_LENGTH = 80
 
 _ELLIPSE_STEPS = 96
+_MIDLINE_MARGIN = 0.1
+"""In fractions of the width. A patient is seldom quite in the middle of the image."""
 
 
 class AnnotationKind(StrEnum):
@@ -85,6 +87,18 @@ def strokes(annotation: Annotation, header: ImageHeader) -> list[list[Point]]:
             for turn in turns
         ]
     ]
+
+
+def patient_side(annotation: Annotation, header: ImageHeader, upright: Orientation) -> str | None:
+    """Return the side of a frontal image that an annotation is on, or None near the midline."""
+    is_arrow = annotation.kind is AnnotationKind.ARROW
+    points = annotation.points[-1:] if is_arrow else annotation.points
+    across = [upright.to_upright(x / header.columns, y / header.rows)[0] for x, y in points]
+    offset = sum(across) / len(across) - 0.5
+    spans_both = min(across) < 0.5 - _MIDLINE_MARGIN and max(across) > 0.5 + _MIDLINE_MARGIN
+    if spans_both or abs(offset) < _MIDLINE_MARGIN:
+        return None
+    return "left" if offset > 0 else "right"
 
 
 def heart_width(points: Sequence[Point], pixel_aspect: float) -> tuple[Point, Point]:

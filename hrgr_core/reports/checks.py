@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from hrgr_core.names import finding_label, findings_in_words, join_list
 from hrgr_core.nlp.findings import FINDINGS
@@ -17,7 +18,9 @@ from hrgr_core.reports.omissions import (
     empty_impression,
     left_out_of_impression,
     unanswered_indication,
+    unanswered_prior,
 )
+from hrgr_core.reports.prior_findings import PriorReport
 from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind, parse_sections
 from hrgr_core.reports.report import Section
 from hrgr_core.reports.rules import critical_in
@@ -88,13 +91,15 @@ class Proofreading:
     """Each problem with the words that it points at, the gravest first."""
     impression: str
     """The impression that the findings suggest."""
+    written_findings: str
+    written_impression: str
 
 
-def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
+def proofread(text: str, language: Language, *, sex: str = "", prior: str = "") -> Proofreading:
     """Check a report, with or without headings.
 
     An earlier study is taken to exist, unless a comparison section says that there is none.
-    The impression counts as empty only if its heading is there.
+    The impression counts as empty only if its heading is there. `prior` is the last report's text.
     """
     sections = _split_sections(text, language)
     has_prior = not sections.get(Section.COMPARISON)
@@ -103,12 +108,19 @@ def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
         *unfilled_fields({_WHOLE_TEXT: text}),
         *(problem for problem in checked if problem.kind is not ProblemKind.UNFILLED_FIELD),
     ]
+    findings, impression = sections[Section.FINDINGS], sections.get(Section.IMPRESSION, "")
+    if prior:
+        last = _split_sections(prior, language_of(prior, language))
+        report = PriorReport(0, date.min, last[Section.FINDINGS], last.get(Section.IMPRESSION, ""))
+        problems += unanswered_prior(report, None, parse_sections(sections, language), 0, language)
     if Section.IMPRESSION in sections:
         problems += empty_impression(sections)
     sections[_WHOLE_TEXT] = text
     return Proofreading(
         [(each, sections[each.section][each.start : each.end]) for each in problems],
-        suggest_impression(sections[Section.FINDINGS], language),
+        suggest_impression(findings, language),
+        findings,
+        impression,
     )
 
 

@@ -1,13 +1,15 @@
-"""The checks for what is missing: from the impression, or in answer to the indication."""
+"""The checks for what is missing: from the impression, or in answer to indication or prior."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, timedelta
 
 from hrgr_core.nlp.findings import FINDINGS, NORMAL_QUALITIES, SIDES, findings_named
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion, Statement
+from hrgr_core.reports.prior_findings import PriorReport, device_in, unmentioned
 from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind
 from hrgr_core.reports.report import Section
 from hrgr_core.reports.rules import (
@@ -22,6 +24,9 @@ from hrgr_core.reports.rules import (
 )
 from hrgr_core.translation import tr
 
+_FOLLOWED = frozenset({"device", "nodule", "mass"})
+_LASTING_DEVICES = ("port", "pacemaker", "defibrillator")
+_TUBES_LAST = timedelta(days=30)
 _NEWS = frozenset({"new", "worsened", "acute"})
 # "4 cm from the hilum" is no size.
 _SIZE = re.compile(
@@ -85,6 +90,50 @@ def unanswered_indication(
             message = message.format(subject_in_words(name))
             finding = name if name in FINDINGS else None
             yield Problem(ProblemKind.UNANSWERED, Section.INDICATION, start, end, message, finding)
+
+
+def unanswered_prior(
+    prior: PriorReport,
+    today: date | None,
+    sentences: Sequence[CheckedSentence],
+    end: int,
+    language: Language,
+) -> Iterator[Problem]:
+    """Yield a problem, at `end` of the findings, for each device, nodule or mass passed over.
+
+    "No nodule" does not say what became of one, and a draft writes it without knowing the prior.
+    """
+    answers = [
+        each
+        for each in sentences
+        if each.parsed.stated & _FOLLOWED or each.parsed.compares or device_in(each.parsed)
+    ]
+    text = "\n".join(each.text for each in answers)
+    stated = frozenset().union(*(each.parsed.stated for each in answers))
+    # "Lines and tubes are unchanged" speaks for all of them.
+    covers_devices = any(
+        _describes_device(each) and each.parsed.compares and not device_in(each.parsed)
+        for each in answers
+    )
+    is_recent = today is None or today - prior.date <= _TUBES_LAST
+    raised = set()
+    for each in unmentioned(prior, text, language):
+        finding = min(each.parsed.stated & _FOLLOWED, key=FINDINGS.index, default=None)
+        if finding is None or each.name in raised:
+            continue
+        if finding == "device":
+            is_expected = is_recent or (each.device and each.device.key in _LASTING_DEVICES)
+            is_due = is_expected and not covers_devices and (each.device or finding not in stated)
+        else:
+            words = frozenset().union(*(s.concepts for s in each.parsed.statements))
+            has_changed_class = stated & {"nodule", "mass"} - {finding}
+            is_due = words.isdisjoint(SIGNIFICANT[finding].explained_by) and not has_changed_class
+        if is_due:
+            raised.add(each.name)
+            message = tr(
+                "The prior report describes this, and this one does not say what became of it: {}."
+            ).format(each.name)
+            yield Problem(ProblemKind.UNANSWERED, Section.FINDINGS, end, end, message, finding)
 
 
 def _asked_in(indication: str, language: Language) -> Iterator[tuple[int, int, str]]:

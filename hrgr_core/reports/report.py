@@ -43,6 +43,8 @@ class SuggestedImpression:
 
     text: str
     stated: tuple[str, ...]
+    basis: str | None = None
+    """What the findings suggested then, which a reader's normal impression need not equal."""
 
 
 @dataclass(frozen=True)

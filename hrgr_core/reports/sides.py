@@ -1,4 +1,4 @@
-"""Sides on which the findings and the impression disagree."""
+"""Sides on which the findings disagree with the impression, or with an annotation."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -20,6 +20,7 @@ _GREATER = frozenset({"left_greater", "right_greater"})
 _VAGUE = (
     SIDES | COMPARISONS | {"redacted", "probable", "lung", "chest", "left_first", "right_first"}
 )
+_CROSSING = frozenset({"shift", "deviated", "scoliosis", "curvature"})
 _REACH = 20  # Statements either way, which is the whole of any real sentence.
 _ZONES = frozenset({"upper", "middle", "lower", "base", "apex"})
 _SUBJECTS = ANATOMY - {"lung"} | UNLISTED
@@ -42,6 +43,14 @@ class _Sided:
     """The side that its sentence calls the worse."""
 
 
+@dataclass(frozen=True)
+class AnnotatedSide:
+    """A sentence that an annotation is linked to, and the patient's side that it is drawn on."""
+
+    sentence: str
+    side: str
+
+
 def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
     """Yield a problem at each sentence of the impression whose side differs from the findings."""
     described = _Described(
@@ -55,6 +64,28 @@ def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
             message = message.format(rival.sentence.text)
             finding = min(rival.findings, key=FINDINGS.index, default=None)
             yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
+
+
+def annotation_errors(
+    sentences: Sequence[CheckedSentence], annotated: Sequence[AnnotatedSide]
+) -> Iterator[Problem]:
+    """Yield a problem at each one-sided sentence that has an annotation on the other side.
+
+    A line may enter on one side and end on the other, and a shift names where it goes.
+    """
+    for sentence in sentences:
+        drawn = {each.side for each in annotated if each.sentence in sentence.text}
+        words = _asserted(sentence)
+        said = _sides_in(words)
+        crosses = "device" in sentence.parsed.stated or not words.isdisjoint(_CROSSING)
+        if len(said) == 1 and drawn - said and not crosses:
+            message = tr("This sentence says right, but its annotation is on the patient's left.")
+            if "left" in said:
+                message = tr(
+                    "This sentence says left, but its annotation is on the patient's right."
+                )
+            finding = min(sentence.parsed.stated, key=FINDINGS.index, default=None)
+            yield sentence.problem(ProblemKind.SIDE, message, finding)
 
 
 def is_other_side(denial: Set[str], claim: Set[str]) -> bool:

@@ -1,11 +1,13 @@
 """What must be true of a whole report, in its study, before it is signed.
 
 `checks` looks at the text alone. This module adds what only the open study knows: its unanswered
-questions, the views that could not be shown, and an impression that has become outdated.
+questions, its annotations and its prior, the views that could not be shown, and an impression that
+has become outdated.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.errors import HrgrError
@@ -15,8 +17,10 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.reports.checks import check_report, unfilled_fields
 from hrgr_core.reports.editing import sentences_of, stated_in
 from hrgr_core.reports.fields import fields_in
+from hrgr_core.reports.impression import suggest_impression
+from hrgr_core.reports.omissions import empty_impression, unanswered_prior
 from hrgr_core.reports.prior_findings import PriorReport
-from hrgr_core.reports.problems import Problem, ProblemKind
+from hrgr_core.reports.problems import Problem, ProblemKind, parse_sections
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.questions import (
     open_questions,
@@ -25,6 +29,7 @@ from hrgr_core.reports.questions import (
     without_questions,
 )
 from hrgr_core.reports.report import Report, Section, SuggestedImpression
+from hrgr_core.reports.sides import AnnotatedSide, annotation_errors
 from hrgr_core.translation import tr
 
 
@@ -42,6 +47,8 @@ class StudyContext:
     """The dates of studies that have since been moved to another patient, or removed."""
     priors: Sequence[PriorReport] = ()
     """The signed reports of the chest studies that are surely this patient's, the newest first."""
+    performed_on: date | None = None
+    annotated_sides: Sequence[AnnotatedSide] = ()
 
 
 def report_problems(
@@ -65,6 +72,13 @@ def report_problems(
         problems = [p for p in problems if p.kind is not ProblemKind.CRITICAL_NOT_COMMUNICATED]
     if not any(problem.section == Section.IMPRESSION for problem in problems):
         problems += _outdated_impression(report, language)
+    sentences = parse_sections(sections, language)
+    problems += annotation_errors(sentences, study.annotated_sides)
+    if study.priors:
+        end = len(report.findings.text)
+        problems += unanswered_prior(study.priors[0], study.performed_on, sentences, end, language)
+    if not any(problem.blocks for problem in problems) and not unanswered:
+        problems += empty_impression(sections)  # No impression can be suggested before that.
     return [
         *_views_not_shown(report.findings, language, study),
         *question_problems(report.findings, language, unanswered),
@@ -165,9 +179,15 @@ def _outdated_impression(report: Report, language: Language) -> Iterator[Problem
     place = find_suggestion(report.impression, report.suggestion)
     if place is None or report.suggestion is None:
         return
+    basis = report.suggestion.basis
+    if basis == suggest_impression(report.findings.text, language):
+        return
     if changed := stated_in(report.findings, language) ^ set(report.suggestion.stated):
         message = tr("The findings have changed since this impression was made: {}.")
         message = message.format(findings_in_words(sorted(changed)))
+        yield Problem(ProblemKind.CONTRADICTION, Section.IMPRESSION, *place, message)
+    elif basis is not None:
+        message = tr("The findings have changed since this impression was made.")
         yield Problem(ProblemKind.CONTRADICTION, Section.IMPRESSION, *place, message)
 
 

@@ -11,7 +11,16 @@ from tests.support.curating import TemplatesDriver
 from tests.support.ports import free_port
 from tests.support.report_desk import ask_to_sign, offer, press
 
-_READING_DIALOGS = ("settings", "switch_user", "keys", "about", "backups", "edit_normal", "history")
+_READING_DIALOGS = (
+    "settings",
+    "switch_user",
+    "keys",
+    "about",
+    "backups",
+    "edit_normal",
+    "edit_recommendations",
+    "history",
+)
 _CORRECTING_DIALOGS = ("audit_trail", "move_study", "remove_study", "removed_studies")
 _DEPARTMENT_DIALOGS = (
     *("search_pacs", "outbox"),

@@ -73,6 +73,11 @@ class WindowDriver:
         self.wait(lambda: self.reading.signing.is_armed and self.reading.images.is_complete)
         with self.qtbot.waitSignal(self.reading.signing.signed, timeout=PATIENCE_MS):
             self.press_sign()
+            # Most tests are not about the impression, and sign without one.
+            confirmation = self.panel.confirmation
+            kinds = [problem.kind for problem in confirmation.problems]
+            if confirmation.isVisible() and kinds == ["empty_impression"]:
+                self.press(Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
             assert not self.panel.confirmation.isVisible(), self.panel.confirmation.problems
         self.wait(lambda: not self.session.is_busy)
 

@@ -20,6 +20,7 @@ from hrgr_app.cli.output import print_err, print_warnings, printable
 from hrgr_app.services.draft_paths import find_studies
 from hrgr_app.services.layouts import peek_at_layouts
 from hrgr_app.services.models import checked_active_folder
+from hrgr_app.services.recommendations import peek_at_recommendations
 from hrgr_app.services.settings import choose_report_language, report_language
 from hrgr_app.services.templates import peek_at_library
 from hrgr_app.services.workspace import Workspace
@@ -35,6 +36,7 @@ from hrgr_core.reports import checks
 from hrgr_core.reports.arranging import DraftLines, draft_lines
 from hrgr_core.reports.layouts import choose_layout
 from hrgr_core.reports.placement import BLANK
+from hrgr_core.reports.recommendations import recommendations_for
 
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
 _REGION_KEYS = ("finding", "x", "y", "side", "zone")
@@ -49,7 +51,11 @@ _LanguageOption = Annotated[
     ),
 ]
 _MAX_FILE_BYTES = 2**20
-_SHORT_KINDS = {"unfilled_field": "field", "critical_not_communicated": "critical"}
+_SHORT_KINDS = {
+    "unfilled_field": "field",
+    "critical_not_communicated": "critical",
+    "empty_impression": "omission",
+}
 _OF_THE_MODEL = "model"
 
 
@@ -168,6 +174,10 @@ def proofread(
     sex: Annotated[
         Sex | None, typer.Option(help="The patient's, to check the wording against.")
     ] = None,
+    prior: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The last report, whose devices and nodules to follow."),
+    ] = None,
 ) -> None:
     """Run the checks before signing on a report, and suggest its impression."""
     is_piped = str(file) == "-"
@@ -177,7 +187,11 @@ def proofread(
     if not text.strip():
         raise HrgrError(f"{source} is empty, so there is no report to proofread.")
     chosen = language(code) if code else language_of(text)
-    result = checks.proofread(text, chosen, sex=sex or "")
+    last = read_text_file(prior, most_bytes=_MAX_FILE_BYTES) if prior else ""
+    _check_length(last, str(prior))
+    result = checks.proofread(text, chosen, sex=sex or "", prior=last)
+    known = peek_at_recommendations(workspace, chosen)
+    offered = recommendations_for(result.written_findings, result.written_impression, known, chosen)
     problems = [
         {
             "kind": _SHORT_KINDS.get(problem.kind, problem.kind),
@@ -188,17 +202,20 @@ def proofread(
         for problem, quote in result.problems
     ]
     if as_json:
-        print(
-            json.dumps({"problems": problems, "impression": result.impression}, ensure_ascii=False)
-        )
+        recommendations = [{"for": each.subject, "text": each.wording} for each in offered]
+        fields = {"impression": result.impression, "recommendations": recommendations}
+        print(json.dumps({"problems": problems, **fields}, ensure_ascii=False))
         return
     for each in problems:
         print(printable(f"{each['kind']}: {each['text']}"))
-        print(printable(f"    {each['quote']}"))
+        if each["quote"]:
+            print(printable(f"    {each['quote']}"))
     if not problems:
         print("No problems found.")
-    if result.impression:
-        print(printable(f"Suggested impression: {result.impression}"))
+    if lines := [printable(line) for line in result.impression.splitlines()]:
+        print("Suggested impression:", *lines, sep="\n    " if lines[1:] else " ")
+    for recommendation in offered:
+        print(printable(f"You could add: {recommendation.wording}"))
 
 
 def language_(

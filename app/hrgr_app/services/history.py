@@ -21,6 +21,8 @@ _PROBLEMS = {
     "side": mark("Sides that disagree"),
     "critical_not_communicated": mark("A critical finding, with no record of who was told"),
     "omission": mark("A finding that the impression leaves out"),
+    "unanswered": mark("A question or a prior's finding left unanswered"),
+    "empty_impression": mark("An empty impression"),
     "likely_denied": mark("A denial of what the model finds likely"),
     "sex": mark("A word that does not fit the patient's sex"),
     "no_prior": mark("A comparison without an earlier study"),

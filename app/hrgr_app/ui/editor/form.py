@@ -58,6 +58,7 @@ class ReportForm(QWidget):
         self.communication = CommunicationRow(document)
         self.normal_button = QPushButton()
         self.impression_button = QPushButton()
+        self.recommend_button = QPushButton()
         self.legend = Legend()
         self._highlighters = {
             each.section: MarkHighlighter(each.document())
@@ -159,7 +160,7 @@ class ReportForm(QWidget):
         column.addLayout(_heading(self.findings, self.normal_button))
         column.addWidget(self.findings, _FINDINGS_SHARE)
         column.addWidget(self.legend)
-        column.addLayout(_heading(self.impression, self.impression_button))
+        column.addLayout(_heading(self.impression, self.recommend_button, self.impression_button))
         column.addWidget(self.impression, _IMPRESSION_SHARE)
         column.addWidget(self.communication)
         for box, lines in ((self.findings, 3), (self.impression, 4.3)):
@@ -226,10 +227,11 @@ class CommunicationRow(QWidget):
         self._document.record_communication(self._entered())
 
 
-def _heading(editor: ReportEditor, button: QPushButton) -> QHBoxLayout:
-    button.setProperty("role", "link")
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+def _heading(editor: ReportEditor, *buttons: QPushButton) -> QHBoxLayout:
     row = QHBoxLayout()
     row.addWidget(text_label(editor.accessibleName(), "section"), 1)
-    row.addWidget(button)
+    for button in buttons:
+        button.setProperty("role", "link")
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        row.addWidget(button)
     return row

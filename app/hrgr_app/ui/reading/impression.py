@@ -28,6 +28,7 @@ from hrgr_app.ui.reading.writing import WritingController
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.document import Change
+from hrgr_core.reports.normal_study import default_impression
 from hrgr_core.reports.problems import Problem, ProblemKind
 from hrgr_core.reports.recommendations import (
     SUBJECTS,
@@ -125,7 +126,7 @@ class ImpressionController(QObject):
             self._writing.suggest_impression()
 
     def _on_changed(self, change: Change) -> None:
-        normal = self._document.default_impression()
+        normal = default_impression(self._document)
         hint = tr("{} (Signed as the impression, unless you write another.)")
         self._panel.form.impression.setPlaceholderText(normal and hint.format(normal))
         if change.edits:

@@ -28,8 +28,10 @@ from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.document import Aspect, Change, State
+from hrgr_core.reports.normal_study import write_default_impression
 from hrgr_core.reports.problems import Problem
 from hrgr_core.reports.report import Report, Section
+from hrgr_core.reports.sides import AnnotatedSide
 from hrgr_core.reports.signing import StudyContext
 from hrgr_core.translation import tr
 from hrgr_db.errors import CommitInDoubtError
@@ -78,6 +80,8 @@ class SigningController(QObject):
         self._drafting = drafting
         self._priors = priors
         self._reader = reader
+        self.annotated_sides: Callable[[], Sequence[AnnotatedSide]] = tuple
+        """Returns the sides that the viewer's linked annotations are on."""
         self.is_armed = True
         """Whether the quiet second has passed."""
         self._document = session.document
@@ -118,6 +122,8 @@ class SigningController(QObject):
             sex=case.study.patient.identity.sex if case else "",
             referral=case.study.exam.indication if case else "",
             former_prior_dates=case.former_prior_dates if case else (),
+            performed_on=case.study.exam.performed_on if case else None,
+            annotated_sides=self.annotated_sides(),
         )
 
     def _on_changed(self, change: Change) -> None:
@@ -159,6 +165,7 @@ class SigningController(QObject):
         if self._reader.user is None:
             self._reader.ask()
             return
+        write_default_impression(self._document)
         try:
             problems = self._document.sign(self.study_context(), acknowledged).problems
         except HrgrError as error:
