@@ -300,6 +300,7 @@ def _shortened(sentence: str, language: Language) -> str:
     # and only around a known finding: "the azygos vein and heart are normal" must keep its verb.
     if not parsed.stated or len(content) == len(parsed.meaning):
         cuts = [sentence]
+    cuts = [cut for cut in cuts if cut == sentence or not _words(cut, language) <= _NO_SUBJECT]
     shortest = min(filter(is_faithful, cuts), key=len)
     bare = language.phrasebook.remove("padding", shortest)
     shortest = bare if is_faithful(bare) else shortest

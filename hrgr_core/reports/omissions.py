@@ -144,8 +144,8 @@ def _asked_in(indication: str, language: Language) -> Iterator[tuple[int, int, s
         yield from ((start, end, name) for name, q in QUESTIONS.items() if q.asked_by & words)
     for start, end in phrasebook.spans("asks_position", indication):
         clause = indication[start:end]
-        is_planned = phrasebook.search("planned", clause)
-        if not is_planned and "device" in _subjects(clause, language):
+        is_background = phrasebook.search("not_for_position", clause)
+        if not is_background and "device" in _subjects(clause, language):
             yield start, end, "device"
 
 
