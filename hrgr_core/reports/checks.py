@@ -128,15 +128,18 @@ def _split_sections(text: str, language: Language) -> dict[str, str]:
     """Split a text by its headings. Text under an unknown one is checked as findings."""
     report = split_report(text, language)
     findings, notes = [report.sections.get(Section.FINDINGS, "")], []
+    requests = [report.sections.get(Section.INDICATION, "")]
     for heading, part in zip(report.unknown_headings, report.set_aside, strict=True):
         kind = language.phrasebook.headings.get(" ".join(heading.lower().split()))
-        if kind == "administrative" or (kind and not _states_anything(part, language)):
+        if language.phrasebook.search("request_heading", heading):
+            requests.append(part)
+        elif kind == "administrative" or (kind and not _states_anything(part, language)):
             notes.append(part)
         else:
             findings.append(part)
     # A blank line ends whatever the part before it left open.
     joined = {Section.FINDINGS: "\n\n".join(filter(None, findings)), _NOTES: "\n\n".join(notes)}
-    return report.sections | joined
+    return report.sections | joined | {Section.INDICATION: "\n".join(filter(None, requests))}
 
 
 def _states_anything(text: str, language: Language) -> bool:

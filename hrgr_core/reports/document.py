@@ -62,6 +62,7 @@ from hrgr_core.reports.signing import (
     question_problems,
     report_problems,
     require_text,
+    suggestion_from,
 )
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
@@ -533,8 +534,8 @@ class ReportDocument:
     def _write_impression(self, new: str, findings_edits: Sequence[Edit] = ()) -> Change:
         """Write an impression in place of the last suggested one, or else above what is there."""
         written = self._texts[Section.IMPRESSION].text
-        stated = stated_in(edited(self.findings, findings_edits), self.language)
-        last, self._suggestion = self._suggestion, SuggestedImpression(new, tuple(sorted(stated)))
+        findings, last = edited(self.findings, findings_edits), self._suggestion
+        self._suggestion = suggestion_from(findings, new, self.language)
         if place := find_suggestion(written, last):
             edits = [Edit(*place, SourcedText.typed(new))]
         elif place := find_suggestion(written, self._suggestion):

@@ -155,6 +155,12 @@ def require_filled(sections: Mapping[str, str]) -> None:
         raise HrgrError(problem.message)
 
 
+def suggestion_from(findings: SourcedText, text: str, language: Language) -> SuggestedImpression:
+    """Return an impression that the app writes, with what shows later that it is outdated."""
+    stated = tuple(sorted(stated_in(findings, language)))
+    return SuggestedImpression(text, stated, suggest_impression(findings.text, language))
+
+
 def find_suggestion(
     impression: str, suggested: SuggestedImpression | None
 ) -> tuple[int, int] | None:

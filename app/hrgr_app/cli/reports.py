@@ -202,9 +202,10 @@ def proofread(
         for problem, quote in result.problems
     ]
     if as_json:
-        recommendations = [{"for": each.subject, "text": each.wording} for each in offered]
-        fields = {"impression": result.impression, "recommendations": recommendations}
-        print(json.dumps({"problems": problems, **fields}, ensure_ascii=False))
+        fields = {"problems": problems, "impression": result.impression}
+        if offered:
+            fields["recommendations"] = [{"for": e.subject, "text": e.wording} for e in offered]
+        print(json.dumps(fields, ensure_ascii=False))
         return
     for each in problems:
         print(printable(f"{each['kind']}: {each['text']}"))

@@ -112,7 +112,31 @@ def test_the_request_and_the_signature_are_no_findings(proofread):
     result = proofread(
         "Clinical question: ?pneumothorax\nFINDINGS: Clear lungs.\nSigned by: A. Lee"
     )
-    assert result == {"problems": [], "impression": "No acute pulmonary abnormality."}
+    assert (kinds(result), result["impression"]) == (
+        ["unanswered"],
+        "No acute pulmonary abnormality.",
+    )
+
+
+def test_what_is_missing_is_named_and_recommendations_are_only_offered(proofread, tmp_path):
+    prior = tmp_path / "prior.txt"
+    prior.write_text("FINDINGS: A left chest tube is in place.\nIMPRESSION: Chest tube.")
+    result = proofread(
+        "INDICATION: Rib fracture?\nFINDINGS:\nLUNGS: There is a 9 mm right nodule.\n"
+        "HEART: Enlarged.\nIMPRESSION:",
+        "--prior",
+        str(prior),
+    )
+    assert [(each["kind"], each["finding"]) for each in result["problems"]] == [
+        ("unanswered", "fracture"),
+        ("unanswered", "device"),
+        ("omission", None),
+    ]
+    assert result["impression"] == "1. A 9 mm right nodule.\n2. Heart enlarged."
+    assert result["recommendations"][0] == {
+        "for": "nodule",
+        "text": "CT of the chest is recommended.",
+    }
 
 
 def test_a_record_of_who_was_told_may_have_its_own_heading(proofread):
@@ -134,7 +158,7 @@ def test_chinese_from_a_pipe_is_printed_for_people(hrgr, monkeypatch):
     status, output, _ = hrgr("proofread", "-")
     lines = output.splitlines()
     assert (status, lines[0][:5], lines[1].strip()) == (0, "side:", "左侧气胸。")
-    assert lines[-1] == "Suggested impression: 右侧气胸。"
+    assert "Suggested impression: 右侧气胸。" in lines
 
 
 @pytest.mark.parametrize(

@@ -186,6 +186,7 @@ class ReportPanel(QFrame):
 
     def _leave_checklist(self) -> None:
         """Return to the findings as Tab would, which selects the first open field."""
+        self.form.document.settle()  # The next keys are for the fields of what was just ticked.
         self.form.findings.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_footer(self) -> None:
