@@ -235,7 +235,9 @@ def _without_heading(sentence: _Sentence, language: Language, *, is_shortened: b
         title & places and not words & places for places in (SIDES, PLACES, OUTSIDE_THE_CHEST)
     )
     has_subject = own.parse(body).mentions or words & ANATOMY
-    is_enough = has_subject or own.phrasebook.search("catch_all_heading", sentence.title)
+    is_remark = any(own.phrasebook.search(kind, body) for kind in _REMARKS)
+    is_general = own.phrasebook.search("catch_all_heading", sentence.title)
+    is_enough = has_subject or is_remark or is_general
     is_bare = bool(sentence.label) and words <= _NO_SUBJECT
     if is_enough and not (is_bare or is_placed_by_title) and stated <= own.parse(body).stated:
         return body

@@ -106,13 +106,13 @@ def unanswered_prior(
     answers = [
         each
         for each in sentences
-        if each.parsed.stated & _FOLLOWED or each.parsed.compares or device_in(each.parsed)
+        if each.parsed.stated & _FOLLOWED or _compares(each) or device_in(each.parsed)
     ]
     text = "\n".join(each.text for each in answers)
     stated = frozenset().union(*(each.parsed.stated for each in answers))
     # "Lines and tubes are unchanged" speaks for all of them.
     covers_devices = any(
-        _describes_device(each) and each.parsed.compares and not device_in(each.parsed)
+        _describes_device(each) and _compares(each) and not device_in(each.parsed)
         for each in answers
     )
     is_recent = today is None or today - prior.date <= _TUBES_LAST
@@ -134,6 +134,11 @@ def unanswered_prior(
                 "The prior report describes this, and this one does not say what became of it: {}."
             ).format(each.name)
             yield Problem(ProblemKind.UNANSWERED, Section.FINDINGS, end, end, message, finding)
+
+
+def _compares(sentence: CheckedSentence) -> bool:
+    search = sentence.language.phrasebook.search
+    return sentence.parsed.compares or bool(search("comparison", sentence.text))
 
 
 def _asked_in(indication: str, language: Language) -> Iterator[tuple[int, int, str]]:

@@ -77,15 +77,16 @@ def report_problems(
     if study.priors:
         end = len(report.findings.text)
         problems += unanswered_prior(study.priors[0], study.performed_on, sentences, end, language)
-    if not any(problem.blocks for problem in problems) and not unanswered:
-        problems += empty_impression(sections)  # No impression can be suggested before that.
-    return [
+    problems = [
         *_views_not_shown(report.findings, language, study),
         *question_problems(report.findings, language, unanswered),
         *_carried_problems(report.findings, language, study.priors),
         *problems,
         *_former_priors(report, study),
     ]
+    # No impression can be suggested while a field or a question is open.
+    is_blocked = any(problem.blocks for problem in problems)
+    return problems if is_blocked else [*problems, *empty_impression(sections)]
 
 
 def addendum_problems(

@@ -293,6 +293,7 @@ def test_an_empty_report_cannot_be_signed():
 def test_signing_needs_exactly_the_present_problems_acknowledged():
     document = a_document()
     append(document, "There is a large left pneumothorax.")
+    document.make_impression()
     first = document.sign(STUDY)
     assert (bool(first), kinds(first)) == (False, [ProblemKind.CRITICAL_NOT_COMMUNICATED])
     missing_view = replace(STUDY, views_not_shown=1)

@@ -1,13 +1,11 @@
 """The reading page, and its Report menu."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu
-from PySide6.QtWidgets import QPushButton
-from PySide6.QtWidgets import QSplitter
-from PySide6.QtWidgets import QVBoxLayout
-from PySide6.QtWidgets import QWidget
 from collections.abc import Callable
 from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
+
 from hrgr_app.jobs.lookahead import ImagePrefetcher
 from hrgr_app.jobs.model_process import ModelProcess
 from hrgr_app.jobs.settings import Settings
@@ -16,46 +14,35 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.history import report_history
 from hrgr_app.services.reading import Case
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.common.commands import Command
-from hrgr_app.ui.common.commands import key_names
-from hrgr_app.ui.common.notices import NoticeList
-from hrgr_app.ui.common.notices import Notifier
+from hrgr_app.ui.common.commands import Command, key_names
+from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.widgets import Splitter
 from hrgr_app.ui.editor.history import HistoryDialog
-from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY
-from hrgr_app.ui.editor.marks import NO_KEY
-from hrgr_app.ui.editor.marks import YES_KEY
+from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.editor.sentence_menu import DELETE_KEY
-from hrgr_app.ui.editor.sentence_menu import EARLIER_KEY
-from hrgr_app.ui.editor.sentence_menu import LATER_KEY
+from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.reading.banner import PatientBanner
-from hrgr_app.ui.reading.drafting import DraftController
-from hrgr_app.ui.reading.drafting import PrefillController
-from hrgr_app.ui.reading.findings import ChecklistController
-from hrgr_app.ui.reading.findings import DenialController
-from hrgr_app.ui.reading.findings import FindingsInFocus
-from hrgr_app.ui.reading.findings import QuestionController
+from hrgr_app.ui.reading.drafting import DraftController, PrefillController
+from hrgr_app.ui.reading.findings import (
+    ChecklistController,
+    DenialController,
+    FindingsInFocus,
+    QuestionController,
+)
 from hrgr_app.ui.reading.follow_up import FollowUpController
 from hrgr_app.ui.reading.images import ImageLoader
-from hrgr_app.ui.reading.impression import ImpressionController
-from hrgr_app.ui.reading.impression import RECOMMEND_KEY
+from hrgr_app.ui.reading.impression import RECOMMEND_KEY, ImpressionController
 from hrgr_app.ui.reading.preferences import TextPreferences
 from hrgr_app.ui.reading.priors import OpenPriors
-from hrgr_app.ui.reading.reopening import REOPEN_KEY
-from hrgr_app.ui.reading.reopening import ReopeningController
-from hrgr_app.ui.reading.returning import StudyTrail
-from hrgr_app.ui.reading.returning import UndoMemory
+from hrgr_app.ui.reading.reopening import REOPEN_KEY, ReopeningController
+from hrgr_app.ui.reading.returning import StudyTrail, UndoMemory
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.reading.signing import AddendumController
-from hrgr_app.ui.reading.signing import SigningController
+from hrgr_app.ui.reading.signing import AddendumController, SigningController
 from hrgr_app.ui.reading.typing_router import TypingRouter
 from hrgr_app.ui.reading.unsaved import SaveStatus
-from hrgr_app.ui.reading.warnings import OtherReaderWarnings
-from hrgr_app.ui.reading.warnings import StudyWarnings
-from hrgr_app.ui.reading.writing import NORMAL_KEY
-from hrgr_app.ui.reading.writing import WritingController
+from hrgr_app.ui.reading.warnings import OtherReaderWarnings, StudyWarnings
+from hrgr_app.ui.reading.writing import NORMAL_KEY, WritingController
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.reports.document import ReportDocument

@@ -1,42 +1,34 @@
 """Laying out images: one viewport, the grid of a study's viewports, and two grids side by side."""
 
-from PySide6.QtCore import QPoint
-from PySide6.QtCore import QRect
-from PySide6.QtCore import Qt
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtGui import QPainter
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout
-from PySide6.QtWidgets import QLabel
-from PySide6.QtWidgets import QMenu
-from PySide6.QtWidgets import QPlainTextEdit
-from PySide6.QtWidgets import QSizePolicy
-from PySide6.QtWidgets import QToolButton
-from PySide6.QtWidgets import QWidget
-from collections.abc import Mapping
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QLabel,
+    QMenu,
+    QPlainTextEdit,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
 from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.widgets import ElidedLabel
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationModel
-from hrgr_app.ui.viewer.canvas import Canvas
-from hrgr_app.ui.viewer.canvas import ShownView
+from hrgr_app.ui.viewer.canvas import Canvas, ShownView
 from hrgr_app.ui.viewer.view_state import ViewSnapshot
-from hrgr_core.annotations import Annotation
-from hrgr_core.annotations import patient_side
+from hrgr_core.annotations import Annotation, patient_side
 from hrgr_core.imaging.header import Orientation
-from hrgr_core.imaging.views import ImageKind
-from hrgr_core.imaging.views import View
-from hrgr_core.measurements import Measurement
-from hrgr_core.measurements import measure
+from hrgr_core.imaging.views import ImageKind, View
+from hrgr_core.measurements import Measurement, measure
 from hrgr_core.reports.sides import AnnotatedSide
 from hrgr_core.translation import tr
-import math
 
 _REPORT_LINES = 6
 _MIN_WIDTH = 320

@@ -73,7 +73,7 @@ def test_a_sites_recommendation_is_offered_and_added_only_when_chosen(open_with,
     dialog.add_button.click()
     subject, wording = dialog.rows[-1]
     subject.setCurrentIndex(subject.findData("granuloma"))
-    wording.setText("Refer to the [chest|TB] clinic & recheck.")
+    wording.setText("Refer to the [chest|lung] clinic & recheck.")
     dialog.accept()
     gui.activate()
     assert gui.form.recommend_button.isHidden()
@@ -86,12 +86,12 @@ def test_a_sites_recommendation_is_offered_and_added_only_when_chosen(open_with,
     gui.activate()
     press("2")
     assert gui.form.impression.toPlainText() == (
-        "New granuloma.\nRefer to the TB clinic & recheck."
+        "New granuloma.\nRefer to the lung clinic & recheck."
     )
     gui.wait(gui.form.recommend_button.isHidden)
     gui.wait_for_database()
     assert peek_at_recommendations(workspace.folder, gui.document.language)[-1] == Recommendation(
-        "granuloma", "Refer to the [chest|TB] clinic & recheck."
+        "granuloma", "Refer to the [chest|lung] clinic & recheck."
     )
 
 
