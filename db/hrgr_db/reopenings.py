@@ -56,7 +56,7 @@ def reopen(tx: Transaction, study_id: int, reader: User) -> None:
     row = tx.scalar(select(SignedReportRow).filter_by(study_id=study_id).where(IS_NOT_REOPENED))
     if row is None:
         raise CannotReopenError(tr("It is not signed."))
-    if reason := _obstacle(tx, row, reader):
+    if reason := _refusal(tx, row, reader):
         raise CannotReopenError(tr(reason))
     reopening = ReopeningRow(
         study_id=study_id, report_id=row.id, author_id=reader.id, author_name=reader.name
@@ -93,7 +93,7 @@ def revision(tx: Transaction) -> int:
     return last_id(tx, ReopeningRow)
 
 
-def _obstacle(tx: Transaction, signed: SignedReportRow, reader: User) -> str:
+def _refusal(tx: Transaction, signed: SignedReportRow, reader: User) -> str:
     """Return why the reader cannot reopen a report, or "" if they can."""
     study_id = signed.study_id
     if signed.signer_id != reader.id:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date, time
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hrgr_core.imaging.views import ImageKind, View, ViewSource
 
-if TYPE_CHECKING:  # Commands that only store headers and drafts do not load numpy.
-    import numpy as np
-    from numpy.typing import NDArray
-
-    _Pixel = TypeVar("_Pixel", bound=np.generic)
+_Pixel = TypeVar("_Pixel", bound=np.generic)
 
 _OPPOSITE = str.maketrans("LRAPHF", "RLPAFH")
 

@@ -8,13 +8,13 @@ what is loaded from them is corrected here too.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 from hrgr_app.services.correction_journal import journalled_write
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, DraftWarning, Source, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import age_on
+from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.model.manifest import MIN_AGE
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.follow_up import without_carried
@@ -25,10 +25,6 @@ from hrgr_db.audit import AuditAction
 from hrgr_db.corrections import Author, Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Patient, Status, Study
-
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
-
 
 _MAX_PATIENTS_FOUND = 30
 MAX_NAME_LENGTH = 64  # In DICOM.

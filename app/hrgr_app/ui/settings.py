@@ -1,10 +1,8 @@
 """The Settings dialog."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QSpinBox,
     QVBoxLayout,
@@ -24,6 +22,8 @@ from hrgr_app.services.settings import (
     REOPEN_SECONDS,
     REPORT_LANGUAGE,
 )
+from hrgr_app.ui.common.boxes import vbox
+from hrgr_app.ui.common.dialogs import Dialog, choice
 from hrgr_app.ui.common.language import language_name
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.widgets import text_label
@@ -33,21 +33,18 @@ from hrgr_core.translation import LANGUAGES, tr
 _MAX_REOPEN_SECONDS = 300
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     """Edits the reader's own settings, and those of the whole workspace."""
 
     def __init__(self, settings: Settings, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Settings"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Settings"), parent)
         self.setMinimumWidth(500)
         self._settings = settings
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(22, 20, 22, 18)
+        self._column = vbox(parent=self, margins=(22, 20, 22, 18))
         self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
 
         self._column.addWidget(text_label(tr("For you"), "heading"))
-        self.language = _combo(
+        self.language = choice(
             {"": tr("Same as the system"), **LANGUAGES}, chosen_interface_language()
         )
         self._add(
@@ -76,7 +73,7 @@ class SettingsDialog(QDialog):
 
         self._column.addWidget(text_label(tr("For everyone in this workspace"), "heading"))
         spoken = {each.code: language_name(each.code) for each in all_languages()}
-        self.report_language = _combo(
+        self.report_language = choice(
             {"": tr("Same as the model"), **spoken}, settings.get(REPORT_LANGUAGE)
         )
         self._add(
@@ -144,7 +141,7 @@ class SettingsDialog(QDialog):
             "cp1256": tr("Arabic (Windows-1256)"),
             "cp874": tr("Thai (TIS-620)"),
         }
-        return _combo(names, chosen)
+        return choice(names, chosen)
 
     def _save(self) -> None:
         self._settings.set(READ_FIRST, self.read_first.isChecked())
@@ -152,12 +149,3 @@ class SettingsDialog(QDialog):
         self._settings.set(REOPEN_SECONDS, self.reopen_seconds.value())
         self._settings.set(FALLBACK_ENCODING, self.encoding.currentData())
         self._settings.set(REPORT_LANGUAGE, self.report_language.currentData())
-
-
-def _combo(names: dict[str, str], chosen: str) -> QComboBox:
-    """Return a combo box of names by value. A stored value that is not listed is added."""
-    combo = QComboBox()
-    for value, name in (names | {chosen: names.get(chosen, chosen)}).items():
-        combo.addItem(name, value)
-    combo.setCurrentIndex(combo.findData(chosen))
-    return combo

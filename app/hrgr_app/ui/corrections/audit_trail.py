@@ -23,8 +23,7 @@ class AuditTrailDialog(TaskDialog):
     def __init__(
         self, workspace: Workspace, database: TaskQueue, study: Study, parent: QWidget
     ) -> None:
-        super().__init__(database, "", parent)
-        self.setWindowTitle(tr("Audit trail"))
+        super().__init__(database, tr("Audit trail"), parent)
         self.resize(1060, 520)
         facts = (study_title(study), study.patient.identity.patient_id, performed_text(study))
         self.table = Table()

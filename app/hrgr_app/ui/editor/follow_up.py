@@ -6,18 +6,17 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFrame,
     QGridLayout,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import key_names
+from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.theme import colour, icon
 from hrgr_app.ui.common.widgets import ElidedLabel, plain_tooltip, text_label
 from hrgr_app.ui.editor.marks import SingleClickButton
@@ -65,26 +64,17 @@ class FollowUpList(QFrame):
         self.rest.setProperty("role", "link")
         self.rest.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.rest.clicked.connect(self.rest_confirmed)
-        heading = QHBoxLayout()
-        heading.addWidget(self.title, 1)
-        heading.addWidget(self.rest)
+        heading = hbox((self.title, 1), self.rest)
         bar = QFrame()
         bar.setObjectName("question")
-        buttons = QHBoxLayout(bar)
-        buttons.setContentsMargins(1, 1, 1, 1)
-        buttons.setSpacing(3)
+        buttons = hbox(parent=bar, margins=1, spacing=3)
         self.buttons = {each: SingleClickButton("") for each in IntervalChange}
         for progress, button in self.buttons.items():
             button.setMinimumWidth(1)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.clicked.connect(lambda _=False, chosen=progress: self.marked.emit(chosen))
             buttons.addWidget(button, 5 if progress is IntervalChange.UNCHANGED else 4)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 2)
-        column.setSpacing(1)
-        column.addLayout(heading)
-        column.addWidget(self.rows, 1)
-        column.addWidget(bar)
+        vbox(heading, (self.rows, 1), bar, parent=self, margins=(0, 0, 0, 2), spacing=1)
         self.hide()
 
     def show_items(self, items: Sequence[CarriedSentence], current: int) -> None:
@@ -115,15 +105,13 @@ class FollowUpList(QFrame):
         self.buttons[IntervalChange.WORSE].setVisible(not is_device)
 
 
-class DevicePicker(QDialog):
+class DevicePicker(Dialog):
     """Asks for a device, its side and its tip. A digit chooses, and goes on to the next list."""
 
     def __init__(
         self, language: Language, parent: QWidget, device: Device | None = None, side: str = ""
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Line or tube"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("Line or tube"), parent)
         self._language = language
         self.devices, self.sides, self.positions = QListWidget(), QListWidget(), QListWidget()
         self.preview = text_label(wraps=True)

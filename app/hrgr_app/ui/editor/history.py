@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
     QListWidget,
     QPlainTextEdit,
     QTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.services.history import HistoryEvent, HistoryEventKind
+from hrgr_app.ui.common.boxes import hbox, vbox
+from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import report_style
@@ -26,13 +24,11 @@ from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 
 
-class HistoryDialog(QDialog):
+class HistoryDialog(Dialog):
     """Lists what the model offered and what people made of it, with the text at each step."""
 
     def __init__(self, patient: str, events: Sequence[HistoryEvent], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("History of the report"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(tr("History of the report"), parent)
         self.setStyleSheet(report_style())
         self.resize(860, 460)
         self._events = events
@@ -49,13 +45,8 @@ class HistoryDialog(QDialog):
         self.steps.setCurrentRow(len(events) - 1)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        sides = QHBoxLayout()
-        sides.addWidget(self.steps, 2)
-        sides.addWidget(self.text, 3)
-        column = QVBoxLayout(self)
-        column.addWidget(text_label(patient, "heading"))
-        column.addLayout(sides)
-        column.addWidget(buttons)
+        sides = hbox((self.steps, 2), (self.text, 3))
+        vbox(text_label(patient, "heading"), sides, buttons, parent=self)
 
     def _title(self, event: HistoryEvent) -> str:
         return {

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,16 +20,14 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.errors import FileError
+from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
 from hrgr_core.translation import Message, tr
 from hrgr_db.corrections import Correction
 from hrgr_db.records import Image, Study, ViewBasis
 
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
-
-    _Decoded = Radiograph | str
-    """A picture, or why there is none."""
+_Decoded = Radiograph | str
+"""A picture, or why there is none."""
 
 
 class ImageLoader(QObject):

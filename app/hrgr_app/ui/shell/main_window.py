@@ -4,13 +4,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QWidget
 
 from hrgr_app.jobs.lookahead import DraftPreparer, ImagePrefetcher
 from hrgr_app.jobs.window_jobs import WindowJobs
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.backups import BackupController
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.close_guard import CloseGuard
 from hrgr_app.ui.common.commands import Command, CommandMenus, edit_commands
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
@@ -242,11 +243,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self, centre: QWidget) -> None:
         self.notices.setContentsMargins(6, 6, 6, 6)
-        column = self._column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.notices)
-        column.addWidget(self.pages, 1)
+        self._column = vbox(self.notices, (self.pages, 1), parent=centre, margins=0, spacing=0)
         self.setMenuWidget(self.top_bar)
         self.setStatusBar(self.status)
 

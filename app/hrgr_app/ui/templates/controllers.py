@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.settings import Settings
@@ -17,6 +17,7 @@ from hrgr_app.services.audit import record_export
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.dialogs import file_dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
@@ -138,8 +139,7 @@ class FileController(QObject):
             self.preview(*map(Path, names))
 
     def choose_export(self) -> None:
-        dialog = QFileDialog(self._page, tr("Export templates"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = file_dialog(self._page, tr("Export templates"), self.export)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         suffixes = {tr("Spreadsheet (*.csv)"): "csv", tr("JSON (*.json)"): "json"}
         dialog.setNameFilters(list(suffixes))
@@ -147,7 +147,6 @@ class FileController(QObject):
         dialog.setDefaultSuffix("csv")
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
         dialog.selectFile("templates")
-        dialog.fileSelected.connect(lambda name: self.export(Path(name)))
         dialog.open()
 
     def preview(self, *paths: Path) -> None:

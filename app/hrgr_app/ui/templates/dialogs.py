@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
@@ -18,10 +17,11 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPlainTextEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import vbox
+from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.widgets import named, text_label
 from hrgr_core.errors import HrgrError
@@ -37,17 +37,14 @@ _MOST_NOTICES = 3
 _ANATOMY_ROLE = Qt.ItemDataRole.UserRole
 
 
-class _Dialog(QDialog):
+class _Dialog(Dialog):
     """A dialog that is one column under a heading, and is deleted when it closes."""
 
     def __init__(self, parent: QWidget, title: str, heading: str = "") -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(16, 16, 16, 16)
-        self._column.setSpacing(12)
-        self._column.addWidget(text_label(heading or title, "heading", wraps=True))
+        super().__init__(title, parent)
+        self._column = vbox(
+            text_label(heading or title, "heading", wraps=True), parent=self, margins=16, spacing=12
+        )
 
     def _add_buttons(self, accept: QPushButton | None, cancel_text: str = "") -> QPushButton:
         """End the column with the buttons, and return the one that cancels."""
