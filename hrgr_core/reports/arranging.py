@@ -113,6 +113,19 @@ def draft_lines(draft: Draft, library: TemplateLibrary, layout: Layout) -> Draft
     return [(labels.get(title, ""), own) for title, own in lines.items()]
 
 
+def example_draft(library: TemplateLibrary, finding: str = "") -> Draft:
+    """Return a draft to preview a layout with: the standard normals, around any one finding."""
+    templates = list(filter(None, [library.template_for(finding)] if finding else []))
+    said: frozenset[str] = frozenset({finding})
+    for template in library.defaults:
+        parsed = library.parse(template)
+        if said.isdisjoint(parsed.topics | parsed.assumed_absent):
+            templates.append(template)
+            said |= parsed.topics
+    sentences = tuple(DraftSentence(each.wording, Source.TEMPLATE, each.id) for each in templates)
+    return Draft("", sentences, dict.fromkeys(FINDINGS, 0.0), language=library.language.code)
+
+
 def layout_of(findings: SourcedText, language: Language, known: Iterable[Layout] = ()) -> Layout:
     """Return the layout that some findings were written in.
 

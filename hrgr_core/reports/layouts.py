@@ -108,23 +108,25 @@ class LayoutSet:
         message = tr("There is no layout “{}”; choose from: {}.")
         raise LayoutError(message.format(name, ", ".join(each.name for each in every)))
 
-    def with_layout(self, layout: Layout, in_place_of: str = "") -> "LayoutSet":
-        """Add a layout, in place of the one with its name. `in_place_of` is its name until now."""
+    def saving(self, layout: Layout, in_place_of: str = "") -> "LayoutSet":
+        """Return the set with a new layout, or with it in place of the one that is named."""
         layout.validate()
-        is_taken = in_place_of and self.get(layout.name) not in (None, self.get(in_place_of))
+        old = self.get(in_place_of)
+        is_taken = self.get(layout.name) not in (None, old)
         if is_taken or layout.name.casefold() in map(str.casefold, STOCK_NAMES):
             raise LayoutError(tr("Another layout is called “{}”.").format(layout.name))
-        old = self.get(in_place_of or layout.name)
         if old is None:
             return replace(self, layouts=(*self.layouts, layout))
         layouts = tuple(layout if each is old else each for each in self.layouts)
         return LayoutSet(layouts, layout.name if _is_named(old, self.in_use) else self.in_use)
 
     def without(self, name: str) -> "LayoutSet":
+        """Return the set without a layout. If that was in use, none is."""
         layouts = tuple(each for each in self.layouts if not _is_named(each, name))
         return LayoutSet(layouts, "" if self.in_use == name else self.in_use)
 
     def using(self, name: str) -> "LayoutSet":
+        """Return the set with another usual layout."""
         return replace(self, in_use=name)
 
 

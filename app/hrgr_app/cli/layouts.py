@@ -36,7 +36,7 @@ def import_(
     layout = loaded.layout
     with Workspace(workspace) as opened:
         verb = "Replaced" if load_layouts(opened)[None].get(layout.name) else "Imported"
-        change_layouts(opened, None, lambda layouts: layouts.with_layout(layout))
+        change_layouts(opened, None, lambda layouts: layouts.saving(layout, layout.name))
     print_warnings(map(printable, loaded.notes))
     print(printable(f"{verb} the layout “{layout.name}”. `hrgr layouts use` puts it in use."))
     for heading in layout.headings:

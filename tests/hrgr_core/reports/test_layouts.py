@@ -79,10 +79,10 @@ def test_a_report_in_another_language_gets_the_stock_headings_of_that_language()
 
 def test_a_renamed_layout_stays_in_use_and_takes_no_others_name():
     layouts = LayoutSet((WARD, replace(WARD, name="Other")), "Ward")
-    assert layouts.with_layout(replace(WARD, name="ICU"), "Ward").in_use == "ICU"
+    assert layouts.saving(replace(WARD, name="ICU"), "Ward").in_use == "ICU"
     for name in ("other", "prose"):
         with pytest.raises(LayoutError, match="Another layout"):
-            layouts.with_layout(replace(WARD, name=name), "Ward")
+            layouts.saving(replace(WARD, name=name), "Ward")
 
 
 @pytest.mark.parametrize(
