@@ -19,11 +19,11 @@ from hrgr_app.workflows.training.activating import activate
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.exchange.network.peers import Peer, PeerKind
+from tests.support.correcting import move, remove
+from tests.support.department import film
 
 from tests.released.write_workspace import fill
 from tests.support import tuned_site
-from tests.support.correcting import move, remove
-from tests.support.department import film
 from tests.support.exporting import Clinic
 from tests.support.toy_collection import write_toy_collection
 
