@@ -200,7 +200,7 @@ def tidying_edits(
 
 def unassessed_in_default(sentence: Sentence, drafts: Drafts) -> tuple[str, ...]:
     """Return the findings that a sentence of default text denies, and no model has assessed."""
-    if not is_default_text(sentence):
+    if not any(span.origin.from_layout for span in sentence.content.spans):
         return ()
     used = [draft for draft in drafts.values() if not draft.declined]
     assessed = {f for draft in used for f in draft.probabilities if f not in draft.not_assessed}

@@ -79,9 +79,11 @@ def template_stops(gui):
     yield from _dialogs(gui, _TEMPLATE_DIALOGS)
     gui.window.commands["retire_templates"].trigger()
     driver.accept_any_warning()
-    for name in ("suggestions", "changes"):
+    for name in ("suggestions", "changes", "layouts"):
         gui.window.commands["next_template_tab"].trigger()
+        gui.wait_for_database()
         yield name, gui.window
+    yield from _dialogs(gui, ["new_layout"])
 
 
 def training_stops(gui):

@@ -178,10 +178,10 @@ def test_a_heading_without_default_text_keeps_the_models_sentences_or_gets_a_bla
 
 
 def test_a_chain_of_chinese_clauses_keeps_the_links_that_still_hold():
-    layout = parse_layout("胸膜：双侧肋膈角锐利，胸膜未见增厚。\n心脏：心影不大。", "链").layout
+    layout = parse_layout("肺及胸膜：两肺野清晰，双侧肋膈角锐利。\n心脏：心影不大。", "链").layout
     effusion = DraftSentence("左侧胸腔积液。", Source.GENERATED)
     document = drafted(replace(CHINESE, sentences=(effusion,)), layout)
-    assert document.findings.text == "胸膜：左侧胸腔积液。胸膜未见增厚。\n心脏：心影不大。"
+    assert document.findings.text == "肺及胸膜：左侧胸腔积液。两肺野清晰。\n心脏：心影不大。"
 
 
 def test_my_normal_goes_under_the_headings_around_a_ticked_finding():

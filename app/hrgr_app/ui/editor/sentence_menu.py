@@ -14,6 +14,7 @@ from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
 from hrgr_core.names import finding_label, join_list
+from hrgr_core.reports.arranging import unassessed_in_default
 from hrgr_core.reports.completion import Replacement, replacements_for
 from hrgr_core.reports.editing import Sentence, removal, swap_edits
 from hrgr_core.reports.provenance import Fate, SourcedText, retained_sentences
@@ -112,7 +113,7 @@ class SentenceMenu(QObject):
             Source.DEFAULT: tr("Standard normal"),
             Source.USER: tr("Your text"),
         }
-        words = [kinds[origin.source]]
+        words = [tr("Default text of the layout") if origin.from_layout else kinds[origin.source]]
         template = library.get(origin.template or "")
         if template and origin.source is Source.USER:
             words = [tr("Your choice of template")]
@@ -125,8 +126,9 @@ class SentenceMenu(QObject):
         )
         if retained and retained.fate is Fate.EDITED:
             words.append(tr("edited"))
-        if retained and retained.not_assessed:
-            names = join_list(map(finding_label, retained.not_assessed))
+        in_default = unassessed_in_default(sentence, self._document.drafts)
+        if not_assessed := retained.not_assessed if retained else in_default:
+            names = join_list(map(finding_label, not_assessed))
             caveat = tr("Not assessed by the model: {}").format(names)
             return join_clauses(words) + "\n" + caveat
         return join_clauses(words)

@@ -22,6 +22,7 @@ from PySide6.QtGui import (
     QPainterPath,
     QPen,
     QPolygonF,
+    QTextCharFormat,
     QTextLayout,
     QTextOption,
     QTransform,
@@ -39,6 +40,7 @@ from hrgr_core.interop.plain_text import (
     text_blocks,
     unsigned_warning,
 )
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.translation import tr
 
 POINT = 10
@@ -188,7 +190,9 @@ class ReportPages:
         for passage in text_blocks(report):
             if passage.heading:
                 rows += [_gap(9), *_keep_with_next(self._rows(passage.heading, _HEADING))]
-                rows += self._rows(passage.text, _BODY)
+                parts = headed_parts(passage.text) if passage.kind == "findings" else []
+                labels = [passage.text[part.start : part.body_start] for part in parts]
+                rows += _text_rows(passage.text, _BODY, self._width, labels)
             else:  # A signature never stands alone on a page.
                 rows[-1:] = _keep_with_next([rows[-1], _gap(9)])
                 rows += self._rows(passage.text, TextStyle(9.5))
@@ -242,8 +246,11 @@ def _gap(points: float) -> _Row:
     return _Row(points * POINT)
 
 
-def _text_rows(text: str, style: TextStyle, width: float) -> list[_Row]:
-    """Wrap a text into a row for each line. A character that no font has is spelt out."""
+def _text_rows(text: str, style: TextStyle, width: float, labels: Sequence[str] = ()) -> list[_Row]:
+    """Wrap a text into a row for each line, with any of the `labels` that begins one in bold.
+
+    A character that no font has is spelt out.
+    """
     spelt_out = {ord(each): f"[U+{ord(each):04X}]" for each in missing_characters(text)}
     option, font = QTextOption(style.alignment), style.font()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -252,6 +259,11 @@ def _text_rows(text: str, style: TextStyle, width: float) -> list[_Row]:
     for paragraph in text.translate(spelt_out).split("\n"):
         layout = QTextLayout(paragraph, font)
         layout.setTextOption(option)
+        if label := next(filter(paragraph.startswith, labels), None):
+            bold, weight = QTextLayout.FormatRange(), QTextCharFormat()
+            weight.setFontWeight(QFont.Weight.Bold)
+            bold.start, bold.length, bold.format = 0, len(label), weight
+            layout.setFormats([bold])
         layout.setCacheEnabled(True)
         layout.beginLayout()
         while (line := layout.createLine()).isValid():

@@ -21,6 +21,7 @@ from hrgr_app.ui.reading.findings import QuestionController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.nlp.language import Language
+from hrgr_core.reports.arranging import arranged_draft, example_draft
 from hrgr_core.reports.document import Change
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.report import NormalReport
@@ -123,7 +124,7 @@ class WritingController(QObject):
         self._document.set_default_language(self._templates.library.language)
 
     def _first_normal(self) -> NormalReport:
-        """Return a start for the reader to reword: the library's normal for each topic."""
+        """Return a start for the reader to reword: the layout's default text, or the library's."""
         library = self._document.library
         topics: frozenset[str] = frozenset()
         sentences = []
@@ -131,7 +132,9 @@ class WritingController(QObject):
             if topics.isdisjoint(library.parse(template).topics):
                 topics |= library.parse(template).topics
                 sentences.append(template.wording)
-        findings = library.language.join(sentences)
+        findings, layout = library.language.join(sentences), self._document.layout
+        if layout.headings:
+            findings = arranged_draft(example_draft(library), library, layout).text
         return NormalReport(findings, suggest_impression(findings, library.language))
 
 

@@ -8,20 +8,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
-    QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.layouts import LayoutSets, change_layouts
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
 from hrgr_app.ui.common.widgets import named, text_label
 from hrgr_app.ui.editor.editor import report_style
@@ -53,13 +51,8 @@ class LayoutPreview(QWidget):
         self.text.setStyleSheet(report_style())
         self._marks = MarkHighlighter(self.text.document())
         self.example.currentIndexChanged.connect(lambda: self.show_layout(self._layout))
-        row = QHBoxLayout()
-        row.addWidget(text_label(tr("Preview"), "section"), 1)
-        row.addWidget(self.example)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(row)
-        column.addWidget(self.text)
+        title = hbox((text_label(tr("Preview"), "section"), 1), self.example)
+        vbox(title, self.text, parent=self, margins=0)
 
     def show_layout(self, layout: Layout | None) -> None:
         self._layout = layout
@@ -94,12 +87,9 @@ class HeadingRow(QWidget):
         self._show_anatomy(heading.anatomy)
         self.title.textChanged.connect(self._on_retitled)
         self.default.textChanged.connect(self.changed)
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
         self.title.setFixedWidth(_TITLE_WIDTH)
         self.anatomy.setFixedWidth(_ANATOMY_WIDTH)
-        for widget in (self.title, self.anatomy, self.default):
-            self.row.addWidget(widget)
+        self.row = hbox(self.title, self.anatomy, self.default, parent=self, margins=0)
 
     def heading(self) -> Heading:
         anatomy = tuple(each for each, action in self.choices.items() if action.isChecked())
@@ -155,7 +145,7 @@ class LayoutDialog(TaskDialog):
         )
         self.rows: list[HeadingRow] = []
         self.preview = LayoutPreview(library_in)
-        self._rows = QVBoxLayout()
+        self._rows = vbox()
         self._lay_out()
         for heading in layout.headings:
             self.add_row(heading)
@@ -214,26 +204,22 @@ class LayoutDialog(TaskDialog):
         )
 
     def _lay_out(self) -> None:
-        form, first = QFormLayout(), QHBoxLayout()
-        first.addWidget(named(self.name, tr("Name")), 1)
+        form, first = QFormLayout(), hbox((named(self.name, tr("Name")), 1))
         for title, box in ((tr("Belongs to"), self.owner), (tr("Language"), self.language)):
             first.addWidget(text_label(title))
             first.addWidget(named(box, title))
         form.addRow(tr("Name"), first)
         form.addRow(tr("Procedures"), self.procedures)
-        titles = QGridLayout()
-        for at, title in enumerate((tr("Heading"), tr("Anatomy"), tr("Default text"))):
-            titles.addWidget(text_label(title, "section"), 0, at)
-            titles.setColumnMinimumWidth(at, _ANATOMY_WIDTH if at else _TITLE_WIDTH)
-        titles.setColumnStretch(2, 1)
-        area = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        labels = [
+            text_label(e, "section") for e in (tr("Heading"), tr("Anatomy"), tr("Default text"))
+        ]
+        labels[0].setFixedWidth(_TITLE_WIDTH)
+        labels[1].setFixedWidth(_ANATOMY_WIDTH)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
         area.setWidget(content := QWidget())
-        inside = QVBoxLayout(content)
-        inside.setContentsMargins(0, 0, 0, 0)
-        inside.addLayout(self._rows)
-        inside.addStretch()
+        vbox(hbox(*labels), self._rows, STRETCH, parent=content, margins=0)
         self.column.addLayout(form)
-        self.column.addLayout(titles)
         self.column.addWidget(area, 6)
         self.column.addWidget(self.preview, 5)
         self.column.addWidget(self.outcome)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.layouts import LayoutSets, change_layouts, load_layouts
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.common.reader import Reader
@@ -69,11 +70,8 @@ class LayoutsTab(SideBySide):
         self.buttons = ButtonRow()
         self._commands = self._make_commands()
         left, right = QWidget(), QWidget()
-        for side, widgets in ((left, (self.table, self.buttons)), (right, (self.preview,))):
-            column = QVBoxLayout(side)
-            column.setContentsMargins(12, 10, 12, 10)
-            for widget in widgets:
-                column.addWidget(widget)
+        vbox(self.table, self.buttons, parent=left, margins=(12, 10, 12, 10))
+        vbox(self.preview, parent=right, margins=(12, 10, 12, 10))
         self.place(left, right)
         self.setFocusProxy(self.table)
         self.table.itemSelectionChanged.connect(self._show_selection)

@@ -1,4 +1,4 @@
-"""The Templates page: the library, its suggestions and its history."""
+"""The Templates page: the library, its suggestions and its history, and the layouts."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +21,7 @@ from hrgr_app.ui.templates.controllers import EditController, FileController, Mi
 from hrgr_app.ui.templates.dialogs import AnatomyOrderDialog
 from hrgr_app.ui.templates.history_tab import HistoryTab
 from hrgr_app.ui.templates.labels import change_title
+from hrgr_app.ui.templates.layouts_tab import LayoutsTab
 from hrgr_app.ui.templates.library_tab import LibraryTab
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.templates.suggestions_tab import SuggestionsTab
@@ -31,7 +32,7 @@ _Key = QKeySequence.StandardKey
 
 
 class TemplatesView(QFrame):
-    """The Templates page's content: the library, its suggestions and its history, as tabs."""
+    """The Templates page's content: the library, suggestions, history and layouts, as tabs."""
 
     study_chosen = Signal(int)
 
@@ -58,12 +59,13 @@ class TemplatesView(QFrame):
         self.library = LibraryTab(workspace, lister, self.edits)
         self.suggestions = SuggestionsTab(workspace, lister, settings, self.edits)
         self.history = HistoryTab(workspace, lister, self.edits)
+        self.layouts = LayoutsTab(workspace, database, events, notifier, store, reader)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.status = ElidedLabel("muted")
         self.buttons = ButtonRow()
         self._stack = QStackedWidget()
         self._stack.setObjectName("templateTabs")
-        self._tab_pages = (self.library, self.suggestions, self.history)
+        self._tab_pages = (self.library, self.suggestions, self.history, self.layouts)
         self._own = self._own_commands()
         self._lay_out()
         self.tabs.currentChanged.connect(self._show_tab)
@@ -110,7 +112,7 @@ class TemplatesView(QFrame):
         ]
 
     def _lay_out(self) -> None:
-        titles = tr("Library"), tr("Suggestions"), tr("History")
+        titles = tr("Library"), tr("Suggestions"), tr("History"), tr("Layouts")
         for tab, title in zip(self._tab_pages, titles, strict=True):
             self._stack.addWidget(tab)
             self.tabs.addTab(title)
@@ -123,6 +125,7 @@ class TemplatesView(QFrame):
 
     def _show_tab(self, index: int) -> None:
         self._stack.setCurrentIndex(index)
+        self.buttons.setVisible(self._tab_pages[index] is not self.layouts)  # That has its own.
         self.setFocusProxy(self._tab_pages[index])
         self.setFocus()
         self._update_enabled()
