@@ -12,9 +12,15 @@ from datetime import date
 from functools import cache, lru_cache
 
 from hrgr_core.nlp.findings import ANATOMY, DEGREES, PLACES
-from hrgr_core.nlp.headings import LABEL
+from hrgr_core.nlp.headings import LABEL, without_idle_heading
+from hrgr_core.nlp.labeller import without_headings
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import all_languages, has_identifier, sentences_by_language
+from hrgr_core.nlp.languages import (
+    all_languages,
+    has_identifier,
+    language_of,
+    sentences_by_language,
+)
 from hrgr_core.nlp.lexicon import LEXICONS
 from hrgr_core.nlp.mentions import Mention, ParsedSentence
 from hrgr_core.nlp.normality import abnormal
@@ -186,9 +192,10 @@ class _Clause:
 def _clauses(text: str, language: Language) -> Iterator[_Clause]:
     """Yield the clauses that stand alone. "Its tip is in the stomach." joins the one before."""
     last: _Clause | None = None
+    text = without_headings(text, language_of(text, language))
     for start, end, own in sentences_by_language(text, language):
-        search, sentence = own.phrasebook.search, _without_heading(text[start:end], own)
-        parsed = own.parse(sentence)
+        sentence = without_idle_heading(text[start:end], own.lexicon.concepts)
+        search, parsed = own.phrasebook.search, own.parse(sentence)
         if not parsed.stated and any(search(k, sentence) for k in ("told", "about_the_study")):
             continue
         described = own.phrasebook.remove("advice", sentence)
@@ -207,22 +214,6 @@ def _clauses(text: str, language: Language) -> Iterator[_Clause]:
             last = _Clause(piece, own)
     if last:
         yield last
-
-
-def _without_heading(sentence: str, language: Language) -> str:
-    """Return the sentence without a heading before it, unless it needs that as its subject."""
-    heading, colon, rest = sentence.replace("：", ":").partition(":")
-    if not colon or heading[-1:].isdigit():
-        return sentence
-    named = language.parse(heading)
-    is_needed = named.stated - {"device"} or device_in(named)
-    is_needed = is_needed or any(each.concepts & _BOTH_SIDES for each in named.statements)
-    after = language.parse(rest)
-    stands_alone = after.mentions or any(each.concepts & ANATOMY for each in after.statements)
-    is_empty = not rest.strip() or language.phrasebook.search("answer", rest.strip())
-    if is_needed:
-        return sentence
-    return rest.strip() if stands_alone or subjects_of(after) else "" if is_empty else sentence
 
 
 def _cut(sentence: str, language: Language) -> list[str]:

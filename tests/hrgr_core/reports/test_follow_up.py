@@ -73,7 +73,7 @@ def problems(document, report):
         ("Large left pneumothorax. Discussed with Dr. Lee at 10:15.", "Large left pneumothorax."),
         (
             "LUNGS: Left lung mass.\nHEART: Enlarged.\nLINES AND TUBES: None.",
-            "Left lung mass. Cardiomegaly.",
+            "Left lung mass. Heart enlarged.",
         ),
         ("与2024-03-02前片比较，右侧胸腔积液较前增多。原胃管已拔除。", "右侧胸腔积液。"),
         ("右肺上叶见结节影，直径约8mm，较前无明显变化。", "右肺上叶见结节影，直径[# mm]。"),
@@ -214,7 +214,7 @@ def test_nothing_is_carried_twice_or_into_a_locked_report():
 def test_carried_and_picked_sentences_go_under_their_headings():
     document = a_document()
     titles = ("LINES AND TUBES", "LUNGS", "PLEURA")
-    document.layout = Layout("Ward", tuple(Heading.titled(each, "") for each in titles))
+    document.set_layouts(lambda _: Layout("Ward", tuple(Heading.titled(t, "") for t in titles)))
     carry_forward(document, prior("Left effusion. Right lung mass. The ETT ends in the trachea."))
     write_device(document, DEVICE_CATALOGUE["endotracheal"], None, "at_carina")
     assert document.findings.text.splitlines() == [
