@@ -38,6 +38,7 @@ from hrgr_core.translation import tr
 
 _STOPS = ".。"
 _BOTH_SIDES = frozenset({"left", "right"})
+_ZONES = {"apex": "upper", "upper": "upper", "middle": "middle", "lower": "lower", "base": "lower"}
 
 
 @dataclass(frozen=True)
@@ -211,13 +212,16 @@ class _Writer:
             return not old.parsed.excepts and bool(old.parsed.assumed_absent & new.stated)
         if _is_unnamed_device(old):
             return "device" in new.stated
-        seen = {each.finding: each.side for each in self._draft.regions} if self._draft else {}
+        regions = {each.finding: each for each in self._draft.regions} if self._draft else {}
+        places = frozenset[str]().union(*(each.concepts for each in new.statements))
+        zones = {zone for word, zone in _ZONES.items() if word in places}
         for subject in subjects_of(old.parsed):
-            side = seen.get(subject.kind)
-            sides = _BOTH_SIDES if side == "bilateral" else {side} if side else subject.sides
-            if not any(
-                each.kind == subject.kind and sides <= each.sides for each in subjects_of(new)
-            ):
+            sides, region = subject.sides, regions.get(subject.kind)
+            if region and region.side:
+                sides = _BOTH_SIDES if region.side == "bilateral" else frozenset({region.side})
+            if region and region.zone and zones and region.zone not in zones:
+                return False
+            if not any(s.kind == subject.kind and sides <= s.sides for s in subjects_of(new)):
                 return False
         return True
 

@@ -18,6 +18,7 @@ _READING_DIALOGS = (
     "about",
     "backups",
     "edit_normal",
+    "device",
     "edit_recommendations",
     "history",
 )

@@ -178,6 +178,7 @@ def test_the_models_finding_gives_way_only_to_the_same_one_and_is_not_lost_if_th
         guessing_draft(), regions=[replace(asking_draft().regions[0], finding="effusion")]
     )
     assert begun(prior("Left effusion."), draft).findings.text.count("effusion") == 2
+    assert begun(prior("Right basal effusion."), draft).findings.text.count("effusion") == 2
 
     report = prior("Right effusion.")
     document = begun(report, draft)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialogButtonBox,
@@ -56,6 +56,8 @@ class FollowUpList(QFrame):
         self.title = ElidedLabel(role="section")
         self.rows = QListWidget()
         self.rows.setObjectName("problems")
+        self.rows.setIconSize(QSize(12, 12))
+        self.rows.setStyleSheet("#problems::item { padding: 0 3px; }")
         self.rows.setAccessibleName(tr("Carried from the prior"))
         self.rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -143,7 +143,7 @@ class SigningController(QObject):
         self._quiet.start()
 
     def _arm(self) -> None:
-        if self._images.is_complete and self._priors.is_settled and not self._session.is_busy:
+        if self._images.is_complete and not (self._priors.is_loading or self._session.is_busy):
             self.is_armed = True
         else:
             self._quiet.start()

@@ -111,6 +111,8 @@ class PriorsController(QObject):
         self._is_hanging_due = True
         if case is None or case.study.id != self._state.study_id:
             return
+        if names_another_part(case.study.exam.description):
+            return
         if prior := next((p for p in self._state.of_chest if p.shares_a_view(case.images)), None):
             self.show(prior)
             comparison.current.set_enlarged(False)  # Nobody asked for a view to be hidden.
