@@ -16,7 +16,7 @@ from tests.support.chinese_site import BIG_HEART, as_drafted, chinese_report, en
 from tests.support.chinese_window import speaking_chinese
 from tests.support.curating import TemplatesDriver
 from tests.support.input_method import enter
-from tests.support.report_desk import ask_to_sign, checklist_lines, press, tick, ticked
+from tests.support.report_driver import ask_to_sign, checklist_lines, press, tick, ticked
 from tests.support.training_window import TrainingWindow
 from tests.support.window import PATIENCE_MS, select
 

@@ -18,7 +18,7 @@ from hrgr_core.reports.provenance import TYPED, Fate
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_db.records import Status
 from tests.support.drafts import fates_of
-from tests.support.report_desk import (
+from tests.support.report_driver import (
     acknowledge_all,
     answer_every_question,
     press,

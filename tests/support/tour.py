@@ -9,7 +9,7 @@ from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
 from tests.support.curating import TemplatesDriver
 from tests.support.ports import free_port
-from tests.support.report_desk import ask_to_sign, offer, press
+from tests.support.report_driver import ask_to_sign, offer, press
 
 _READING_DIALOGS = (
     "settings",

@@ -7,7 +7,7 @@ from hrgr_app.ui.common.theme import apply_theme
 from tests.support import scripted_model
 from tests.support.drafts import guessing_draft
 from tests.support.images import phantom, write_dicom
-from tests.support.report_desk import offer
+from tests.support.report_driver import offer
 from tests.support.window import WindowDriver
 
 

@@ -14,7 +14,7 @@ from hrgr_core.reports.provenance import SourcedText
 from tests.support import viewer
 from tests.support.curating import TemplatesDriver
 from tests.support.input_method import compose, enter
-from tests.support.report_desk import press, ticked
+from tests.support.report_driver import press, ticked
 from tests.support.tour import TOURS
 from tests.support.window import PATIENCE_MS
 

@@ -1,7 +1,7 @@
 from hrgr_app.ui.reading.writing import NormalReportDialog
 from hrgr_core.reports.provenance import SourcedText
 from tests.support.input_method import enter
-from tests.support.report_desk import press
+from tests.support.report_driver import press
 
 
 def test_a_finding_takes_only_its_own_clause_out_of_a_chained_normal_report(gui):

@@ -9,7 +9,7 @@ from hrgr_core.reports.provenance import Fate, Origin, SourcedText
 from hrgr_core.templates.library import Template, TemplateLibrary
 from tests.support.drafts import draft_of, fates_of, guessing_draft
 from tests.support.editing import load_findings
-from tests.support.report_desk import press, write
+from tests.support.report_driver import press, write
 
 
 def send_key(editor, key, text, *, is_held=False):

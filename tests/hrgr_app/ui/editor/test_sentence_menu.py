@@ -6,7 +6,7 @@ from hrgr_core.reports.document import State
 from hrgr_core.reports.provenance import SourcedText, retained_sentences
 from tests.support.drafts import guessing_draft
 from tests.support.editing import load_findings
-from tests.support.report_desk import lit, write
+from tests.support.report_driver import lit, write
 from tests.support.window import select
 
 

@@ -7,7 +7,7 @@ from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.ui.editor.checklist import Checklist, ChecklistItem
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.editing import LibraryEditor
-from tests.support.report_desk import (
+from tests.support.report_driver import (
     ask_to_sign,
     checklist_lines,
     click_finding,

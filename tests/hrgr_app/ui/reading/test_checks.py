@@ -8,7 +8,7 @@ from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReportDialog
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import NormalReport
 from tests.support.drafts import draft_of
-from tests.support.report_desk import acknowledge_all, ask_to_sign, lit, offer, press, tick, write
+from tests.support.report_driver import acknowledge_all, ask_to_sign, lit, offer, press, tick, write
 from tests.support.window import select
 
 MY_NORMAL = NormalReport("Heart size is normal.\nNo effusion. No pneumothorax.", "Normal chest.")

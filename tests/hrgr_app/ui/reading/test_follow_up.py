@@ -11,7 +11,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Identity
-from tests.support.report_desk import ask_to_sign, offer, press
+from tests.support.report_driver import ask_to_sign, offer, press
 
 DEVICES = (
     "The endotracheal tube ends 4 cm above the carina. An enteric tube ends in the stomach. "

@@ -12,7 +12,7 @@ from hrgr_app.services.users import choose_user
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_db.records import Status
 from tests.support.drafts import a_draft
-from tests.support.report_desk import lit, offer, press, write
+from tests.support.report_driver import lit, offer, press, write
 from tests.support.window import select
 
 

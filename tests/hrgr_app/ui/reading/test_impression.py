@@ -9,7 +9,7 @@ from hrgr_app.ui.reading.impression import RecommendationsDialog
 from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.reports.recommendations import Recommendation
 from tests.support.drafts import asking_draft, draft_of
-from tests.support.report_desk import ask_to_sign, offer, press, write
+from tests.support.report_driver import ask_to_sign, offer, press, write
 
 NORMAL = "No acute cardiopulmonary abnormality."
 NORMAL_DRAFT = draft_of("heart", "clear", "no-fluid", "no-air")

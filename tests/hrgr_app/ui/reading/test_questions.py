@@ -15,7 +15,7 @@ from hrgr_core.nlp.languages import language
 from hrgr_core.reports.report import NormalReport
 from tests.support.drafts import asking_draft
 from tests.support.editing import enter_with_input_method, paste
-from tests.support.report_desk import ask_to_sign, offer, press, tick, ticked, write
+from tests.support.report_driver import ask_to_sign, offer, press, tick, ticked, write
 from tests.support.window import select
 
 BEFORE, AFTER = "The heart is normal in size. The lungs are clear.", "No rib fracture."

@@ -13,7 +13,7 @@ from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
 from hrgr_db.worklist import StatusFilter, WorklistQuery
 from tests.support.drafts import a_draft
-from tests.support.report_desk import ask_to_sign, lit, offer, press, write
+from tests.support.report_driver import ask_to_sign, lit, offer, press, write
 from tests.support.window import select
 
 

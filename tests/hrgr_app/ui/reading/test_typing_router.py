@@ -14,7 +14,7 @@ from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.editor.checklist import ChecklistItem
 from hrgr_db.records import Status
 from tests.support.editing import enter_with_input_method
-from tests.support.report_desk import ask_to_sign, press, tick, ticked, write
+from tests.support.report_driver import ask_to_sign, press, tick, ticked, write
 from tests.support.window import select
 
 PROSE = " Rib shadows overlap; fine, 1.5 x wider."
