@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
+from hrgr_app.services.backup import copy_workspace
 from hrgr_app.services.export.release import (
     DisplayedReport,
     ExportFormat,
@@ -17,8 +18,11 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.integrity import check_workspace
 from hrgr_app.services.pacs.outbox import end_sending_delay, has_due_entry
 from hrgr_app.services.reading import open_case, reopen_report, save_addendum, sign_report
+from hrgr_app.services.restore import restore_workspace
+from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.templates import TemplateMiner
 from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.interop.outgoing_report import ResultStatus
@@ -231,3 +235,22 @@ def test_the_check_finds_a_reopening_that_nobody_made(workspace, study):
         assert audit.verify(tx).problems == (
             "A reopening of study 1.2.1 is not in the audit trail.",
         )
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_restored_backup_and_a_server_have_both_reports(
+    workspace, study, sign, reader, cluster, tmp_path
+):
+    reopen_report(workspace, study, reader)
+    sign(study, SECOND)
+    copy_workspace(workspace, tmp_path / "copy")
+    assert restore_workspace(tmp_path / "copy", tmp_path / "restored").signed_reports == 1
+    (tmp_path / "share").mkdir()
+    with Workspace(tmp_path / "restored") as restored:
+        with pytest.raises(CannotReopenError, match="restored"):
+            reopen_report(restored, study, reader)
+        move_to_server(restored, cluster.empty_database(), tmp_path / "share", lambda _: None)
+    with Workspace(tmp_path / "restored") as moved:
+        steps = [each.parts["findings"] for each in report_history(moved, study)]
+    assert steps == [FIRST, FIRST, SECOND]
+    assert not check_workspace(tmp_path / "restored").faults

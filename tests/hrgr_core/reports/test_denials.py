@@ -6,6 +6,7 @@ from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.reports.denials import DenialRemover
 from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit
+from hrgr_core.reports.layouts import stock_layouts
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report, Section, StoredDraft
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
@@ -89,3 +90,11 @@ def test_a_denial_that_was_brought_back_stays_even_after_loading():
     assert reader.type(" Rotated.").startswith("No pneumothorax.")
     document.load(document.report(), document.draft)
     assert reader.type(" Supine.").startswith("No pneumothorax.")
+
+
+def test_under_headings_only_the_denial_goes():
+    reader = Reader("No pneumothorax or pleural effusion.")
+    reader.document.set_layouts(lambda own: stock_layouts(own)[1])
+    text = reader.document.findings.text
+    typed = reader.type(AIR, at=text.index("effusion.") + len("effusion."))
+    assert typed == text.replace(" There is no pneumothorax.", AIR) != text

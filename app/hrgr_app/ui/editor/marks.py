@@ -1,7 +1,7 @@
 """The marks on a report's templates and on what needs action, and the legend below them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -23,6 +23,7 @@ from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ElidedLabel, plain_tooltip
 from hrgr_app.ui.editor import editor
 from hrgr_core.drafts import Source
+from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.provenance import (
     Drafts,
@@ -75,6 +76,7 @@ def marked_ranges(
         left = retained_sentences(drafts, text)
         marked = ((span, _marks(span.origin, left.get(span.origin))) for span in text.spans)
         ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
+        ranges += _unassessed_templates(drafts, text)
     carried = (span for span in text.spans if span.origin.is_unconfirmed)
     ranges += [MarkedRange(span.start, span.end, (Mark.CARRIED,)) for span in carried]
     ranges += [MarkedRange(start, end, (Mark.CONTRADICTED,)) for start, end in contradicted]
@@ -255,6 +257,17 @@ def _marks(origin: Origin, retained: RetainedSentence | None) -> tuple[Mark, ...
     is_template = origin.template is not None and origin.source is not Source.USER
     is_kept = origin.sentence is None or (retained is not None and retained.fate is Fate.KEPT)
     return (Mark.TEMPLATE,) if is_template and is_kept else ()
+
+
+def _unassessed_templates(drafts: Drafts, text: SourcedText) -> Iterator[MarkedRange]:
+    """Mark the unassessed denials that the library supplied, as for the rest of a drafted one."""
+    unassessed = {finding for draft in drafts.values() for finding in draft.not_assessed}
+    for span in text.spans:
+        origin, wording = span.origin, text.text[span.start : span.end]
+        if origin.source is Source.TEMPLATE and origin.template and origin.sentence is None:
+            parsed = language_of(wording).parse(wording)
+            if parsed.is_normal and parsed.assumed_absent & unassessed:
+                yield MarkedRange(span.start, span.end, (Mark.NOT_ASSESSED,))
 
 
 def _buckets(start: int, end: int) -> range:

@@ -150,9 +150,22 @@ def paint_corners(painter: QPainter, state: ViewState, text: CornerText) -> None
         _present(_joined(*lines)) if state.margin else lines
         for lines in (text.patient(), text.study(), text.display())
     )
-    _paint_text_lines(painter, area, area.top(), patient, right=False)
-    _paint_text_lines(painter, area, area.top(), study, right=True)
-    _paint_text_lines(painter, area, area.bottom() - line * len(display), display, right=False)
+    longest = min(area.width() / (5 if state.margin else 2.5), _MAX_SCALE_BAR)
+    bar = scale_bar(state.transform, state.image.header.pixel_spacing, longest)
+    beside, above = (bar.length + _MARGIN, 0) if state.margin else (0, _MARGIN)
+    half, scale = area.width() / 2, text.scale(bar)
+    share = half
+    if state.margin:  # Who the patient is goes before the study's description.
+        share = min(
+            max(metrics.horizontalAdvance("".join(patient)) + _MARGIN, half / 2), 1.4 * half
+        )
+    _paint_text_lines(painter, area.adjusted(0, 0, share - 2 * half, 0), area.top(), patient)
+    _paint_text_lines(painter, area.adjusted(share, 0, 0, 0), area.top(), study, right=True)
+    label = area.adjusted(half - beside, 0, -beside, -above)
+    _paint_text_lines(painter, label, label.bottom() - line, [scale], right=True)
+    taken = min(metrics.horizontalAdvance(scale), half) + beside + _MARGIN if state.margin else half
+    rest = area.adjusted(0, 0, -taken, 0)
+    _paint_text_lines(painter, rest, area.bottom() - line * len(display), display)
 
     for letters, is_right in zip(state.side_letters(), (False, True), strict=True):
         if letters:
@@ -160,11 +173,6 @@ def paint_corners(painter: QPainter, state: ViewState, text: CornerText) -> None
                 painter, area, area.center().y() - line / 2, [letters], right=is_right
             )
 
-    longest = min(area.width() / (5 if state.margin else 2.5), _MAX_SCALE_BAR)
-    bar = scale_bar(state.transform, state.image.header.pixel_spacing, longest)
-    beside, above = (bar.length + _MARGIN, 0) if state.margin else (0, _MARGIN)
-    label = area.translated(-beside, -above)
-    _paint_text_lines(painter, label, label.bottom() - line, [text.scale(bar)], right=True)
     left, right, y = area.right() - bar.length, area.right(), area.bottom()
     bar_lines = [
         QLineF(left, y, right, y),
@@ -363,11 +371,11 @@ def _joined(*parts: str) -> str:
 
 
 def _paint_text_lines(
-    painter: QPainter, area: QRectF, top: float, lines: list[str], *, right: bool
+    painter: QPainter, area: QRectF, top: float, lines: list[str], *, right: bool = False
 ) -> None:
     metrics = QFontMetricsF(painter.font())
     for index, line in enumerate(lines):
-        words = metrics.elidedText(line, Qt.TextElideMode.ElideRight, area.width() / 2 - 2)
+        words = metrics.elidedText(line, Qt.TextElideMode.ElideRight, area.width() - 2)
         x = area.right() - metrics.horizontalAdvance(words) if right else area.left()
         start = QPointF(round(x), round(top + index * metrics.height() + metrics.ascent()))
         # A shade behind the words keeps them legible over bone.

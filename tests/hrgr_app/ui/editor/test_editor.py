@@ -10,7 +10,7 @@ from hrgr_app.ui.editor.marks import Mark, mark_format, marked_ranges
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
 from hrgr_core.reports.report import StoredDraft
-from tests.support.drafts import a_document, a_draft
+from tests.support.drafts import a_document, a_draft, draft_of
 from tests.support.editing import enter_with_input_method, load_findings, paste
 from tests.support.window import select
 
@@ -150,6 +150,11 @@ def test_a_sentence_that_lost_a_word_no_longer_looks_like_the_models(qtbot, edit
     select(editor, "normal ")
     qtbot.keyClick(editor, Qt.Key.Key_Backspace)
     assert marks() == [(Mark.NOT_ASSESSED,)]
+
+
+def test_the_rest_of_an_unassessed_denial_is_still_marked_as_that():
+    rest = SourcedText.from_pieces([("No pneumothorax.", Origin(Source.TEMPLATE, "no-air"))])
+    assert marked_ranges({None: draft_of("neither")}, rest)[-1].marks == (Mark.NOT_ASSESSED,)
 
 
 def test_no_two_marks_differ_by_colour_alone():
