@@ -14,6 +14,12 @@ from tests.support.window import select
 MY_NORMAL = NormalReport("Heart size is normal.\nNo effusion. No pneumothorax.", "Normal chest.")
 
 
+def contradict(gui, text):
+    """Type a finding, and bring back the drafted denial that it takes out."""
+    gui.type(text)
+    gui.form.findings.undo()
+
+
 def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_gui, workspace):
     gui, findings = effusion_gui, effusion_gui.form.findings
     assert ask_to_sign(gui) == ["unfilled_field"]
@@ -22,7 +28,8 @@ def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_gui, w
     press("Return", "Return")
     assert "a right pleural effusion" in gui.findings
 
-    gui.type(" Cardiomegaly. The scar is unchanged. Her ribs are intact.")
+    contradict(gui, " Cardiomegaly.")
+    gui.type(" The scar is unchanged. Her ribs are intact.")
     gui.type("Left pleural effusion. Small pneumoperitoneum.", gui.form.impression)
     kinds = ask_to_sign(gui)
     pointed = {}
@@ -61,7 +68,7 @@ def test_a_normal_study_takes_an_impression_and_the_signing_key(gui, workspace):
 
 
 def test_each_problem_is_acknowledged_by_itself_and_recorded(gui, workspace):
-    gui.type(" Large left pneumothorax.")
+    contradict(gui, " Large left pneumothorax.")
     assert ask_to_sign(gui) == ["contradiction", "critical_not_communicated"]
     press("Shift+Return", "Up", "Shift+Return")
     assert not gui.session.is_busy
@@ -214,7 +221,7 @@ def test_importing_a_lost_view_again_puts_it_up(add_study, open_gui, workspace, 
 
 def test_a_new_question_lights_up_nothing_for_the_last_ones_problems(gui):
     drafted = gui.findings
-    gui.type(" The scar is unchanged. Cardiomegaly.")
+    contradict(gui, " The scar is unchanged. Cardiomegaly.")
     assert len(ask_to_sign(gui)) == 2
     press("Escape")
     gui.form.findings.replace(len(drafted), len(gui.findings), SourcedText.typed(" No mass."))

@@ -129,7 +129,7 @@ def test_backspace_takes_a_question_whole_and_one_undo_brings_it_back(gui):
     assert gui.findings == DRAFTED
 
 
-@pytest.mark.parametrize("prose", ["1 cm nodule.", "yes, 2 ribs.", "no other finding."])
+@pytest.mark.parametrize("prose", ["1 cm marker.", "yes, 2 ribs.", "no other finding."])
 def test_dictation_onto_a_question_is_text_and_answers_nothing(gui, prose):
     press("Tab", "Return")
     write(prose)
