@@ -3,7 +3,6 @@
 from hrgr_app.services.importing.receiving import receive_instance
 from tests.support.deliveries import write_outside_report, zip_folder
 from tests.support.images import item, phantom, write_dicom
-from tests.support.viewer import press
 
 OLD = {"StudyInstanceUID": "1.2.1", "StudyDate": "20230105"}
 
@@ -18,7 +17,6 @@ def test_a_priors_outside_report_says_what_it_is(open_gui, workspace, tmp_path):
     gui.wait_for_draft()
     gui.wait_for_database()
     viewer_panel = gui.reading.viewer.panel
-    press(viewer_panel, "Shift+P")
     shown = viewer_panel.comparison.report.toPlainText
     gui.wait(shown)
     assert shown().startswith("OUTSIDE REPORT, NOT VERIFIED · 2023-01-05")

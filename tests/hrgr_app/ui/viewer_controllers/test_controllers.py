@@ -13,6 +13,7 @@ from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_app.ui.viewer_controllers.assembly import IS_DETACHED
+from hrgr_app.ui.viewer_controllers.priors import HANG_PRIOR
 from hrgr_core.imaging.views import View
 from hrgr_core.reports.report import Report
 from tests.support.viewer import click, drag, hold, let_go, press
@@ -39,6 +40,8 @@ def gui(add_study, open_gui, workspace):
     )
     opened = open_gui("assess_all")
     opened.viewer_panel = opened.reading.viewer.panel
+    opened.window.jobs.settings.set(HANG_PRIOR, False)  # These tests ask for a prior by key.
+    go_to(opened, 2)
     go_to(opened, 1)
     return opened
 
@@ -251,6 +254,15 @@ def test_after_signing_annotations_are_locked_and_new_ones_temporary(gui):
     drag(canvas_of(gui.viewer_panel.grid), (20, 70), (60, 70))
     assert (len(gui.viewer_panel.grid.annotations.by_uid), len(stored(gui, 1))) == (2, 1)
     assert gui.findings == signed
+
+
+def test_a_prior_that_opens_by_itself_hides_none_of_the_current_views(gui):
+    gui.window.jobs.settings.set(HANG_PRIOR, True)
+    go_to(gui, 2)
+    go_to(gui, 1)
+    comparison = gui.viewer_panel.comparison
+    gui.wait(lambda: comparison.prior.viewports)
+    assert [viewport.isVisible() for viewport in comparison.current.viewports] == [True, True]
 
 
 def test_a_prior_opens_marked_with_its_report_and_keeps_step(gui):

@@ -174,8 +174,6 @@ def test_a_film_that_the_model_turned_stands_upright_as_a_prior_too(gui):
     assert frontal(gui).badges() == ["Rotated upright (model)"]
     go_to(gui, 3)
     assert frontal(gui).state.orientation == Orientation()
-    gui.wait(lambda: gui.viewer_panel.can_perform("compare"))
-    press(gui.viewer_panel, "Shift+P")
     prior = gui.viewer_panel.comparison.prior
     gui.wait(lambda: prior.viewports and prior.active.canvas.state.upright == Orientation(1))
     assert prior.active.canvas.state.orientation == Orientation(1)
