@@ -15,6 +15,7 @@ from hrgr_core.reports.contradictions import contradictions
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.omissions import (
+    empty_headings,
     empty_impression,
     left_out_of_impression,
     unanswered_indication,
@@ -113,6 +114,7 @@ def proofread(text: str, language: Language, *, sex: str = "", prior: str = "") 
         last = _split_sections(prior, language_of(prior, language))
         report = PriorReport(0, date.min, last[Section.FINDINGS], last.get(Section.IMPRESSION, ""))
         problems += unanswered_prior(report, None, parse_sections(sections, language), 0, language)
+    problems += empty_headings(findings)
     if Section.IMPRESSION in sections:
         problems += empty_impression(sections)
     sections[_WHOLE_TEXT] = text

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
 from hrgr_core.nlp.findings import FINDINGS, NORMAL_QUALITIES, SIDES, findings_named
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import Mention
@@ -42,6 +43,15 @@ def empty_impression(sections: Mapping[str, str]) -> Iterator[Problem]:
     if sections.get(Section.FINDINGS, "").strip() and not any(map(str.isalpha, impression)):
         message = tr("The impression is empty.")
         yield Problem(ProblemKind.EMPTY_IMPRESSION, Section.IMPRESSION, 0, len(impression), message)
+
+
+def empty_headings(findings: str) -> Iterator[Problem]:
+    """Yield a problem at each heading of the findings that has nothing under it."""
+    for part in headed_parts(findings):
+        if part.is_empty:
+            message = tr("Nothing is written under “{}”.").format(part.title)
+            place = Section.FINDINGS, part.start, part.body_start
+            yield Problem(ProblemKind.EMPTY_HEADING, *place, message)
 
 
 def left_out_of_impression(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:

@@ -22,6 +22,7 @@ class ProblemKind(StrEnum):
     CRITICAL_NOT_COMMUNICATED = "critical_not_communicated"
     OMISSION = "omission"
     UNANSWERED = "unanswered"
+    EMPTY_HEADING = "empty_heading"
     EMPTY_IMPRESSION = "empty_impression"
     LIKELY_DENIED = "likely_denied"
     SEX = "sex"

@@ -18,7 +18,7 @@ from hrgr_core.reports.checks import check_report, unfilled_fields
 from hrgr_core.reports.editing import sentences_of, stated_in
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
-from hrgr_core.reports.omissions import empty_impression, unanswered_prior
+from hrgr_core.reports.omissions import empty_headings, empty_impression, unanswered_prior
 from hrgr_core.reports.prior_findings import PriorReport
 from hrgr_core.reports.problems import Problem, ProblemKind, parse_sections
 from hrgr_core.reports.provenance import SourcedText
@@ -74,6 +74,7 @@ def report_problems(
         problems += _outdated_impression(report, language)
     sentences = parse_sections(sections, language)
     problems += annotation_errors(sentences, study.annotated_sides)
+    problems += empty_headings(report.findings.text)  # With its questions, which fill a heading.
     if study.priors:
         end = len(report.findings.text)
         problems += unanswered_prior(study.priors[0], study.performed_on, sentences, end, language)

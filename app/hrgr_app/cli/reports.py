@@ -54,6 +54,7 @@ _MAX_FILE_BYTES = 2**20
 _SHORT_KINDS = {
     "unfilled_field": "field",
     "critical_not_communicated": "critical",
+    "empty_heading": "omission",
     "empty_impression": "omission",
 }
 _OF_THE_MODEL = "model"

@@ -22,6 +22,7 @@ _PROBLEMS = {
     "critical_not_communicated": mark("A critical finding, with no record of who was told"),
     "omission": mark("A finding that the impression leaves out"),
     "unanswered": mark("A question or a prior's finding left unanswered"),
+    "empty_heading": mark("An empty heading"),
     "empty_impression": mark("An empty impression"),
     "likely_denied": mark("A denial of what the model finds likely"),
     "sex": mark("A word that does not fit the patient's sex"),

@@ -54,6 +54,11 @@ def test_an_empty_impression(impression, count):
     assert len(problems("empty_impression", CLEAR, impression)) == count
 
 
+def test_an_empty_heading():
+    (problem,) = problems("empty_heading", "LUNGS:\nClear.\nPLEURA:\nBONES: None.")
+    assert problem.message == "Nothing is written under “PLEURA”."
+
+
 @pytest.mark.parametrize(
     ("indication", "findings", "asked", "answer"),
     [
