@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.services.reading import open_case, record_draft
+from hrgr_core.reports.provenance import SourcedText
 
 
 def offer(workspace, draft, study_id=1):
@@ -48,6 +49,11 @@ def ticked(gui):
 def checklist_lines(gui):
     checklist = gui.panel.checklist
     return [checklist.item(row).text() for row in range(checklist.count())]
+
+
+def give_impression(gui):
+    """For a test of something else, an impression that raises no problem of its own."""
+    gui.form.impression.replace(0, 0, SourcedText.typed("See above."))
 
 
 def ask_to_sign(gui, key="Ctrl+Return"):

@@ -8,7 +8,16 @@ from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReportDialog
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import NormalReport
 from tests.support.drafts import draft_of
-from tests.support.report_driver import acknowledge_all, ask_to_sign, lit, offer, press, tick, write
+from tests.support.report_driver import (
+    acknowledge_all,
+    ask_to_sign,
+    give_impression,
+    lit,
+    offer,
+    press,
+    tick,
+    write,
+)
 from tests.support.window import select
 
 MY_NORMAL = NormalReport("Heart size is normal.\nNo effusion. No pneumothorax.", "Normal chest.")
@@ -68,6 +77,7 @@ def test_a_normal_study_takes_an_impression_and_the_signing_key(gui, workspace):
 
 
 def test_each_problem_is_acknowledged_by_itself_and_recorded(gui, workspace):
+    give_impression(gui)
     contradict(gui, " Large left pneumothorax.")
     assert ask_to_sign(gui) == ["contradiction", "critical_not_communicated"]
     press("Shift+Return", "Up", "Shift+Return")
@@ -138,13 +148,17 @@ def test_the_impression_key_keeps_own_words_and_its_outdated_result_is_caught(ef
     assert ask_to_sign(gui) == ["omission", "contradiction"]
     assert "findings have changed" in gui.panel.confirmation.problems[1].message
     press("Return", "Ctrl+I")
-    suggested, own = impression.toPlainText().lower().split("\n")
-    assert (suggested.count("effusion"), suggested.count("nodule"), own) == (1, 1, "follow up.")
+    assert impression.toPlainText().lower().split("\n") == [
+        "1. left pleural effusion.",
+        "2. right lung nodule.",
+        "follow up.",
+    ]
     gui.sign()
 
 
 def test_a_likely_finding_that_arrives_during_the_question_is_raised(effusion_gui, monkeypatch):
     gui = effusion_gui
+    give_impression(gui)
     select(gui.form.findings, "a [right|left|bilateral]")
     write("no")
     gui.type(" The scar is unchanged.")
@@ -161,7 +175,7 @@ def test_a_likely_finding_that_arrives_during_the_question_is_raised(effusion_gu
 
 def test_an_outdated_impression_is_caught_after_the_study_was_left(gui):
     press("Ctrl+I")
-    gui.type(" There is a calcified granuloma.")
+    gui.type(" There is mild atelectasis.")
     for study_id in (2, 1):
         gui.session.open(study_id)
         gui.wait_for_study(study_id)
@@ -197,6 +211,7 @@ def test_a_stored_draft_is_not_signed_as_if_its_views_were_seen(
     gui = open_gui()
     gui.wait_for_draft()
     assert "A view is missing" in gui.notices()
+    give_impression(gui)
     assert ask_to_sign(gui) == [kind]
     press("Shift+Return")
     assert gui.session.is_busy == (lost == 1)
@@ -222,7 +237,7 @@ def test_importing_a_lost_view_again_puts_it_up(add_study, open_gui, workspace, 
 def test_a_new_question_lights_up_nothing_for_the_last_ones_problems(gui):
     drafted = gui.findings
     contradict(gui, " The scar is unchanged. Cardiomegaly.")
-    assert len(ask_to_sign(gui)) == 2
+    assert ask_to_sign(gui)[-2:] == ["no_prior", "empty_impression"]
     press("Escape")
     gui.form.findings.replace(len(drafted), len(gui.findings), SourcedText.typed(" No mass."))
     gui.type("[ ]", gui.form.impression)

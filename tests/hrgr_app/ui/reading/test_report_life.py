@@ -13,7 +13,7 @@ from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
 from hrgr_db.worklist import StatusFilter, WorklistQuery
 from tests.support.drafts import a_draft
-from tests.support.report_driver import ask_to_sign, lit, offer, press, write
+from tests.support.report_driver import ask_to_sign, give_impression, lit, offer, press, write
 from tests.support.window import select
 
 
@@ -24,6 +24,7 @@ def reopen(gui, study_id):
 
 
 def mark_preliminary(gui):
+    give_impression(gui)
     gui.wait(lambda: gui.reading.signing.is_armed)
     press("Ctrl+Shift+Return")
 

@@ -3,6 +3,7 @@ from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.services.reading import open_case
+from tests.support.report_driver import give_impression
 from tests.support.window import select
 
 
@@ -49,6 +50,7 @@ def test_only_a_fresh_key_acknowledges_a_problem(gui, workspace):
 
 
 def test_an_edit_withdraws_the_problems(gui, qtbot, workspace):
+    give_impression(gui)
     gui.type(" The scar is unchanged.")
     ask_to_sign(gui)
     select(gui.form.findings, " The scar is unchanged.")
@@ -64,6 +66,7 @@ def test_a_repeated_key_signs_one_study(add_study, open_gui, workspace):
     add_study(2)
     gui = open_gui("assess_all")
     gui.wait_for_draft()
+    give_impression(gui)
     gui.wait(lambda: gui.reading.signing.is_armed)
 
     def hammer():
@@ -97,6 +100,7 @@ def test_text_that_is_being_composed_is_signed_too(gui, workspace):
 
 
 def test_a_view_that_arrived_unseen_stops_the_signature(gui, add_study, workspace):
+    give_impression(gui)
     gui.wait(lambda: gui.reading.signing.is_armed)
     add_study(1, seed=1, ViewPosition="LL")
     gui.press_sign()
