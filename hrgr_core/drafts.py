@@ -165,8 +165,9 @@ class Draft:
 
     @property
     def undeniable(self) -> frozenset[str]:
-        """Return the findings that no default text may deny."""
-        return frozenset((*self.open, *self.likely, *self.suspected))
+        """Return the findings that no default text may deny. A bedside film often has a device."""
+        is_bedside = any(each.kind is WarningKind.AP_OR_PORTABLE for each in self.warnings)
+        return frozenset((*self.open, *self.likely, *self.suspected, *["device"] * is_bedside))
 
     @property
     def open(self) -> tuple[str, ...]:

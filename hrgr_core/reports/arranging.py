@@ -204,6 +204,7 @@ def unassessed_in_default(sentence: Sentence, drafts: Drafts) -> tuple[str, ...]
         return ()
     used = [draft for draft in drafts.values() if not draft.declined]
     assessed = {f for draft in used for f in draft.probabilities if f not in draft.not_assessed}
+    assessed.discard("device")  # A model misses too many lines and tubes to rule them out.
     return tuple(f for f in FINDINGS if f in sentence.parsed.assumed_absent - assessed)
 
 

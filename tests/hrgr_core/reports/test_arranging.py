@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrgr_core.drafts import Draft, DraftSentence, Source
+from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, Source, WarningKind
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.languages import language
@@ -101,6 +101,11 @@ def test_default_text_does_not_deny_what_the_model_doubts(doubt):
     document = drafted(draft_of("clear", **{doubt: ("cardiomegaly", "fracture")}))
     assert "heart" not in under(document)["HEART AND MEDIASTINUM"]
     assert under(document)["BONES"] == "[…]"
+
+
+def test_default_text_does_not_deny_lines_and_tubes_on_a_bedside_film():
+    draft = replace(NORMAL, warnings=(DraftWarning(WarningKind.AP_OR_PORTABLE, "Portable."),))
+    assert under(drafted(draft))["LINES AND TUBES"] == "[…]"
 
 
 def test_a_bare_normal_goes_beside_any_finding_or_question():

@@ -23,7 +23,10 @@ from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ElidedLabel, plain_tooltip
 from hrgr_app.ui.editor import editor
 from hrgr_core.drafts import Source
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.reports.arranging import unassessed_in_default
+from hrgr_core.reports.editing import sentences_of
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.provenance import (
     Drafts,
@@ -41,7 +44,10 @@ YES_KEY, NO_KEY, LEAVE_OUT_KEY = "F7", "F8", "Shift+F8"
 
 
 class Mark(Enum):
-    """A style of text. All but `TEMPLATE` call for action, and no two differ by colour alone."""
+    """A style of text. No two differ by colour alone.
+
+    All but `TEMPLATE` and `HEADING` call for action.
+    """
 
     TEMPLATE = auto()
     """A template's sentence that the model offered, as long as nobody has edited it."""
@@ -55,6 +61,7 @@ class Mark(Enum):
     QUESTION = auto()
     CARRIED = auto()
     """A sentence from a prior's report that is still to be confirmed."""
+    HEADING = auto()
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,11 @@ def marked_ranges(
         marked = ((span, _marks(span.origin, left.get(span.origin))) for span in text.spans)
         ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
         ranges += _unassessed_templates(drafts, text)
+    if any(span.origin.from_layout for span in text.spans):
+        sentences = sentences_of(text, language_of(text.text))
+        unassessed = (each for each in sentences if unassessed_in_default(each, drafts))
+        ranges += [MarkedRange(each.start, each.end, (Mark.NOT_ASSESSED,)) for each in unassessed]
+    ranges += [MarkedRange(p.start, p.body_start, (Mark.HEADING,)) for p in headed_parts(text.text)]
     carried = (span for span in text.spans if span.origin.is_unconfirmed)
     ranges += [MarkedRange(span.start, span.end, (Mark.CARRIED,)) for span in carried]
     ranges += [MarkedRange(start, end, (Mark.CONTRADICTED,)) for start, end in contradicted]
@@ -114,7 +126,7 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setFontWeight(QFont.Weight.Medium)
                 text_format.setBackground(colour("warning_band").lighter(150))
                 text_format.setForeground(colour("unassessed_text"))
-            case Mark.GUESS:
+            case Mark.GUESS | Mark.HEADING:
                 text_format.setFontWeight(QFont.Weight.Bold)
             case Mark.QUESTION:
                 text_format.setFontWeight(QFont.Weight.DemiBold)

@@ -22,6 +22,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Draft
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.reports.arranging import unassessed_in_default
 from hrgr_core.reports.denials import DenialRemover
 from hrgr_core.reports.document import Aspect, Change
 from hrgr_core.reports.editing import Sentence
@@ -348,12 +349,13 @@ class FindingsInFocus(QObject):
 
     def _tooltip(self, point: QPoint) -> str:
         sentence, document = self._form.sentence_at(point), self._form.document
-        retained = retained_sentences(document.drafts, document.findings)
-        if not (
-            sentence and sentence.origin in retained and retained[sentence.origin].not_assessed
-        ):
+        if sentence is None:
             return ""
-        names = findings_in_words(retained[sentence.origin].not_assessed)
+        retained = retained_sentences(document.drafts, document.findings).get(sentence.origin)
+        in_default = unassessed_in_default(sentence, document.drafts)
+        if not (not_assessed := retained.not_assessed if retained else in_default):
+            return ""
+        names = findings_in_words(not_assessed)
         return plain_tooltip(tr("The model cannot assess {}. Check this yourself.").format(names))
 
 
