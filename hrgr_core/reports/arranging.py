@@ -26,7 +26,7 @@ from hrgr_core.reports.placement import (
 from hrgr_core.reports.provenance import DEFAULT_TEXT, STRUCTURE, Drafts, Origin, SourcedText
 from hrgr_core.reports.questions import draft_with_questions, is_finished
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.templates.wordings import with_fields_masked
+from hrgr_core.templates.wordings import FIELD, with_fields_masked
 
 DraftLines = list[tuple[str, list[DraftSentence]]]
 """For each line of a draft, its heading with the colon, and its sentences."""
@@ -262,7 +262,7 @@ def _standing(
     for whole in _default_sentences(heading, _sentences(heading.default, language), language):
         if _not_overruled([whole], heading, abnormal, still_open):
             found.append(whole)
-        elif len(units := language.units(whole.text)) > 1:
+        elif len(units := language.units(whole.text)) > 1 and not FIELD.search(whole.text):
             links = _default_sentences(heading, map(language.normalise, units), language)
             found += _not_overruled(links, heading, abnormal, still_open)
     return found

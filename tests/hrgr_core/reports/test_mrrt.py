@@ -6,8 +6,12 @@ import pytest
 
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.languages import all_languages
+from hrgr_core.reports.arranging import arranged
+from hrgr_core.reports.editing import sentences_of
 from hrgr_core.reports.layout_files import load_layout_file, write_layout_file
 from hrgr_core.reports.layouts import Heading, Layout, stock_layouts
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.templates.library import TemplateLibrary
 
 HEAD = """<!DOCTYPE html><html><head><meta charset="UTF-8"><title>Other</title>
 <meta content="Ward film" name="dcterms.title"/><meta content="en" name="dcterms.language"/>
@@ -154,3 +158,18 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, text, cause):
     (path := tmp_path / "a.html").write_text(text)
     with pytest.raises(FileError, match=rf"a\.html.*{cause}"):
         load_layout_file(path)
+
+
+def test_a_draft_follows_a_template_and_never_cuts_a_field_in_two(load):
+    lines = (
+        f"<p>Heart: {select('The heart is normal in size.', 'There is cardiomegaly.')}</p>"
+        f"<p>Pleura: {select('', 'No effusion. No pneumothorax.', 'An effusion. No mass.')}</p>"
+        '<p>Bones: <input value="No fracture."></p>'
+    )
+    layout, english = load(section("Findings", lines)).layout, all_languages()[0]
+    stated = sentences_of(SourcedText.typed("The heart is enlarged. A left pneumothorax."), english)
+    assert arranged(stated, TemplateLibrary((), english), layout).text.split("\n") == [
+        "Heart: The heart is enlarged.",
+        "Pleura: A left pneumothorax.",
+        "Bones: No fracture.",
+    ]

@@ -92,3 +92,24 @@ def test_a_word_approved_in_the_window_lets_its_sentence_be_suggested(workspace,
     driver.gui.wait(
         lambda: dialog.masked.topLevelItemCount() and not driver.page.suggestions.listed
     )
+
+
+def test_an_imported_macro_keeps_its_lines_through_the_preview_and_the_dialog(driver, tmp_path):
+    (path := tmp_path / "tube check.rtf").write_text(r"{\rtf1 A [left/right] tube.\par Gap: ***}")
+    driver.page.files.preview(path)
+    preview = "New: tube check\n    A [left|right] tube.\n    Gap: [ ]"
+    assert driver.dialog().details.toPlainText() == preview
+    driver.click(driver.dialog().accept_button)
+    driver.settle()
+    (macro,) = (template for template in driver.library if template.is_macro)
+    driver.select(macro.id)
+    driver.press("Return")
+    assert not driver.dialog().in_drafts.isEnabled()
+    driver.press("Shift+Return")
+    driver.type("Tip: [ ]")
+    driver.press("Return")
+    assert driver.dialog().save_button.text() == "Save anyway"  # It now says more.
+    driver.press("Return")
+    driver.settle()
+    assert driver.library.get(macro.id).wording == "A [left|right] tube.\nGap: [ ]\nTip: [ ]"
+    assert "\nTip: [ ]" in driver.store.curation.for_reports.get(macro.id).wording
