@@ -101,8 +101,12 @@ class LibraryEditor:
         ):
             message = tr("{} is in another language than this template, and needs one of its own.")
             raise HrgrError(message.format(quoted(wording)))
+        if template.is_macro:  # No model is tied to its meaning, and it keeps no old wordings.
+            variants = _without(template.variants, [wording])
+            self.put(replace(template, wording=wording, variants=variants))
+            return
         warnings = meaning.rewording_warnings(self.library, template, wording)
-        keeps_old = not (warnings or template.is_macro) or wording in template.variants
+        keeps_old = not warnings or wording in template.variants
         others = _without(template.wordings if keeps_old else template.variants, [wording])
         if wording != template.wording:
             self.warnings += warnings

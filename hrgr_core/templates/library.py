@@ -8,7 +8,7 @@ from typing import Any
 
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Meaning, ParsedSentence
-from hrgr_core.templates.wordings import without_fields, wording_key
+from hrgr_core.templates.wordings import abridged, without_fields, wording_key
 from hrgr_resources import RESOURCES
 
 ANATOMY_ORDER = (
@@ -69,6 +69,11 @@ class Template:
     def has_name(self) -> bool:
         """Whether its shortcut is made of ordinary words, which Space must not expand in prose."""
         return " " in self.shortcut or bool(self.shortcut and self.is_macro)
+
+    def listed_as(self, wording: str = "") -> str:
+        """Return its line in a list: its name if it has one, and then its wording or this one."""
+        line = abridged(wording or self.wording)
+        return f"{self.shortcut}  →  {line}" if self.has_name else line
 
     @property
     def text(self) -> str:

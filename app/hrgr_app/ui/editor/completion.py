@@ -12,14 +12,14 @@ from hrgr_app.ui.editor.editor import ReportEditor, is_text, is_unspaced
 from hrgr_app.ui.editor.fields import ChoiceList, FieldController
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
-from hrgr_core.reports.completion import Completer, Completion
+from hrgr_core.reports.completion import Completer
 from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit, insertion
 from hrgr_core.reports.macros import macro_sections, write_other_sections
 from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.wordings import abridged
 from hrgr_core.translation import tr
 
 _FEWEST_LETTERS = 3
@@ -77,7 +77,10 @@ class CompletionController(QObject):
         written = self._units_beside(start)
         fitting = suggestions.completer.complete(typed, suggestions.probabilities)
         found = [each for each in fitting if each.wording not in written]
-        choices = [(_label(c), partial(self._accept, start, c.template, c.wording)) for c in found]
+        choices = [
+            (c.template.listed_as(c.wording), partial(self._accept, start, c.template, c.wording))
+            for c in found
+        ]
         if choices:
             # A Tab that was meant for the next section must not reverse what was typed.
             is_safe = not found[0].opposes
@@ -144,6 +147,8 @@ class CompletionController(QObject):
         # With one more letter, a sentence that has just ended is followed by a new one.
         spans = language.unit_spans(text.text[:end] + "X")
         first = min(spans[-1][0], end) if spans else end
+        headings = (part.body_start for part in headed_parts(text.text) if part.start < end)
+        first = min(max([first, *headings]), end)  # A heading is no part of its first sentence.
         rest = text.part(end, len(text.text))
         next_character = rest.text.lstrip(" ")[:1]
         opens_sentence = next_character.isalnum() and not next_character.islower()
@@ -195,9 +200,3 @@ class CompletionController(QObject):
         end = start + len(edit.text.text)
         self._editor.select(end, end)
         self._fields.go_to_next(start, end)
-
-
-def _label(completion: Completion) -> str:
-    """Return a completion's line in the list. One that is found by its name begins with that."""
-    template, wording = completion.template, abridged(completion.wording)
-    return f"{template.shortcut}  →  {wording}" if template.has_name else wording

@@ -96,7 +96,7 @@ class TemplateTableModel(QAbstractTableModel):
         if isinstance(stats, str):
             return "" if column else stats
         if column < _FIRST_COUNT_COLUMN:
-            return stats.template.shortcut if column else abridged(stats.template.wording)
+            return stats.template.shortcut if column else stats.template.listed_as()
         usage = stats.usage
         counts = (len(stats.studies), usage.retrieved, *(usage.fates[fate] for fate in _FATES))
         return str(counts[column - _FIRST_COUNT_COLUMN] or "")

@@ -249,3 +249,10 @@ def test_a_macro_is_found_by_its_name_and_comes_with_its_lines_and_fields(
     write("12")
     assert typing.text() == "A right tube.\n\nGap: 12 mm"
     assert typing.form.document.report().impression == "Tube in place"
+
+
+def test_completion_begins_after_a_heading_and_keeps_it(typing):
+    typing.editor.insertPlainText("LUNGS: Clear.\nHEART: ")
+    write("enlarged")
+    press("Tab")
+    assert typing.text() == "LUNGS: Clear.\nHEART: The heart is enlarged."

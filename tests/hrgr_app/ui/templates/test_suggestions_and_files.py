@@ -108,8 +108,6 @@ def test_an_imported_macro_keeps_its_lines_through_the_preview_and_the_dialog(dr
     driver.press("Shift+Return")
     driver.type("Tip: [ ]")
     driver.press("Return")
-    assert driver.dialog().save_button.text() == "Save anyway"  # It now says more.
-    driver.press("Return")
     driver.settle()
     assert driver.library.get(macro.id).wording == "A [left|right] tube.\nGap: [ ]\nTip: [ ]"
     assert "\nTip: [ ]" in driver.store.curation.for_reports.get(macro.id).wording
