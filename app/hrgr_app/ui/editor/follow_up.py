@@ -191,14 +191,15 @@ class DevicePicker(Dialog):
     def _lay_out(self) -> None:
         grid, line = QGridLayout(self), self.fontMetrics().lineSpacing()
         lists = (
-            (tr("Device"), self.devices, 14),
+            (tr("Device"), self.devices, 17),
             (tr("Side"), self.sides, 6),
-            (tr("Position"), self.positions, 19),
+            (tr("Position"), self.positions, 24),
         )
         for column, (title, each, width) in enumerate(lists):
             each.setAccessibleName(title)
             each.setFixedWidth(width * line)
-            each.setMinimumHeight(14 * line)
+            each.setMinimumHeight(21 * line)
+            each.setIconSize(QSize(line, line))
             each.itemSelectionChanged.connect(self._show_sentence)
             grid.addWidget(text_label(title, "section"), 0, column)
             grid.addWidget(each, 1, column)
