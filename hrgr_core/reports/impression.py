@@ -340,6 +340,8 @@ def _rank(sentence: str, language: Language) -> float:
         return first / len(CRITICAL) - 1
     ranks: list[float] = [
         max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
+        # A small effusion goes after a nodule.
+        + 1.5 * (m.finding == "effusion" and not m.concepts.isdisjoint({"small", "minimal"}))
         for m in parsed.mentions
         if m.status != Assertion.ABSENT
     ]

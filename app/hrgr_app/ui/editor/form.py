@@ -139,6 +139,8 @@ class ReportForm(QWidget):
             box.document().characterCount() for box in (self.findings, self.impression)
         )
         wanted = min(impression / _CHARACTERS_A_SHARE, _FINDINGS_SHARE * impression / findings)
+        items = self.impression.document().blockCount()  # Each takes a line, however short.
+        wanted = max(wanted, items + 1) if items > _IMPRESSION_SHARE else wanted
         share = min(max(round(wanted), _IMPRESSION_SHARE), _FINDINGS_SHARE)
         self._column.setStretchFactor(self.impression, share)
 

@@ -34,6 +34,9 @@ _MAX_QUEUED_PAGES = 3
 _ROOT = QModelIndex()
 _ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
 
+_LONGEST_SHARED_NAME = 8
+"""Beside a longer name, a second would leave both unreadable in a row."""
+
 
 class WorklistModel(QAbstractListModel):
     """Holds the pages of studies that have been looked at, and loads others on demand."""
@@ -185,6 +188,8 @@ class FindingLabels:
         flags = flags_to_name(entry.findings)
         if not flags:
             return tr("Nothing flagged"), "muted"  # Never "normal": the model misses much.
+        if len(finding_label(flags[0].finding)) > _LONGEST_SHARED_NAME:
+            flags = flags[:1]
         words = join_list(
             tr("{}?").format(finding_label(f.finding)) if f.is_open else finding_label(f.finding)
             for f in flags
