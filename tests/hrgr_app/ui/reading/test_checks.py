@@ -79,6 +79,7 @@ def test_a_normal_study_takes_an_impression_and_the_signing_key(gui, workspace):
 def test_each_problem_is_acknowledged_by_itself_and_recorded(gui, workspace):
     give_impression(gui)
     contradict(gui, " Large left pneumothorax.")
+    gui.type("See above.", gui.form.impression)
     assert ask_to_sign(gui) == ["contradiction", "critical_not_communicated"]
     press("Shift+Return", "Up", "Shift+Return")
     assert not gui.session.is_busy

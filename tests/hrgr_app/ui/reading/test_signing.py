@@ -123,6 +123,7 @@ def click_where_sign_was(gui):
 
 def test_a_double_click_acknowledges_one_problem(gui, qtbot):
     gui.type(" Small left pneumothorax.")
+    gui.form.findings.undo()  # The drafted denial comes back.
     ask_to_sign(gui)
     button = gui.panel.confirmation.acknowledge_button
     gui.wait(lambda: button.click() or button.text().startswith("Sign anyway"))
@@ -134,6 +135,7 @@ def test_a_double_click_acknowledges_one_problem(gui, qtbot):
 
 def test_a_second_click_from_habit_goes_to_the_problem(gui):
     gui.type(" Cardiomegaly.")
+    gui.form.findings.undo()  # The drafted denial comes back.
     click = click_where_sign_was(gui)
     click()
     gui.wait(lambda: click() or gui.panel.confirmation.isHidden())
