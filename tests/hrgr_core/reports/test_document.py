@@ -315,7 +315,7 @@ def test_the_checks_use_a_draft_that_was_never_applied():
     document = a_document()
     document.set_offer(StoredDraft(1, 1, guessing_draft()))
     append(document, "No pleural effusion.")
-    assert kinds(document.sign(STUDY)) == [ProblemKind.LIKELY_DENIED]
+    assert kinds(document.sign(STUDY)) == [ProblemKind.LIKELY_DENIED, ProblemKind.EMPTY_IMPRESSION]
 
 
 def test_only_a_signed_report_takes_an_addendum_which_is_checked_by_itself():
