@@ -61,7 +61,7 @@ def arranged(
     }
     said = frozenset().union(*(_subjects(s.parsed) for own in defaults.values() for s in own))
     vouched_for = frozenset().union(*(each.parsed.denied for each in sentences))
-    lines = []
+    lines: list[tuple[str, Origin]] = []
     for heading, own in under.items():
         kept = [s for s in own if not (_is_models_normal(s) and _subjects(s.parsed) & said)]
         if defaults[heading]:
