@@ -114,9 +114,8 @@ def with_planted_pneumothoraces(images: Tensor, lungs: Tensor) -> tuple[Tensor, 
     hilum_x, hilum_y = 0.2 * x, y + 0.6 - 0.35 * size
     across = 1 + (0.03 + 0.7 * size) * _uniform(images, 0.2, 1.2)
     down = 1 + (0.11 + 0.3 * size) * _uniform(images, 0.6, 1.2)
-    grid_x, grid_y = torch.broadcast_tensors(
-        hilum_x + (axis - hilum_x) * across, hilum_y + (axis[:, None] - hilum_y) * down
-    )
+    grid_x = (hilum_x + (axis - hilum_x) * across).expand_as(coarse)
+    grid_y = (hilum_y + (axis[:, None] - hilum_y) * down).expand_as(coarse)
     # The mask is widened towards the mediastinum and the diaphragm, where the lung stays in place.
     inwards = torch.where(
         x < 0, coarse.cummax(3).values, coarse.flip(3).cummax(3).values.flip(3)
@@ -166,7 +165,8 @@ def with_planted_tubes(images: Tensor) -> Tensor:
 
 def _blurred(images: Tensor, sigma: float) -> Tensor:
     width = 2 * math.ceil(2 * sigma) + 1
-    return gaussian_blur(images, [width, width], [sigma, sigma])
+    blurred: Tensor = gaussian_blur(images, [width, width], [sigma, sigma])
+    return blurred
 
 
 def _uniform(images: Tensor, low: float, high: float) -> Tensor:

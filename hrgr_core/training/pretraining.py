@@ -154,7 +154,7 @@ class ImageObjective(nn.Module):
         """Return one lung's mask, as the model now sees it. It is empty until that is learned."""
         modes = {module: module.training for module in self.model.modules()}
         with mixed_precision(image.device):
-            masks = self.model.eval()(resized(image, side)).masks
+            masks: Tensor = self.model.eval()(resized(image, side)).masks
         for module, mode in modes.items():
             module.training = mode
         return (2 * masks[:, [int(torch.randint(2, ()))]] - 1).sigmoid()
