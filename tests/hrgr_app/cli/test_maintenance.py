@@ -68,7 +68,7 @@ def test_an_import_backs_up_and_only_warns_if_it_cannot(hrgr, folder, tmp_path):
 
 def test_checking_loads_neither_torch_nor_qt(folder):
     program = (
-        "import pathlib, sys; from tests.support.integrity import faults;"
+        "import pathlib, sys; from tests.support.integrity import integrity_problems as faults;"
         "print(faults(pathlib.Path(sys.argv[1])), {'torch', 'PySide6'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", program, str(folder)]

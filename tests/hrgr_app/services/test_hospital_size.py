@@ -68,7 +68,7 @@ def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
 
     def read_a_study():
         import_paths(hospital, [film])
-        hospital.round = WorklistPass(WorklistQuery("effusion"))
+        hospital.worklist_pass = WorklistPass(WorklistQuery("effusion"))
         study_id = upcoming_study(hospital, 0)
         acquire_lease(hospital, study_id, LeaseHolder("token", "station", 1))
         record_viewing(hospital, study_id)

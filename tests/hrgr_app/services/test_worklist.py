@@ -59,7 +59,7 @@ def test_the_only_unread_study_is_not_its_own_next(four):
 
 
 def test_an_urgent_study_is_next_even_if_it_is_filtered_out(four):
-    four.round = WorklistPass(WorklistQuery("P3"))
+    four.worklist_pass = WorklistPass(WorklistQuery("P3"))
     mark_urgent(four, 4, True)
     assert walk(four, 3) == [4, 3, 1]
 

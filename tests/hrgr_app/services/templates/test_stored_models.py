@@ -157,7 +157,8 @@ def test_no_sequence_of_edits_breaks_a_stored_model(models, toy_collection, tmp_
                 drafter.use_library(library)
                 draft = drafter.write(film, self.findings)
                 used = [s for s in draft.sentences if s.template]
-                assert all(s.text == in_use[s.template].text for s in used)
+                # A place or severity in a wording becomes a field, which the image fills or leaves.
+                assert all(s.guesses or s.text == in_use[s.template].text for s in used)
                 assert len({s.template for s in used}) == len(used)
                 assert {a.template for s in used for a in s.alternatives} <= in_use.keys()
                 assert all(0 <= chance <= 1 for chance in draft.template_chances.values())

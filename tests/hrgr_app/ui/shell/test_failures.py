@@ -161,7 +161,7 @@ def test_with_the_workspace_deleted_the_text_can_be_saved_elsewhere(gui, workspa
 
 
 def test_a_save_that_hangs_does_not_make_the_window_deaf(gui, workspace):
-    gui.window._close_guard._patience.setInterval(10)
+    gui.window._close_guard._timeout.setInterval(10)
     gui.window.jobs.database.submit((let_go := threading.Event()).wait, lambda _: None)
     try:
         gui.type(" Nodule.")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -206,7 +207,9 @@ def test_the_process_tells_its_device_its_progress_and_its_outcome(snapshot, roo
     write_snapshot(snapshot, tmp_path)
     command = [sys.executable, "-m", "hrgr_app.child", "fine-tune", tmp_path, "--root", root]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*command, "--device", "cpu"], **pipes) as process:
+    with subprocess.Popen(
+        command, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, **pipes
+    ) as process:
         started, *middle, finished = map(events.decode, process.stdout)
         assert process.wait() == 0
     assert started.device == "cpu"
