@@ -183,7 +183,7 @@ PRESETS = {
     "standard": Settings(),
     "starter": Settings(
         encoder=EncoderSettings(
-            epoch_sizes=(128,) * 3 + (160,) + (192,) * 3 + (224,) + (256,) * 4,
+            epoch_sizes=(128,) * 3 + (160,) + (192,) * 3 + (224,) + (256,) * 9 + (288,),
             thrifty_above=128,
             backbone_rates=(0.4, 0.9),
             average_decay=0.996,

@@ -47,7 +47,7 @@ def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkey
     status, out, _ = hrgr("finetune", "--activate")
     assert status == 0
     assert f"not recommended, and model {outcome.parent} stays in use" in out
-    (edits,) = (line for line in out.splitlines() if line.startswith("Words to edit"))
+    (edits,) = (line for line in out.splitlines() if line.startswith("Edits per 100 words"))
     assert re.search(r"\d+ \(\d+ to \d+\) +\d+", edits), "the parent's score and the candidate's"
     assert open_registry(site).activations == ()
     assert "not recommended. It misses more." in hrgr("models", "activate", outcome.model)[2]
