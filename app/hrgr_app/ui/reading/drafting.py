@@ -123,17 +123,16 @@ class DraftController(QObject):
         if case and not case.is_closed and case.images:
             # A copy, so that an answer in the language asked for before is dropped too.
             self._asked, self._asked_in = replace(case), self._language()
-            if case.offer and case.offer.draft.language == self._asked_in:
-                self._take(case.offer)
+            offer = case.offer
+            if offer and offer.draft.language == self._asked_in and not _lacks_image(offer.draft):
+                self._take(offer)
             else:
                 self._ask(self._asked)
         self.changed.emit()
 
     def retry_unreadable(self) -> None:
         """Draft again if the model could not read an image, which may have been imported anew."""
-        if self.answer and any(
-            warning.kind is WarningKind.UNREADABLE_IMAGE for warning in self.answer.warnings
-        ):
+        if self.answer and _lacks_image(self.answer):
             self.begin()
 
     def can_insert(self) -> bool:
@@ -347,3 +346,8 @@ class PrefillController(QObject):
         # The wording is a chest film's, so any other film gets none.
         text = "" if self._drafting.is_not_chest else technique(headers, self._document.language)
         self._document.prefill(Section.TECHNIQUE, text)
+
+
+def _lacks_image(draft: Draft) -> bool:
+    """Return whether the model could not read one of the images, which may be back by now."""
+    return any(warning.kind is WarningKind.UNREADABLE_IMAGE for warning in draft.warnings)
