@@ -174,7 +174,7 @@ class RecommendationsDialog(QDialog):
             footer.addWidget(part)
         advice = tr(
             "These are for everyone in the workspace. {} offers those that fit a report. "
-            "Write [a|b] for a choice, and clear a wording to remove it."
+            "Write [left|right] for a choice, and clear a wording to remove it."
         )
         column = QVBoxLayout(self)
         column.addWidget(text_label(advice.format(key_names(RECOMMEND_KEY)), wraps=True))
