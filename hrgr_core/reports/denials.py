@@ -59,7 +59,8 @@ class DenialRemover:
         if not (new and document.can_edit()):
             return []
         stating = [each for each in sentences if each.parsed.stated]
-        edits, removed = [], []
+        edits: list[Edit] = []
+        removed: list[str] = []
         for old in reversed(sentences):
             if not (old.parsed.is_normal and self._is_untouched(old)):
                 continue

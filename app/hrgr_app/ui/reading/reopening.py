@@ -100,7 +100,8 @@ class ReopeningController(QObject):
         self._session.open(study_id)
 
     def _on_opened(self, case: Case) -> None:
-        if case.signature is None and self._signed.pop(case.study.id, None):
+        if case.signature is None and case.study.id in self._signed:
+            del self._signed[case.study.id]
             self._notifier.show_status(tr("The report is reopened, and must be signed again."))
             self._events.look_soon()
         self._count_down()

@@ -71,7 +71,7 @@ class UndoMemory(QObject):
         if histories := {section: history for section, history in taken if history}:
             draft = self._document.draft
             redrafts = dict(self._document.redrafts)
-            self._left[self._key] = _LeftReport(histories, draft and draft.id, redrafts)
+            self._left[self._key] = _LeftReport(histories, draft.id if draft else None, redrafts)
         if len(self._left) > _MAX_STUDIES:
             del self._left[next(iter(self._left))]
 
