@@ -126,7 +126,10 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setFontWeight(QFont.Weight.Medium)
                 text_format.setBackground(colour("warning_band").lighter(150))
                 text_format.setForeground(colour("unassessed_text"))
-            case Mark.GUESS | Mark.HEADING:
+            case Mark.GUESS:
+                text_format.setFontWeight(QFont.Weight.Bold)
+                text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
+            case Mark.HEADING:
                 text_format.setFontWeight(QFont.Weight.Bold)
             case Mark.QUESTION:
                 text_format.setFontWeight(QFont.Weight.DemiBold)
