@@ -162,12 +162,19 @@ class Draft:
     """The workspace's ids of the images given, set when the draft is stored."""
     suspected: tuple[str, ...] = ()
     """The findings that no sentence may reassure about, though they need not be stated or open."""
+    is_erect_pa: bool = False
+    """Whether the film is labelled or was measured as erect PA."""
 
     @property
     def undeniable(self) -> frozenset[str]:
-        """Return the findings that no default text may deny. A bedside film often has a device."""
-        is_bedside = any(each.kind is WarningKind.AP_OR_PORTABLE for each in self.warnings)
-        return frozenset((*self.open, *self.likely, *self.suspected, *["device"] * is_bedside))
+        """Return the findings that no default text may deny.
+
+        A model cannot rule out lines and tubes, so they are among these unless the film is erect
+        PA and the draft states and asks nothing.
+        """
+        doubted = frozenset((*self.open, *self.likely, *self.suspected))
+        is_routine = self.is_erect_pa and not (self.described or self.questions)
+        return doubted if is_routine else doubted | {"device"}
 
     @property
     def open(self) -> tuple[str, ...]:

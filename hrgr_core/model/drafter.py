@@ -90,6 +90,7 @@ class Drafter:
             warnings=examination.warnings,
             language=space.language.code,
             orientations=examination.orientations,
+            is_erect_pa=examination.is_erect_pa,
         )
         if not examination.used:
             return draft

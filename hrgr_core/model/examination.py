@@ -85,6 +85,13 @@ class Examination:
     def frontal(self) -> dict[int, ExaminedImage]:
         return {at: image for at, image in self.used.items() if image.view != View.LATERAL}
 
+    @property
+    def is_erect_pa(self) -> bool:
+        """Whether the film is labelled or was measured as erect PA, and no view says otherwise."""
+        frontal = self.frontal.values()
+        is_known = self.ratio is not None or any(each.header.projection == "PA" for each in frontal)
+        return is_known and all(each.is_erect_pa for each in frontal)
+
 
 class Examiner(ABC):
     """Reads a study's files, and remembers them so that redrafting decodes nothing."""

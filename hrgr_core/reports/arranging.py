@@ -123,7 +123,14 @@ def example_draft(library: TemplateLibrary, finding: str = "") -> Draft:
             templates.append(template)
             said |= parsed.topics
     sentences = tuple(DraftSentence(each.wording, Source.TEMPLATE, each.id) for each in templates)
-    return Draft("", sentences, dict.fromkeys(FINDINGS, 0.0), language=library.language.code)
+    return Draft(
+        "",
+        sentences,
+        dict.fromkeys(FINDINGS, 0.0),
+        described=(finding,) if finding else (),
+        language=library.language.code,
+        is_erect_pa=True,
+    )
 
 
 def layout_of(findings: SourcedText, language: Language, known: Iterable[Layout] = ()) -> Layout:

@@ -561,7 +561,9 @@ class ReportDocument:
         asked = [
             q.finding for q in open_questions(self.questions, after, self.ticks, self.language)
         ]
-        doubted = [f for f in (draft.undeniable if draft else ()) if self.ticks.get(f, True)]
+        doubted = [
+            f for f in (draft.undeniable if draft else ["device"]) if self.ticks.get(f, True)
+        ]
         # A question that was left out is cleared too, but was never ruled out.
         undeniable = [*doubted, *self.questions]
         more = tidying_edits(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, Source, WarningKind
+from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.languages import language
@@ -25,7 +25,8 @@ EN, ZH = language("en"), language("zh")
 HEADED = stock_layouts(EN)[1]
 TERSE = parse_layout("Heart: Normal.\nLungs: Normal.\nBones: Normal.", "Terse").layout
 STOCK = {each: TemplateLibrary(stock_templates(each), each) for each in (EN, ZH)}
-NORMAL = draft_of("heart", "clear", "neither", probabilities=dict.fromkeys(FINDINGS, 0.01))
+UNLIKELY = dict.fromkeys(FINDINGS, 0.01)
+NORMAL = draft_of("heart", "clear", "neither", probabilities=UNLIKELY, is_erect_pa=True)
 CHINESE = Draft("m", (DraftSentence("心影大小正常。", Source.GENERATED),), language="zh")
 
 
@@ -103,8 +104,13 @@ def test_default_text_does_not_deny_what_the_model_doubts(doubt):
     assert under(document)["BONES"] == "[…]"
 
 
-def test_default_text_does_not_deny_lines_and_tubes_on_a_bedside_film():
-    draft = replace(NORMAL, warnings=(DraftWarning(WarningKind.AP_OR_PORTABLE, "Portable."),))
+@pytest.mark.parametrize(
+    "change",
+    [{"is_erect_pa": False}, {"described": ("opacity",)}, {"questions": asking_draft().questions}],
+    ids=["not known to be erect PA", "states", "asks"],
+)
+def test_lines_and_tubes_are_denied_only_on_a_normal_erect_pa_film(change):
+    draft = replace(NORMAL, **change)
     assert under(drafted(draft))["LINES AND TUBES"] == "[…]"
 
 
