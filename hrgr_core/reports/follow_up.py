@@ -14,7 +14,7 @@ from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.reports.devices import Device, is_misplaced
 from hrgr_core.reports.document import Change, ReportDocument
 from hrgr_core.reports.editing import Edit, Sentence, parse_wording, removal, sentences_of
-from hrgr_core.reports.fields import fields_in
+from hrgr_core.reports.fields import fields_in, is_filled_from
 from hrgr_core.reports.placement import place_sentence
 from hrgr_core.reports.prior_findings import (
     PriorFinding,
@@ -38,6 +38,7 @@ from hrgr_core.translation import tr
 
 _STOPS = ".。"
 _BOTH_SIDES = frozenset({"left", "right"})
+_ONE_AT_A_TIME = ("endotracheal", "tracheostomy")
 _ZONES = {"apex": "upper", "upper": "upper", "middle": "middle", "lower": "lower", "base": "lower"}
 
 
@@ -129,16 +130,23 @@ def write_device(
     position: str,
     replacing: Carried | None = None,
 ) -> Change:
-    """Write where a device ends, in place of what the draft or the prior said of it."""
+    """Write where a device ends, in place of what the draft or the prior said of it.
+
+    An earlier pick is replaced too if it says the same, or if a patient has only one such tube.
+    """
     if not document.can_edit():
         return Change()
     document.settle()
     writer, text = _Writer(document), device.sentence(side, position, document.language)
     subjects = subjects_of(parse_wording(text, document.language))
+    positions = device.positions if device.key in _ONE_AT_A_TIME else (position,)
+    picks = [device.sentence(side, each, document.language) for each in positions]
 
     def is_replaced(old: Sentence) -> bool:
-        if replacing or not old.carried:
-            return replacing is not None and old.carried == replacing
+        if replacing:
+            return old.carried == replacing
+        if not old.carried:
+            return any(is_filled_from(each, old.text) for each in picks)
         return _is_covered(subjects_of(old.parsed), subjects)
 
     writer.write(SourcedText.typed(text), is_replaced)

@@ -17,8 +17,8 @@ _HARMLESS_WARNINGS = (WarningKind.NOT_ASSESSED, WarningKind.AP_OR_PORTABLE, Warn
 def default_impression(document: ReportDocument) -> str:
     """Return the normal impression, or "" unless both the model and the text found nothing.
 
-    A draft that stated or asked anything rules it out for good, even once the reader has deleted
-    the finding or answered "no". Such a study is called normal only on request.
+    A draft that stated, asked or suspected anything rules it out for good, even once the reader has
+    deleted the finding or answered "no". Such a study is called normal only on request.
     """
     draft, latest = document.draft, document.latest_draft
     if not (draft and latest and document.can_edit()) or document.pending_ticks:
@@ -26,7 +26,7 @@ def default_impression(document: ReportDocument) -> str:
     if document.text(Section.IMPRESSION).text or stated_in(document.findings, document.language):
         return ""
     for each in (draft.draft, latest):
-        found = {*each.likely, *each.described} - {*each.not_assessed}
+        found = {*each.likely, *each.described, *each.suspected} - {*each.not_assessed}
         is_limited = any(warning.kind not in _HARMLESS_WARNINGS for warning in each.warnings)
         if each.declined or each.questions or found or is_limited:
             return ""

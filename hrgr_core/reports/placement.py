@@ -76,10 +76,15 @@ def place_sentence(
     part = parts[written.index(heading)]
     if findings.text[part.body_start : part.end] == BLANK:
         return [*edits, Edit(part.body_start, part.end, sentence)]
-    # What is abnormal goes before the normal sentences that the app wrote.
+    # What is abnormal goes before the open questions, and the normal sentences that the app wrote.
     own = (s for s in sentences_of(findings, language) if part.start <= s.start < part.end)
-    normal = (s.start for s in own if s.parsed.is_normal and s.origin.source is not Source.USER)
-    position = part.end if new.parsed.is_normal else next(normal, part.end)
+    later = (
+        s.start
+        for s in own
+        if (s.origin.question and said)
+        or (s.parsed.is_normal and s.origin.source is not Source.USER)
+    )
+    position = part.end if new.parsed.is_normal else next(later, part.end)
     return [*edits, insertion(findings, position, sentence, language)]
 
 

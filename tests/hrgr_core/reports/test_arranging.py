@@ -90,6 +90,12 @@ def test_default_text_neither_denies_nor_answers_an_open_question():
     assert [each.finding for each in document.open_questions()] == ["pneumothorax"]
 
 
+def test_a_finding_goes_before_the_open_questions_under_its_heading():
+    document = drafted(asking_draft())
+    document.insert_sentence("Left pleural thickening.")
+    assert under(document)["PLEURA"].startswith("Left pleural thickening. [Pneumothorax?]")
+
+
 def test_questions_that_are_left_out_leave_a_blank_and_no_denial():
     document = drafted(asking_draft())
     document.answer("effusion", None)

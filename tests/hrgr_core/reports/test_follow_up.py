@@ -225,6 +225,17 @@ def test_carried_and_picked_sentences_go_under_their_headings():
     ]
 
 
+def test_picking_again_corrects_the_one_airway_tube_but_adds_a_second_drain():
+    document = a_document()
+    for position in ("trachea", "at_carina"):
+        write_device(document, DEVICE_CATALOGUE["endotracheal"], None, position)
+    for position in ("apex", "base", "base"):
+        write_device(document, DEVICE_CATALOGUE["chest_tube"], "right", position)
+    text = document.findings.text
+    assert (text.count("endotracheal"), text.count("chest tube")) == (1, 2)
+    assert "carina" in text
+
+
 def test_a_picked_device_replaces_the_vague_sentence_but_not_another_sides_tube():
     vague = DraftSentence("A tube or catheter projects over the chest.", Source.GENERATED)
     document = begun(prior("Left chest tube."), Draft("1", (vague,)))

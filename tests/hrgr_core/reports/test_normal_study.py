@@ -51,6 +51,7 @@ def test_anything_that_is_not_normal_withdraws_it(sentence):
         asking_draft(),
         guessing_draft(),
         replace(NORMAL_DRAFT, likely=("nodule",)),
+        replace(NORMAL_DRAFT, suspected=("cardiomegaly",)),
         replace(NORMAL_DRAFT, warnings=(DraftWarning(WarningKind.NO_FRONTAL_VIEW, ""),)),
     ],
 )

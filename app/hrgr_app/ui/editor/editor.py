@@ -26,6 +26,7 @@ from PySide6.QtWidgets import QApplication, QTextEdit
 
 from hrgr_app.ui.common.theme import colour, coloured_sheet
 from hrgr_core.drafts import Source
+from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS
 from hrgr_core.reports.document import Change, ReportDocument
 from hrgr_core.reports.editing import Edit
@@ -304,13 +305,15 @@ class ReportEditor(QTextEdit):
         return self.selection() == (0, 0) and self.report.is_untouched(self.section)
 
     def _make_room_before_draft(self) -> None:
-        """Put a space in front of the draft, so that text typed there does not run into it."""
+        """Put a space before the draft, or a line before a heading, for the text typed there."""
         source = self._shown.spans[0].origin.source if self._shown.spans else Source.USER
         if self.selection() != (0, 0) or source is Source.USER or self.isReadOnly():
             return
         first = self._shown.text.lstrip("[")[:1]
-        if not (first.isspace() or is_unspaced(first) or self.composition()):
-            self.replace(0, 0, SourcedText.from_pieces([(" ", Origin(source))]))
+        is_heading = any(part.start == 0 for part in headed_parts(self._shown.text))
+        gap = "\n" if is_heading else "" if first.isspace() or is_unspaced(first) else " "
+        if gap and not self.composition():
+            self.replace(0, 0, SourcedText.from_pieces([(gap, Origin(source))]))
             self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _enter(self, text: str) -> None:

@@ -14,6 +14,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import key_names
 from hrgr_app.ui.common.notices import Level, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.study_text import study_title
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.translation import tr
 from hrgr_db.records import User
@@ -102,7 +103,8 @@ class ReopeningController(QObject):
     def _on_opened(self, case: Case) -> None:
         if case.signature is None and case.study.id in self._signed:
             del self._signed[case.study.id]
-            self._notifier.show_status(tr("The report is reopened, and must be signed again."))
+            text = tr("Reopened, and to be signed again: {}.")
+            self._notifier.show_status(text.format(study_title(case.study)))
             self._events.look_soon()
         self._count_down()
 

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.services.corrections import plan_move
+from hrgr_app.services.layouts import change_layouts
 from hrgr_app.services.reading import open_case, save_report, sign_addendum, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.editor.follow_up import DevicePicker
@@ -161,3 +162,10 @@ def test_the_picker_names_the_device_and_a_bad_position_is_critical(series):
     assert "right central venous catheter is malpositioned" in gui.findings
     assert gui.form.communication.isVisible()
     assert "critical_not_communicated" in ask_to_sign(gui)
+
+
+def test_typing_at_the_top_of_a_headed_draft_leaves_the_first_heading_its_line(series, workspace):
+    change_layouts(workspace, None, lambda layouts: layouts.using("Headed"))
+    gui = series()
+    gui.qtbot.keyClicks(gui.form.findings, "Rotated film.")
+    assert gui.findings.splitlines()[:2] == ["Rotated film.", f"LINES AND TUBES: {SOME_DEVICE}"]
