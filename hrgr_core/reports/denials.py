@@ -12,8 +12,9 @@ from hrgr_core.drafts import Source
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Assertion, Statement
+from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.contradictions import contradictions
-from hrgr_core.reports.document import Aspect, Change, ReportDocument
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit, Sentence, removal
 from hrgr_core.reports.problems import CheckedSentence, Place
 from hrgr_core.reports.provenance import Origin, SourcedText

@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
+from hrgr_core.reports.changes import Change
 from hrgr_core.reports.devices import Device, is_misplaced
-from hrgr_core.reports.document import Change, ReportDocument
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit, Sentence, parse_wording, removal, sentences_of
 from hrgr_core.reports.fields import fields_in, is_filled_from
 from hrgr_core.reports.placement import place_sentence

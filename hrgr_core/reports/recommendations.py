@@ -14,7 +14,8 @@ from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import sentences_by_language
-from hrgr_core.reports.document import Change, ReportDocument
+from hrgr_core.reports.changes import Change
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit
 from hrgr_core.reports.fields import fields_in, is_filled_from
 from hrgr_core.reports.problems import Place

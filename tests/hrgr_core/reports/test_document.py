@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hrgr_core.drafts import Source
 from hrgr_core.errors import HrgrError
-from hrgr_core.reports.document import Aspect, State
+from hrgr_core.reports.changes import Aspect, State
 from hrgr_core.reports.editing import Edit, edited
 from hrgr_core.reports.problems import ProblemKind
 from hrgr_core.reports.provenance import TYPED, SourcedText

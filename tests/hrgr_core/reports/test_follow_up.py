@@ -5,8 +5,8 @@ import pytest
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.nlp.languages import language
+from hrgr_core.reports.changes import State
 from hrgr_core.reports.devices import DEVICE_CATALOGUE
-from hrgr_core.reports.document import State
 from hrgr_core.reports.editing import Edit, parse_wording
 from hrgr_core.reports.follow_up import (
     carried_sentences,

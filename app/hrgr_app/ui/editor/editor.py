@@ -28,7 +28,8 @@ from hrgr_app.ui.common.theme import colour, coloured_sheet
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS
-from hrgr_core.reports.document import Change, ReportDocument
+from hrgr_core.reports.changes import Change
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit
 from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
 from hrgr_core.reports.report import Section

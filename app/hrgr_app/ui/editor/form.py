@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_app.ui.editor.editor import ReportEditor
 from hrgr_app.ui.editor.marks import Legend, MarkHighlighter
+from hrgr_core.reports.changes import Aspect, Change, State
 from hrgr_core.reports.checks import contradictions_in
-from hrgr_core.reports.document import Aspect, Change, ReportDocument, State
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Sentence
 from hrgr_core.reports.questions import without_questions
 from hrgr_core.reports.report import Communication, Section

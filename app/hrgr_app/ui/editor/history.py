@@ -18,7 +18,8 @@ from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import report_style
 from hrgr_core.reports.arranging import draft_as_offered
-from hrgr_core.reports.document import Change, ReportDocument
+from hrgr_core.reports.changes import Change
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr

@@ -22,7 +22,8 @@ from hrgr_app.ui.editor.editor import ReportEditor, report_style
 from hrgr_app.ui.editor.follow_up import FollowUpList
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.history import ChangesView
-from hrgr_core.reports.document import Aspect, Change, ReportDocument
+from hrgr_core.reports.changes import Aspect, Change
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.problems import Place, Problem, ProblemKind
 from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr

@@ -20,7 +20,7 @@ from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.imaging.views import ImageKind
-from hrgr_core.reports.document import Aspect, Change
+from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.report import Section, StoredDraft
 from hrgr_core.reports.sections import comparison, dates_compared, technique
 from hrgr_core.translation import tr

@@ -23,8 +23,8 @@ from hrgr_core.drafts import Draft
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.reports.arranging import unassessed_in_default
+from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.denials import DenialRemover
-from hrgr_core.reports.document import Aspect, Change
 from hrgr_core.reports.editing import Sentence
 from hrgr_core.reports.provenance import retained_sentences
 from hrgr_core.reports.questions import AskedQuestion

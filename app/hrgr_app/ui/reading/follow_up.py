@@ -11,8 +11,8 @@ from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.devices import is_misplaced
-from hrgr_core.reports.document import Aspect, Change
 from hrgr_core.reports.editing import parse_wording
 from hrgr_core.reports.follow_up import (
     CarriedSentence,

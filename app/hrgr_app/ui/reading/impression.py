@@ -27,7 +27,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.writing import WritingController
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.language import Language
-from hrgr_core.reports.document import Change
+from hrgr_core.reports.changes import Change
 from hrgr_core.reports.normal_study import default_impression
 from hrgr_core.reports.problems import Problem, ProblemKind
 from hrgr_core.reports.recommendations import (

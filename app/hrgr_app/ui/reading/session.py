@@ -18,7 +18,8 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.reading.autosave import Autosave, SaveState
-from hrgr_core.reports.document import Aspect, Change, ReportDocument, State
+from hrgr_core.reports.changes import Aspect, Change, State
+from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.report import StoredDraft
 from hrgr_core.translation import tr
 from hrgr_db.errors import MovedToServerError

@@ -27,7 +27,7 @@ from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.errors import HrgrError
-from hrgr_core.reports.document import Aspect, Change, State
+from hrgr_core.reports.changes import Aspect, Change, State
 from hrgr_core.reports.normal_study import write_default_impression
 from hrgr_core.reports.problems import Problem
 from hrgr_core.reports.report import Report, Section

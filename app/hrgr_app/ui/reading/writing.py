@@ -22,7 +22,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.arranging import arranged_draft, example_draft
-from hrgr_core.reports.document import Change
+from hrgr_core.reports.changes import Change
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.report import NormalReport
 from hrgr_core.translation import tr

@@ -21,7 +21,7 @@ from hrgr_core.measurements import (
     sentence_after_edit,
     stated_ratio,
 )
-from hrgr_core.reports.document import Change
+from hrgr_core.reports.changes import Change
 from hrgr_core.reports.editing import Edit, with_article
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.translation import tr

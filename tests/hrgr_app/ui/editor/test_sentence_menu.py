@@ -2,7 +2,7 @@ import pytest
 
 from hrgr_app.ui.templates.dialogs import TemplateDialog
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.reports.document import State
+from hrgr_core.reports.changes import State
 from hrgr_core.reports.provenance import SourcedText, retained_sentences
 from tests.support.drafts import guessing_draft
 from tests.support.editing import load_findings
