@@ -22,4 +22,5 @@ def test_a_new_layout_is_previewed_saved_and_followed_by_the_open_study(effusion
     assert "no pleural effusion" not in gui.findings
     ranges = marked_ranges(gui.document.drafts, gui.document.findings)
     unassessed = [gui.findings[r.start : r.end] for r in ranges if Mark.NOT_ASSESSED in r.marks]
-    assert {"None.", "There is no pneumothorax."} <= set(unassessed)
+    assert "There is no pneumothorax." in unassessed
+    assert "LINES AND TUBES: […]" in gui.findings
