@@ -55,6 +55,11 @@ def _take_tour(window: MainWindow, folder: Path) -> None:
     report = window.reading.panel
     while window.commands["answer_no"].isEnabled():
         _press("F8")
+    _press("Ctrl+Home")
+    _press("Tab")
+    _type("3")
+    for key in ("Tab", "1", "2"):
+        _press(key)
     _press("Ctrl+L")
     _type("nod ")
     _pause()

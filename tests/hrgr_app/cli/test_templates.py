@@ -30,7 +30,10 @@ def test_a_dry_run_shows_what_an_import_then_does(templates, tmp_path):
 
 
 def test_one_bad_row_imports_nothing(templates, tmp_path):
-    (path := tmp_path / "ours.csv").write_text("text,shortcut\nAzygos lobe.,az\nA bleb.,a b\n")
+    too_long = "bleb" * 100
+    (path := tmp_path / "ours.csv").write_text(
+        f"text,shortcut\nAzygos lobe.,az\nA bleb.,{too_long}\n"
+    )
     before = listed(templates)
     status, output, error = templates("import", path)
     assert (status, output, listed(templates)) == (1, "", before)
