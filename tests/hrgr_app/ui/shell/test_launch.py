@@ -116,6 +116,7 @@ def test_dividers_keep_the_names_under_which_they_are_stored(gui):
         "ReadingView",
         "ReportPanel",
         "LibraryTab",
+        "LayoutsTab",
         "Inbox",
         "HistoryTab",
         "SideBySide",
