@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 
 from hrgr_app.ui.common.input_method import is_input
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.editor.editor import ReportEditor, is_text, is_unspaced
 from hrgr_app.ui.editor.fields import ChoiceList, FieldController
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language

@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.editor.checklist import percent
 from hrgr_app.ui.editor.completion import TemplateSuggestions
 from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
 from hrgr_core.names import finding_label, join_list
 from hrgr_core.reports.arranging import unassessed_in_default

@@ -13,12 +13,12 @@ from hrgr_app.services.reading import Case, record_redraft
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import key_names
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.editor.checklist import ChecklistItem
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Draft
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp.findings import FINDINGS

@@ -17,6 +17,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command, key_names
 from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import Splitter
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
@@ -43,7 +44,6 @@ from hrgr_app.ui.reading.typing_router import TypingRouter
 from hrgr_app.ui.reading.unsaved import SaveStatus
 from hrgr_app.ui.reading.warnings import OtherReaderWarnings, StudyWarnings
 from hrgr_app.ui.reading.writing import NORMAL_KEY, WritingController
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.reports.document import ReportDocument
 from hrgr_core.translation import tr

@@ -10,6 +10,7 @@ from hrgr_app.services.settings import Setting
 from hrgr_app.ui.common.commands import key_names
 from hrgr_app.ui.common.dialogs import Dialog
 from hrgr_app.ui.common.notices import Notifier
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
 from hrgr_app.ui.editor.editor import plain, report_style
@@ -19,7 +20,6 @@ from hrgr_app.ui.editor.sentence_menu import SentenceMenu
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.findings import QuestionController
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.arranging import arranged_draft, example_draft
 from hrgr_core.reports.changes import Change

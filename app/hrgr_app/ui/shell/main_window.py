@@ -16,6 +16,7 @@ from hrgr_app.ui.common.close_guard import CloseGuard
 from hrgr_app.ui.common.commands import Command, CommandMenus, edit_commands
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.corrections.controller import CorrectionController
 from hrgr_app.ui.export.controller import ExportController
 from hrgr_app.ui.pacs.controller import PacsController
@@ -27,7 +28,6 @@ from hrgr_app.ui.shell.help import KeyGroup, help_commands, key_groups
 from hrgr_app.ui.shell.importing import ImportController
 from hrgr_app.ui.shell.pages import EmptyState, LayoutMemory, Pages
 from hrgr_app.ui.templates.page import TemplatesPage
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.controllers import DamagedModelNotice
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.viewer_controllers.assembly import ViewerControllers

@@ -16,6 +16,7 @@ from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command, without_mnemonic
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import ButtonRow, ElidedLabel, LazyPage, page_style
 from hrgr_app.ui.templates.controllers import EditController, FileController, MiningController
 from hrgr_app.ui.templates.dialogs import AnatomyOrderDialog
@@ -23,7 +24,6 @@ from hrgr_app.ui.templates.history_tab import HistoryTab
 from hrgr_app.ui.templates.labels import change_title
 from hrgr_app.ui.templates.layouts_tab import LayoutsTab
 from hrgr_app.ui.templates.library_tab import LibraryTab
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.templates.suggestions_tab import SuggestionsTab
 from hrgr_core.templates import editing
 from hrgr_core.translation import tr

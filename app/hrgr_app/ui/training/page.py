@@ -14,6 +14,7 @@ from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import (
     ButtonRow,
@@ -23,7 +24,6 @@ from hrgr_app.ui.common.widgets import (
     page_style,
     text_label,
 )
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.controllers import ExclusionController, ModelController, RunController
 from hrgr_app.ui.training.run_panel import RunPanel
 from hrgr_app.ui.training.verdict_panel import VerdictPanel

@@ -7,11 +7,11 @@ from hrgr_app.jobs.window_jobs import WindowJobs
 from hrgr_app.services.templates import Curation
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
 from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.sentence_menu import SentenceMenu
-from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.reports.report import StoredDraft
 from tests.support.drafts import a_document, a_library
 
