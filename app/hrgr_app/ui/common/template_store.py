@@ -21,7 +21,7 @@ from hrgr_app.services.templates import (
 )
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.reader import Reader
-from hrgr_app.ui.templates.dialogs import TemplateDialog
+from hrgr_app.ui.common.template_dialogs import TemplateDialog
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language

@@ -19,8 +19,8 @@ from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import file_dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
+from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.common.template_store import TemplateStore
-from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_core.templates.files import load_library_file, write_library_file
 from hrgr_core.templates.importing import ImportPlan, plan_import
 from hrgr_core.templates.library import TemplateLibrary

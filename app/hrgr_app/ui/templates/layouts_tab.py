@@ -19,9 +19,9 @@ from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, Table
-from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.layout_dialog import LayoutDialog, LayoutPreview
 from hrgr_core.names import join_list
 from hrgr_core.reports.layout_files import LoadedLayout, load_layout_file, write_layout_file

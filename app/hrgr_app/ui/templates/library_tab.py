@@ -12,10 +12,10 @@ from hrgr_app.services.templates import MiningResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.template_dialogs import PickDialog, TemplateDialog
 from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, named, offer_on_right_click
 from hrgr_app.ui.templates.controllers import EditController
 from hrgr_app.ui.templates.details import TemplateDetail
-from hrgr_app.ui.templates.dialogs import PickDialog, TemplateDialog
 from hrgr_app.ui.templates.tables import Section, TemplateTable, WordingTable
 from hrgr_core.names import anatomy_label
 from hrgr_core.reports.template_usage import TemplateStats, nearest_templates, search_templates

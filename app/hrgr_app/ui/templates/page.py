@@ -16,10 +16,10 @@ from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command, without_mnemonic
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.template_dialogs import AnatomyOrderDialog
 from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import ButtonRow, ElidedLabel, LazyPage, page_style
 from hrgr_app.ui.templates.controllers import EditController, FileController, MiningController
-from hrgr_app.ui.templates.dialogs import AnatomyOrderDialog
 from hrgr_app.ui.templates.history_tab import HistoryTab
 from hrgr_app.ui.templates.labels import change_title
 from hrgr_app.ui.templates.layouts_tab import LayoutsTab

@@ -32,10 +32,10 @@ from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.dialogs import Dialog, file_dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notice, Notifier
 from hrgr_app.ui.common.study_text import performed_text, study_title
+from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import Table, page_style, paragraph
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.training.text import reason_text
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.translation import tr

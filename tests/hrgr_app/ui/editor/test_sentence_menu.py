@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_app.ui.templates.dialogs import TemplateDialog
+from hrgr_app.ui.common.template_dialogs import TemplateDialog
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.reports.changes import State
 from hrgr_core.reports.provenance import SourcedText, retained_sentences

@@ -11,7 +11,7 @@ from hrgr_app.jobs import model_process, tuning
 from hrgr_app.services.models import activate, model_damage, model_name, open_registry
 from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
-from hrgr_app.ui.templates.dialogs import ConfirmDialog
+from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.training import verdict_panel
 from hrgr_app.ui.training.controllers import ExcludedDialog
 from hrgr_app.ui.training.text import reason_text
