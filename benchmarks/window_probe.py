@@ -84,6 +84,7 @@ def sign_open(window: "MainWindow", *, hurries: bool = False) -> Timing:
     wait(lambda: has_images(window) and (hurries or reading.signing.is_armed))
     reading.panel.form.findings.selectAll()
     reading.panel.form.findings.insertPlainText(FINDINGS)
+    reading.panel.form.impression.insertPlainText(FINDINGS)
     while reading.questions.current:
         reading.questions.answer(None)
     wait_until_painted(lambda: True)
@@ -91,8 +92,9 @@ def sign_open(window: "MainWindow", *, hurries: bool = False) -> Timing:
 
     def sign() -> None:
         window.commands["sign"].trigger()
-        if not reading.panel.confirmation.isHidden():
-            reading.panel.confirmation.confirmed.emit()
+        for _ in list(reading.panel.confirmation.problems):
+            if not reading.panel.confirmation.isHidden():
+                reading.panel.confirmation.confirmed.emit()
 
     connection = reading.signing.signed.connect(signed.append)
     timing = time_until_painted(sign, lambda: signed)

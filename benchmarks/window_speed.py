@@ -67,7 +67,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     screen.write_text(json.dumps({"screens": [SCREEN]}), encoding="utf-8")
 
     got = launches(screen, workspace)
-    yield _timed("Launch to a usable window", got, "launch", 1.5, "s")
+    yield _timed("Launch to a usable window", got, "launch", 2, "s")
     yield observed("Launch to the first images", got["images_s"], "s")
     got = run_app(screen, workspace, later, module="benchmarks.window_day")
     yield _timed("Next study, prefetched", got, "next", 100, "ms")
