@@ -48,9 +48,13 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 def redraft_ms(reading: ReadingView) -> Iterator[float]:
     checklist, form = reading.panel.checklist, reading.panel.form
+    # A tick on an open finding only answers its question, so those are left out.
+    asked = {
+        index for index, e in enumerate(checklist.chips) if e and e.key in form.document.questions
+    }
     checklist.setFocus()
     rows = [row for row, e in enumerate(checklist.chips) if e and not e.is_template]
-    for row in sorted(rows * 2):
+    for row in sorted([row for row in rows if row not in asked] * 2):
         checklist.setCurrentRow(row)
         redrafts, started = len(form.document.redrafts), time.perf_counter()
         QTest.keyClick(checklist, Qt.Key.Key_Space)
