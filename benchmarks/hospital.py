@@ -30,7 +30,7 @@ from hrgr_db import audit, migrations, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Patient, Status, StudyKind, User
-from hrgr_db.tables import Base
+from hrgr_db.tables.base import Base
 from hrgr_db.worklist import StatusFilter, WorklistQuery
 
 FAMILY_NAME, CHINESE_NAME, PATIENT_ID = "Halvorsen", "王", "P0001234"

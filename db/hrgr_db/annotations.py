@@ -11,7 +11,8 @@ from hrgr_core.translation import tr
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
-from hrgr_db.tables import AnnotationRow, ImageRow, StudyRow, UserRow
+from hrgr_db.tables.studies import AnnotationRow, ImageRow, StudyRow
+from hrgr_db.tables.users import UserRow
 
 
 class AnnotationRefusedError(HrgrError):

@@ -35,7 +35,10 @@ from hrgr_core.translation import mark, tr
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
-from hrgr_db.tables import AuditHeadRow, AuditRow, Base, CorrectionRow, StudyRow, UserRow
+from hrgr_db.tables.audit import AuditHeadRow, AuditRow
+from hrgr_db.tables.base import Base
+from hrgr_db.tables.studies import CorrectionRow, StudyRow
+from hrgr_db.tables.users import UserRow
 
 _TRAIL = cast(Table, AuditRow.__table__)
 _HASHED_COLUMNS = (

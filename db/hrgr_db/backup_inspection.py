@@ -12,17 +12,13 @@ from hrgr_core.errors import FileError
 from hrgr_db import audit, backups, migrations, sqlite_files
 from hrgr_db.audit import AuditAction, AuditHead
 from hrgr_db.database import Database, ReadOnlyDatabase, ScratchDatabase, Transaction, max_values
-from hrgr_db.tables import (
-    AnnotationRow,
-    AuditRow,
-    Base,
-    LeaseRow,
-    ModelRow,
-    OutboxRow,
-    SearchProgressRow,
-    StudyRow,
-    TemplateChangeRow,
-)
+from hrgr_db.tables.audit import AuditRow
+from hrgr_db.tables.base import Base
+from hrgr_db.tables.models import ModelRow
+from hrgr_db.tables.outbox import OutboxRow
+from hrgr_db.tables.reports import SearchProgressRow
+from hrgr_db.tables.studies import AnnotationRow, LeaseRow, StudyRow
+from hrgr_db.tables.templates import TemplateChangeRow
 
 _NEWEST_ROWS = 100
 _TRANSIENT = (LeaseRow.__tablename__, SearchProgressRow.__tablename__)

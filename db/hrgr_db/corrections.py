@@ -20,7 +20,8 @@ from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction, last_id
 from hrgr_db.records import Exam, Identity, Patient, Status, Study, User
-from hrgr_db.tables import CorrectionRow, StudyRow, WorkingReportRow
+from hrgr_db.tables.reports import WorkingReportRow
+from hrgr_db.tables.studies import CorrectionRow, StudyRow
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from hrgr_core.translation import tr
 from hrgr_db import backup_catalogue, backups, migrations, sqlite_files
 from hrgr_db.errors import DamagedDatabaseError, StorageError, result_code, storage_error
-from hrgr_db.tables import Base
+from hrgr_db.tables.base import Base
 
 Transaction = Session
 """The first argument of every query. Code outside this package only passes it on."""

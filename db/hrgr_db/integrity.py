@@ -26,18 +26,10 @@ from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction, is_sqlite
 from hrgr_db.records import Exam, Identity, Status
 from hrgr_db.reports import IS_NOT_REOPENED
-from hrgr_db.tables import (
-    AuditRow,
-    Base,
-    CorrectionRow,
-    ImageRow,
-    OtherObjectRow,
-    OutsideReportRow,
-    PatientRow,
-    SignedReportRow,
-    StudyRow,
-    WorkingReportRow,
-)
+from hrgr_db.tables.audit import AuditRow
+from hrgr_db.tables.base import Base
+from hrgr_db.tables.reports import OutsideReportRow, SignedReportRow, WorkingReportRow
+from hrgr_db.tables.studies import CorrectionRow, ImageRow, OtherObjectRow, PatientRow, StudyRow
 
 _BATCH = 1000
 _SQLITE_TRIGGERS = text("SELECT tbl_name, sql FROM sqlite_master WHERE type = 'trigger'")

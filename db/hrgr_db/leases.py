@@ -12,7 +12,7 @@ from sqlalchemy import Select, delete, select
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status
-from hrgr_db.tables import LeaseRow, StudyRow
+from hrgr_db.tables.studies import LeaseRow, StudyRow
 
 DURATION = timedelta(seconds=45)
 

@@ -16,7 +16,7 @@ from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import ModelOrigin, Preference, User
-from hrgr_db.tables import ActivationRow, ModelRow, VoteRow
+from hrgr_db.tables.models import ActivationRow, ModelRow, VoteRow
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from hrgr_db import studies
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import DeliveryState, Study
-from hrgr_db.tables import OutboxRow, RemoteNodeRow
+from hrgr_db.tables.outbox import OutboxRow, RemoteNodeRow
 
 UNSENT = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.REFUSED)
 _MOVED = mark("The study was moved to another patient after its report was signed.")

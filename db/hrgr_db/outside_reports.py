@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 
 from hrgr_db.database import Transaction
 from hrgr_db.records import Identity
-from hrgr_db.tables import OutsideReportRow
+from hrgr_db.tables.reports import OutsideReportRow
 
 
 @dataclass(frozen=True, kw_only=True)

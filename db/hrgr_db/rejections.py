@@ -10,7 +10,7 @@ from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Rejection, Study, StudyKind
-from hrgr_db.tables import ImageRow, RejectionRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, RejectionRow, StudyRow
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction, last_id
 from hrgr_db.records import Status, User
 from hrgr_db.reports import IS_NOT_REOPENED, Signature
-from hrgr_db.tables import AuditRow, ReopeningRow, SignedReportRow, StudyRow
+from hrgr_db.tables.audit import AuditRow
+from hrgr_db.tables.reports import ReopeningRow, SignedReportRow
+from hrgr_db.tables.studies import StudyRow
 
 _HAS_LEFT = mark("It has been sent, exported, printed or copied.")
 _HAS_CHANGED = mark("The study has changed since it was signed.")

@@ -23,17 +23,17 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Status, Study, User
-from hrgr_db.tables import (
+from hrgr_db.tables.reports import (
     AddendumRow,
     DraftRow,
     ReopeningRow,
     ReportColumns,
     ReportVersionRow,
     SignedReportRow,
-    StudyRow,
     WorkingAddendumRow,
     WorkingReportRow,
 )
+from hrgr_db.tables.studies import StudyRow
 
 IS_NOT_REMOVED = SignedReportRow.study_id.not_in(
     select(StudyRow.id).filter_by(status=Status.REMOVED).correlate(None)

@@ -20,7 +20,8 @@ from hrgr_db.database import Transaction
 from hrgr_db.errors import result_code
 from hrgr_db.records import DeliveryState
 from hrgr_db.sqlite_files import EXCLUSIVE_WAIT_SECONDS, IN_USE, is_blank, sidecar
-from hrgr_db.tables import LeaseRow, OutboxRow
+from hrgr_db.tables.outbox import OutboxRow
+from hrgr_db.tables.studies import LeaseRow
 
 _MAY_HAVE_GONE = mark(
     "The workspace was restored from a backup, and this may have been sent since. "

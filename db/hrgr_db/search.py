@@ -33,14 +33,14 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 from hrgr_db.database import Transaction, is_sqlite, last_id
 from hrgr_db.reports import IS_NOT_REOPENED
 from hrgr_db.studies import fold
-from hrgr_db.tables import (
+from hrgr_db.tables.reports import (
     AddendumRow,
     ReopeningRow,
     SearchProgressRow,
     SignedReportRow,
-    StudyRow,
     WorkingReportRow,
 )
+from hrgr_db.tables.studies import StudyRow
 
 _SOURCES = (SignedReportRow, AddendumRow, ReopeningRow)
 _BATCH = 500

@@ -29,7 +29,7 @@ from hrgr_db.records import (
     StudyKind,
     ViewBasis,
 )
-from hrgr_db.tables import ImageRow, OtherObjectRow, PatientRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, OtherObjectRow, PatientRow, StudyRow
 
 _HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
 _PATIENTS, _STUDIES, _IMAGES = (

@@ -12,7 +12,7 @@ from hrgr_core.templates.patches import Patch
 from hrgr_db import audit
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction, last_id
-from hrgr_db.tables import (
+from hrgr_db.tables.templates import (
     AnatomyOrderRow,
     RejectedSuggestionRow,
     TemplateChangeRow,

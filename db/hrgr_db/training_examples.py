@@ -14,14 +14,9 @@ from hrgr_db import reports, studies
 from hrgr_db.database import Transaction, max_values
 from hrgr_db.records import Status
 from hrgr_db.reports import IS_NOT_REMOVED, IS_NOT_REOPENED
-from hrgr_db.tables import (
-    AddendumRow,
-    ExclusionRow,
-    ImageRow,
-    PatientRow,
-    SignedReportRow,
-    StudyRow,
-)
+from hrgr_db.tables.models import ExclusionRow
+from hrgr_db.tables.reports import AddendumRow, SignedReportRow
+from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
 _VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id, ImageRow.rejection.is_(None))
 # Training leaves out children by the age in their files, which a move does not change.

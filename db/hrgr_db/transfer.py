@@ -33,7 +33,8 @@ from hrgr_db.columns import TEXT
 from hrgr_db.database import ScratchDatabase, Transaction
 from hrgr_db.errors import MOVED_TO_SERVER, DatabaseError
 from hrgr_db.server_address import ServerAddress
-from hrgr_db.tables import Base, SearchProgressRow
+from hrgr_db.tables.base import Base
+from hrgr_db.tables.reports import SearchProgressRow
 
 _BATCH = 500
 _SIZE = text(

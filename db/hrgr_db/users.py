@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import User
-from hrgr_db.tables import SettingRow, UserRow
+from hrgr_db.tables.users import SettingRow, UserRow
 
 
 def of_account(tx: Transaction, account: str) -> list[User]:

@@ -15,15 +15,14 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction, is_sqlite, max_values
 from hrgr_db.leases import Lease
 from hrgr_db.records import Status, Study
-from hrgr_db.tables import (
+from hrgr_db.tables.reports import (
     AddendumRow,
-    ImageRow,
     OutsideReportRow,
     ReportVersionRow,
     SignedReportRow,
-    StudyRow,
     WorkingReportRow,
 )
+from hrgr_db.tables.studies import ImageRow, StudyRow
 
 _IS_SIGNED = StudyRow.status == Status.SIGNED
 _IS_PRIOR = StudyRow.status == Status.PRIOR

@@ -14,7 +14,7 @@ from sqlalchemy import create_engine, event, inspect, text
 from hrgr_core.errors import FileError
 from hrgr_db import database, migrations, users
 from hrgr_db.database import Database
-from hrgr_db.tables import Base
+from hrgr_db.tables.base import Base
 
 SCRIPTS = ScriptDirectory(str(Path(migrations.__file__).parent))
 

@@ -7,7 +7,8 @@ from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, search, studies, worklist
 from hrgr_db.records import Identity, Patient, Status
-from hrgr_db.tables import SignedReportRow, StudyRow
+from hrgr_db.tables.reports import SignedReportRow
+from hrgr_db.tables.studies import StudyRow
 from hrgr_db.worklist import SearchCache, WorklistQuery
 
 FINDINGS = (

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, inspect, text
 from hrgr_core.errors import FileError
 from hrgr_core.translation import tr
 from hrgr_db.errors import MovedToServerError
-from hrgr_db.tables import Base
+from hrgr_db.tables.base import Base
 
 if TYPE_CHECKING:
     from alembic.config import Config

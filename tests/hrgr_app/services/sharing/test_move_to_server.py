@@ -16,7 +16,7 @@ from hrgr_core.nlp.language import load_site_words
 from hrgr_core.reports.report import Report
 from hrgr_db import transfer
 from hrgr_db.errors import DatabaseError, MovedToServerError
-from hrgr_db.tables import Base
+from hrgr_db.tables.base import Base
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released
 from tests.support.templates import sign_reports
