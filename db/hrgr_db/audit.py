@@ -32,6 +32,7 @@ from sqlalchemy import (
 from hrgr_core.errors import HrgrError
 from hrgr_core.this_computer import account_name, station_name
 from hrgr_core.translation import mark, tr
+from hrgr_db.accounts import HAS_PASSWORD
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
@@ -86,6 +87,13 @@ class AuditAction(StrEnum):
     EXPORTED_MODEL = "exported_model"
     RESTORED = "restored"
     MOVED_TO_SERVER = "moved_to_server"
+    SIGNED_IN = "signed_in"
+    SIGN_IN_FAILED = "sign_in_failed"
+    LOCKED = "locked"
+    ADDED_USER = "added_user"
+    CHANGED_USER = "changed_user"
+    RECOVERED_ADMINISTRATOR = "recovered_administrator"
+    CONFIGURED = "configured"
 
 
 @dataclass(frozen=True)
@@ -227,14 +235,14 @@ def record(
 def record_all(tx: Transaction, events: Sequence[AuditEvent], by: User | str | None = None) -> None:
     """Add several actions to the trail.
 
-    `by` is a reader under this account, or their name. With None, only the account is recorded.
+    `by` is a user, or their name. With None, only the account is recorded.
     """
     if not events:
         return
     connection, last = tx.connection(), head(tx)
     if not last.id:
         events = [AuditEvent(AuditAction.BEGAN, detail=_rows_so_far(tx)), *events]
-    account = _storable(by.account if isinstance(by, User) else account_name())
+    account = _storable(account_name())
     user_id, reader = _reader(tx, account, by)
     common = {
         "at": now().isoformat(timespec="microseconds"),
@@ -323,8 +331,12 @@ def _reader(tx: Transaction, account: str, by: User | str | None) -> tuple[int |
     """Return the reader's id and name as stored, since verification looks the name up there."""
     if by is None:
         return None, ""
-    wanted = {"id": by.id} if isinstance(by, User) else {"account": account, "name": by}
-    row = tx.execute(select(UserRow.id, UserRow.name).filter_by(**wanted)).first()
+    query = select(UserRow.id, UserRow.name)
+    if isinstance(by, User):
+        query = query.filter_by(id=by.id)
+    else:  # With a password, a user can work under any system account.
+        query = query.filter_by(name=by).where(HAS_PASSWORD | (UserRow.account == account))
+    row = tx.execute(query.order_by(HAS_PASSWORD.desc())).first()
     return (row.id, row.name) if row else (None, "")
 
 

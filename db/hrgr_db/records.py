@@ -4,7 +4,8 @@ Queries take and return frozen values, never rows. A record that belongs to one 
 beside that aggregate's queries.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, time
 from enum import StrEnum
 
@@ -86,13 +87,27 @@ class Preference(StrEnum):
     NEITHER = "neither"
 
 
+class Role(StrEnum):
+    """What a user is in the department, which decides what they may do. The values are stored."""
+
+    RESIDENT = "resident"
+    ATTENDING = "attending"
+    ADMINISTRATOR = "administrator"
+
+    @classmethod
+    def in_order(cls, roles: Iterable["Role"]) -> list["Role"]:
+        return sorted(set(roles), key=list(cls).index)
+
+
 @dataclass(frozen=True)
 class User:
-    """A named reader, under an operating-system account."""
+    """A named user. They remain the same user when their roles change."""
 
     id: int
     account: str
+    """The operating-system account under which they were added."""
     name: str
+    roles: frozenset[Role] = field(compare=False)
 
 
 @dataclass(frozen=True)

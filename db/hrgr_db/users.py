@@ -7,24 +7,24 @@ from sqlalchemy import delete, select
 
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import User
+from hrgr_db.records import Role, User
 from hrgr_db.tables.users import SettingRow, UserRow
 
 
 def of_account(tx: Transaction, account: str) -> list[User]:
     """Return an account's readers, the most recently chosen first."""
     query = select(UserRow).filter_by(account=account).order_by(UserRow.chosen_at.desc())
-    return [_user(row) for row in tx.scalars(query)]
+    return [user_of(row) for row in tx.scalars(query)]
 
 
 def list_users(tx: Transaction) -> list[User]:
     """Return every reader, in order of name."""
-    return [_user(row) for row in tx.scalars(select(UserRow).order_by(UserRow.name, UserRow.id))]
+    return [user_of(row) for row in tx.scalars(select(UserRow).order_by(UserRow.name, UserRow.id))]
 
 
 def get_user(tx: Transaction, user_id: int) -> User:
     """Return the reader with this id."""
-    return _user(tx.get_one(UserRow, user_id))
+    return user_of(tx.get_one(UserRow, user_id))
 
 
 def choose(tx: Transaction, account: str, name: str) -> User:
@@ -35,7 +35,7 @@ def choose(tx: Transaction, account: str, name: str) -> User:
     row.chosen_at = now()
     tx.add(row)
     tx.flush()
-    return _user(row)
+    return user_of(row)
 
 
 def get_settings(tx: Transaction, user_id: int | None) -> dict[str, Any]:
@@ -56,5 +56,6 @@ def store_settings(tx: Transaction, user_id: int | None, values: Mapping[str, An
     tx.add_all(SettingRow(user_id=user_id, name=name, value=each) for name, each in values.items())
 
 
-def _user(row: UserRow) -> User:
-    return User(row.id, row.account, row.name)
+def user_of(row: UserRow) -> User:
+    """Return the user that a row holds."""
+    return User(row.id, row.account, row.name, frozenset(map(Role, row.roles)))

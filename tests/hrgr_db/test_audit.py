@@ -10,6 +10,7 @@ from sqlalchemy import text
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
+from hrgr_core.this_computer import account_name
 from hrgr_db import audit, corrections, reports, studies
 from hrgr_db.audit import AuditAction, AuditEvent, AuditHead, row_digest
 from hrgr_db.database import is_sqlite
@@ -63,7 +64,7 @@ def test_an_untouched_trail_is_sound_and_says_who_did_what(trail, user, monkeypa
         verdict, entries = audit.verify(tx), audit.list_entries(tx)
     assert verdict == audit.Verification(9, AuditHead(9, entries[-1].hash), ())
     assert [each.act for each in entries[2:5]] == ["marked_preliminary", "signed", "added_addendum"]
-    assert (entries[3].reader, entries[3].account) == (user.name, user.account)
+    assert (entries[3].reader, entries[3].account) == (user.name, account_name())
     assert (entries[5].reader, entries[6].reason) == ("", "A test film")
     assert entries[-1].station == "阅片室 2"
 

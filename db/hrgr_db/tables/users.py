@@ -7,6 +7,7 @@ from sqlalchemy import (
     JSON,
     ForeignKey,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -14,7 +15,7 @@ from hrgr_db.tables.base import Base
 
 
 class UserRow(Base):
-    """A named reader, under an operating-system account."""
+    """A named user, with the operating-system account under which they were added."""
 
     __tablename__ = "users"
     __table_args__ = (UniqueConstraint("account", "name"),)
@@ -22,6 +23,13 @@ class UserRow(Base):
     account: Mapped[str]
     name: Mapped[str]
     chosen_at: Mapped[datetime]
+    roles: Mapped[list[str]] = mapped_column(JSON, server_default='["attending", "administrator"]')
+    password_hash: Mapped[str | None]
+    directory_name: Mapped[str | None]
+    must_change_password: Mapped[bool] = mapped_column(server_default=false())
+    is_disabled: Mapped[bool] = mapped_column(server_default=false())
+    attempts: Mapped[int] = mapped_column(server_default="0")
+    attempted_at: Mapped[datetime | None]
 
 
 class SettingRow(Base):

@@ -30,17 +30,26 @@ class Reader(QObject):
     """The user who is reading in this window, whose name goes on reports and in the audit trail."""
 
     changed = Signal()
+    locked = Signal()
+    """Emitted just before the window is locked."""
+    acted = Signal()
+    """Emitted for work that comes by neither keyboard nor mouse."""
 
     def __init__(
         self, workspace: Workspace, database: TaskQueue, settings: Settings, window: QWidget
     ) -> None:
         super().__init__(window)
         self.user: User | None = None
+        self.is_locked = False
         self._workspace = workspace
         self._database = database
         self._settings = settings
         self._window = window
         self._dialog: ReaderDialog | None = None
+
+    def note_activity(self) -> None:
+        """Put off the idle lock, as a key press does."""
+        self.acted.emit()
 
     def identify(self) -> None:
         """Take the account's only user as the reader, or else ask."""

@@ -1,0 +1,31 @@
+"""Users with roles, made without the administrator whom the product would ask for."""
+
+from hrgr_app.services.users import choose_user
+from hrgr_core.this_computer import account_name
+from hrgr_db import accounts, users
+from hrgr_db.accounts import Credential
+from hrgr_db.records import Role
+
+
+def reader_named(workspace, name, *roles):
+    """Make this the workspace's reader, as one of several in a workspace without passwords.
+
+    Releases before accounts left such workspaces. A new reader given no roles may do everything.
+    """
+    with workspace.db.write() as tx:
+        user = users.choose(tx, account_name(), name)
+        if roles:
+            accounts.set_roles(tx, user.id, map(Role, roles))
+    return choose_user(workspace, name)
+
+
+PASSWORD = "correct horse 电池"
+
+
+def add_account(workspace, name, *roles):
+    """Add a user whose password is `PASSWORD`. From then on, everyone has to sign in."""
+    from argon2 import PasswordHasher, profiles
+
+    cheap = PasswordHasher.from_parameters(profiles.CHEAPEST).hash(PASSWORD)
+    with workspace.db.write() as tx:
+        return accounts.add(tx, account_name(), name, map(Role, roles), Credential(cheap))
