@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hrgr_core.evaluation.comparison import Comparison, SystemScores
+from hrgr_core.evaluation.finding_results import FindingResult
 from hrgr_core.names import finding_messages
 from hrgr_core.translation import Message, mark
 
@@ -74,6 +75,8 @@ class Outcome:
     """The findings whose detection has changed."""
     encoder_tuned: bool = False
     device: str = "cpu"
+    findings: tuple[FindingResult, ...] = ()
+    """One for each finding, the site's own included. Older releases stored none."""
 
 
 def decide_verdict(evidence: Evidence) -> tuple[Verdict, Message]:
