@@ -57,6 +57,10 @@ class Annotation:
     reported: str = ""
     """The figure that it put in that sentence, such as "12 mm"."""
     uid: str = field(default_factory=lambda: uuid4().hex)
+    finding: str = ""
+    """The key of the finding that it marks. Fine-tuning learns that finding's place from it."""
+    for_training: bool = False
+    """Whether it was drawn after signing. It is then no part of the report or of its exports."""
 
     @property
     def is_complete(self) -> bool:
@@ -238,6 +242,7 @@ def proposals_for_image(
             label = language.finding_name(region.finding)
             name = f"{region.finding} {region.side}"
             box = annotation(name, AnnotationKind.BOX, [(left, top), (right, bottom)], label)
+            box = replace(box, finding=region.finding)
             found.append(Proposal(box, region.finding, region.finding in draft.open))
     if (ratio := draft.cardiothoracic_ratio) and ratio.image == position:
         found.append(

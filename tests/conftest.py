@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hrgr_core.nlp.findings import forget_site_findings
 from tests.support.once import made_once
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -120,6 +121,12 @@ def _test_home(tmp_path_factory, monkeypatch):
     # Not `mktemp`, which lists all the earlier tests' folders to number the next.
     home = tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp())
     _move_user_folders(monkeypatch, Path(home))
+
+
+@pytest.fixture(autouse=True)
+def _only_built_in_findings():
+    yield
+    forget_site_findings()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,5 +1,7 @@
 """The annotations on a study's images."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -42,12 +44,24 @@ def of_study(tx: Transaction, study_id: int) -> list[StoredAnnotation]:
     return [_stored(tx, row) for row in tx.scalars(query)]
 
 
+def tied_by_study(tx: Transaction, study_ids: Collection[int]) -> dict[int, list[Annotation]]:
+    """Return the annotations that are tied to a finding, of those of the studies that have any."""
+    query = select(ImageRow.study_id, AnnotationRow).join_from(AnnotationRow, ImageRow)
+    query = query.where(ImageRow.study_id.in_(study_ids), ImageRow.rejection.is_(None))
+    query = query.where(AnnotationRow.finding != "", ~AnnotationRow.is_deleted)
+    found = defaultdict(list)
+    for study_id, row in tx.execute(query.order_by(AnnotationRow.id)):
+        found[study_id].append(_annotation(row))
+    return dict(found)
+
+
 def put(
     tx: Transaction, study_id: int, annotation: Annotation, user: User | None, *, is_deleted: bool
 ) -> StoredAnnotation:
     """Store a new, changed or deleted annotation.
 
     A deleted one keeps its row, so that undoing the deletion restores its author and time too.
+    On a signed study only those for training can change.
     """
     row = tx.scalar(select(AnnotationRow).filter_by(uid=annotation.uid))
     image = tx.get(ImageRow, annotation.image_id)
@@ -56,7 +70,8 @@ def put(
     status = tx.get_one(StudyRow, study_id, with_for_update={"of": StudyRow}).status
     if status is Status.REMOVED:
         raise AnnotationRefusedError(tr("This study has been removed."))
-    if status is Status.SIGNED:
+    is_for_training = annotation.for_training and (row is None or row.for_training)
+    if status is Status.SIGNED and not is_for_training:
         raise AnnotationRefusedError(tr("The report is signed, so its annotations cannot change."))
     user_id, moment = user.id if user else None, now()
     row = row or AnnotationRow(
@@ -67,19 +82,24 @@ def put(
     row.label = annotation.label
     row.sentence = annotation.sentence
     row.reported = annotation.reported
+    row.finding, row.for_training = annotation.finding, annotation.for_training
     row.is_deleted = is_deleted
     row.editor_id, row.changed_at = user_id, moment
     tx.add(row)
     return _stored(tx, row)
 
 
-def _stored(tx: Transaction, row: AnnotationRow) -> StoredAnnotation:
+def _annotation(row: AnnotationRow) -> Annotation:
     points = tuple((x, y) for x, y in row.points)
-    annotation = Annotation(
-        row.image_id, row.kind, points, row.label, row.sentence, row.reported, row.uid
+    texts = (row.label, row.sentence, row.reported)
+    return Annotation(
+        row.image_id, row.kind, points, *texts, row.uid, row.finding, row.for_training
     )
+
+
+def _stored(tx: Transaction, row: AnnotationRow) -> StoredAnnotation:
     author, editor = (_name(tx, user_id) for user_id in (row.author_id, row.editor_id))
-    return StoredAnnotation(annotation, author, row.made_at, editor, row.changed_at)
+    return StoredAnnotation(_annotation(row), author, row.made_at, editor, row.changed_at)
 
 
 def _name(tx: Transaction, user_id: int | None) -> str | None:

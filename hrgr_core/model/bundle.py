@@ -37,6 +37,7 @@ from hrgr_core.model.manifest import (
     read_manifest,
 )
 from hrgr_core.model.model_files import checked_content
+from hrgr_core.nlp.findings import use_model_findings
 from hrgr_core.nlp.languages import language
 from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.templates.library import Template, TemplateLibrary
@@ -120,6 +121,7 @@ def save_model(model: Model, folder: Path) -> Manifest:
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     """Load a model of any format, and check each file against its checksum."""
     manifest = read_manifest(folder)
+    use_model_findings(manifest.site_findings)
     settings, findings = manifest.settings, [record.name for record in manifest.findings]
 
     def content(name: str) -> bytes:

@@ -27,7 +27,7 @@ from hrgr_core.model.examination import Examination, evidence_maps
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.model.places import has_fixed_place, placed
 from hrgr_core.names import finding_messages
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.findings import all_findings, site_findings
 from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order, stock_templates
 from hrgr_core.templates.multilingual import library_in_language
@@ -83,9 +83,11 @@ class Drafter:
         manifest, space = self.model.manifest, self._action_space_in(language or self.language)
         names, settings = space.findings, manifest.settings.agent
         self._check_names(findings or ())
+        retired = {finding.key for finding in site_findings() if finding.retired}
+        not_assessed = tuple(name for name in manifest.not_assessed if name not in retired)
         draft = Draft(
             manifest.version,
-            not_assessed=names,
+            not_assessed=tuple(name for name in names if name not in retired),
             views=examination.views,
             warnings=examination.warnings,
             language=space.language.code,
@@ -94,9 +96,11 @@ class Drafter:
         )
         if not examination.used:
             return draft
+        pairs = zip(names, examination.probabilities, strict=True)
+        probabilities = {name: probability for name, probability in pairs if name not in retired}
         conditioning = conditioning_for(
             manifest.findings,
-            examination.probabilities,
+            [probabilities.get(name, -1) for name in names],
             conditioned=settings.conditioned,
             findings=None if findings is None else set(findings),
             has_frontal_view=bool(examination.frontal),
@@ -106,10 +110,11 @@ class Drafter:
         if conditioning.wanted is None and space.is_foreign:
             wanted = self._stated_in_own_language(maps, conditioning)
             conditioning = replace(conditioning, wanted=wanted)
-        trajectory = self._decide(space, maps, conditioning)
         # The map of a finding that the model does not see, though a reader does, shows nothing.
         seen = conditioning.not_ruled_out | conditioning.likely.difference(manifest.not_assessed)
         regions = self._regions(examination, seen)
+        conditioning = _with_broader_findings(conditioning, space.library, regions)
+        trajectory = self._decide(space, maps, conditioning)
         sentences = draft_sentences(
             trajectory,
             conditioning,
@@ -123,16 +128,17 @@ class Drafter:
         unsettled = conditioning.suspected | (conditioning.wanted or set())
         asked = [f for f in GRAVE if f in (conditioning.not_ruled_out & unsettled) - stated]
         missing = [name for name in names if name in (conditioning.wanted or set()) - stated]
-        probabilities = zip(names, examination.probabilities, strict=True)
         return replace(
             draft,
             sentences=tuple(sentences),
-            probabilities={name: round(probability, 4) for name, probability in probabilities},
+            probabilities={
+                name: round(probability, 4) for name, probability in probabilities.items()
+            },
             likely=tuple(name for name in names if name in conditioning.likely),
             suspected=tuple(name for name in names if name in conditioning.suspected),
             described=tuple(name for name in names if name in stated),
-            not_assessed=manifest.not_assessed,
-            warnings=(*examination.warnings, *_text_warnings(missing, manifest.not_assessed)),
+            not_assessed=not_assessed,
+            warnings=(*examination.warnings, *_text_warnings(missing, not_assessed)),
             template_chances=template_probabilities(trajectory, space),
             questions=tuple(question(f, sentences, space.library, regions.get(f)) for f in asked),
             regions=tuple(region for f, region in regions.items() if f in stated or f in asked),
@@ -189,6 +195,32 @@ class Drafter:
             raise HrgrError(message.format(unknown[0], ", ".join(names)))
 
 
+def _with_broader_findings(
+    conditioning: Conditioning, library: TemplateLibrary, regions: Mapping[str, Region]
+) -> Conditioning:
+    """Make room for a site's finding that is a kind of another, as a ring opacity is an opacity.
+
+    No sentence may deny the broader one, and it is not stated again for the same place.
+    """
+    wanted = conditioning.wanted or frozenset()
+    if not (broader := library.broader_than(wanted)):
+        return conditioning
+    repeated = {
+        other
+        for finding in wanted & regions.keys()
+        for other in library.broader_than([finding]) & regions.keys()
+        if regions[other].side != "bilateral" and _peaks_within(regions[other], regions[finding])
+    }
+    wanted -= repeated
+    suspected = conditioning.suspected | (broader - wanted)
+    return replace(conditioning, wanted=wanted, suspected=suspected)
+
+
+def _peaks_within(region: Region, other: Region) -> bool:
+    left, top, right, bottom = other.box
+    return region.image == other.image and left <= region.x <= right and top <= region.y <= bottom
+
+
 def _text_warnings(missing: Sequence[str], not_assessed: Sequence[str]) -> list[DraftWarning]:
     left_out = mark("No template describes, so the draft leaves out: {}.")
     lists = (
@@ -223,7 +255,8 @@ def draft_sentences(
         parsed = action_space.parse(template) if template else language.parse(generated)
         said.add(parsed)
         # One region cannot place a sentence about two findings.
-        region = (regions or {}).get(min(parsed.stated)) if len(parsed.stated) == 1 else None
+        subject = min(parsed.stated) if len(parsed.stated) == 1 else ""
+        region = (regions or {}).get(subject or (template.site_finding if template else ""))
         if template and region:
             template = _for_both_sides(template, region, library)
         side, zone = (region.side, region.zone) if region else (None, None)
@@ -232,7 +265,9 @@ def draft_sentences(
             text=text,
             source=source,
             template=template.id if template else None,
-            not_assessed=tuple(f for f in FINDINGS if f in parsed.assumed_absent & not_assessed),
+            not_assessed=tuple(
+                f for f in all_findings() if f in parsed.assumed_absent & not_assessed
+            ),
             guesses=fields,
             alternatives=_alternatives(action, action_space) if action else (),
         )
@@ -308,7 +343,8 @@ def _additions(action_space: ActionSpace, said: ReportSoFar) -> Iterator[tuple[S
     library = action_space.library
     # A finding whose only template is newer than the model.
     for finding in sorted(said.remaining):
-        if (template := _describing(finding, library)) and said.admits(library.parse(template)):
+        template = _describing(finding, library)
+        if template and (template.site_finding or said.admits(library.parse(template))):
             yield Source.TEMPLATE, template
     # The paper's post-processing (section 4, "Training Details").
     for template in library.defaults:

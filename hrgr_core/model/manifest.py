@@ -7,6 +7,7 @@ import msgspec
 
 from hrgr_core.errors import FileError, unreadable
 from hrgr_core.model.settings import Settings, TuningSettings
+from hrgr_core.nlp.findings import SiteFinding
 from hrgr_core.translation import tr
 
 FORMAT = 2
@@ -96,6 +97,8 @@ class Manifest:
     tuning: TuningSettings | None = None
     """Set on a model that was fine-tuned from its parent."""
     findings: tuple[FindingRecord, ...]
+    site_findings: tuple[SiteFinding, ...] = ()
+    """The definitions of those of its findings that a site added."""
     template_ids: tuple[str, ...]
     """The policy's actions, from 1 on."""
     checksums: dict[str, str] = field(default_factory=dict)

@@ -22,7 +22,6 @@ _MIDLINE_DOUBT = 0.02
 _BOX_LEVEL = 0.5
 _WHERE = (PLACES | {"retrocardiac", "peripheral", "around"}) - {"thoracic", "lobe"}
 _HOW_MUCH = (DEGREES - {"borderline"}) | {"mm", "cm"}
-_ALSO_MEANS = {"upper": "apex", "lower": "base"}
 _ARTICLE = re.compile(r"\b([Aa])n? $")
 
 
@@ -99,12 +98,11 @@ def placed(
     gap, text, position = language.join(["", ""]), "", 0
     # A zone is no lobe: the lower lobe reaches far above the lower zone.
     zone = None if "lobe" in language.lexicon.concepts(source) else zone
-    known = {side, zone, _ALSO_MEANS.get(zone or "")}
     guesses = []
     for field in sorted((*fields, *language.guesses(source)), key=lambda each: each.start):
         text = _joined(text, source[position : field.start])
         position = field.end + (field.end > field.start and source[field.end :].startswith(" "))
-        value = next((c for c in field.choices if _says_only(c, known, language)), "")
+        value = language.place_choice(field.choices, side, zone)
         is_before_word = source[position:][:1].isalnum()
         if not is_before_word:
             text = text.rstrip()
@@ -120,12 +118,6 @@ def has_fixed_place(wording: str, language: Language) -> bool:
     parsed = language.parse(placed(wording, language)[0])
     concepts = (m.concepts for m in parsed.mentions if m.finding in parsed.stated)
     return any(not each.isdisjoint(_WHERE | _HOW_MUCH) for each in concepts)
-
-
-def _says_only(choice: str, known: set[str | None], language: Language) -> bool:
-    concepts = set(language.lexicon.concepts(choice))
-    said = concepts & PLACES
-    return bool(said) and said <= known
 
 
 def _joined(text: str, more: str) -> str:

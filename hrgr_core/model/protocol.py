@@ -8,6 +8,7 @@ patient.
 import msgspec
 
 from hrgr_core.drafts import Draft, EvidenceMap
+from hrgr_core.nlp.findings import SiteFinding
 from hrgr_core.templates.library import Template
 
 
@@ -42,6 +43,7 @@ class UseTemplates(msgspec.Struct, frozen=True, tag=True):
     """The templates' language; by default, the model's own."""
     others: dict[str, tuple[Template, ...]] = {}
     """The libraries for drafts that are asked for in another language, by language code."""
+    site_findings: tuple[SiteFinding, ...] = ()
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):

@@ -10,6 +10,7 @@ from hrgr_core.model import protocol
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.devices import choose_device, device_reason
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.nlp.findings import use_site_findings
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
@@ -55,6 +56,7 @@ def try_drafting(model: Path, images: list[Path]) -> dict[str, object]:
 
 
 def _use_templates(drafter: Drafter, request: protocol.UseTemplates) -> None:
+    use_site_findings(request.site_findings)
     order = request.anatomy_order
     code = request.language or drafter.model.manifest.settings.language
     others = (TemplateLibrary(each, language(c), order) for c, each in request.others.items())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from hrgr_core.nlp.findings import ANATOMY, findings_named
+from hrgr_core.nlp.findings import ANATOMY, findings_named, site_catalogue
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import CUES, Cue
 from hrgr_core.translation import mark
@@ -88,6 +88,9 @@ class English(Language):
     def word_count(self, text: str) -> float:
         return len(_PROSE_WORD.findall(text))
 
+    def is_language_of(self, word: str) -> bool:
+        return word.isascii()
+
     def is_modifier(self, word: str) -> bool:
         return bool(_ADJECTIVE.fullmatch(word))
 
@@ -95,9 +98,9 @@ class English(Language):
         return [_singular(word) for word in _STEM.findall(text.lower().translate(_PLAIN_SIGNS))]
 
     def _concepts(self, sentence: str) -> list[str]:
-        found = []
+        found, own = [], site_catalogue().concepts
         for concept in self.lexicon.idioms.apply(self.lexicon.concepts(sentence)):
-            is_known = concept in self.lexicon.vocabulary or concept in CUES
+            is_known = concept in self.lexicon.vocabulary or concept in CUES or concept in own
             found += [concept] if is_known or self.is_modifier(concept) else [concept, Cue.UNKNOWN]
         return found
 

@@ -4,11 +4,16 @@ A finding is defined by one line under `[findings]` in lexicons/findings.toml, w
 and the combinations of concepts that name it. The head of that file says what else a new finding
 needs. lexicons/inference.toml adds what signs, descriptions and measurements imply without naming
 it. Both files serve every language.
+
+A site can add findings of its own. Like the interface's language they are set once for a process,
+so that every parse in it agrees: see `use_site_findings`.
 """
 
 import tomllib
-from collections.abc import Collection, Iterator, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from typing import Self
@@ -17,7 +22,7 @@ from hrgr_core.nlp.lexicon import LEXICONS
 
 _CATALOGUE = tomllib.loads((LEXICONS / "findings.toml").read_text(encoding="utf-8"))
 FINDINGS: tuple[str, ...] = tuple(_CATALOGUE["findings"])
-"""The key of every finding, the most important first."""
+"""The key of every built-in finding, the most important first."""
 ANATOMY: frozenset[str] = frozenset(_CATALOGUE["anatomy"])
 """This and the sets below are classes of concepts, which findings.toml explains."""
 ROUTINELY_DESCRIBED: frozenset[str] = frozenset(_CATALOGUE["routinely_described"])
@@ -35,6 +40,11 @@ OUTSIDE_THE_CHEST: frozenset[str] = frozenset(_CATALOGUE["outside_the_chest"])
 NORMAL_QUALITIES = frozenset({"normal", "clear", "expanded", "midline"})
 CHRONIC: frozenset[str] = frozenset(_CATALOGUE["chronic"]["findings"])
 INFERENCE_RULES = tomllib.loads((LEXICONS / "inference.toml").read_text(encoding="utf-8"))
+SITE_ANATOMY: dict[str, frozenset[str]] = {
+    anatomy: frozenset(parts) for anatomy, parts in _CATALOGUE["site_anatomy"].items()
+}
+"""Where a site's finding can be, each with the concepts that name that anatomy."""
+_SITE_CONCEPT = "site_"
 _ELSEWHERE = "with_"
 """The prefix by which a rule asks for a concept anywhere in the sentence."""
 _DOUBT = "?"
@@ -75,6 +85,108 @@ class Rule:
         return not any(choice.isdisjoint(concepts) for choice in self.choices)
 
 
+@dataclass(frozen=True)
+class SiteFinding:
+    """A finding that a site has added. Its fields are stored, so their names must stay."""
+
+    key: str
+    """It is made from the first name, and never changes."""
+    name: str
+    sentences: dict[str, str] = field(hash=False)
+    """The wording that states it, by the code of its language."""
+    words: tuple[str, ...] = ()
+    """What reports call it besides its name, in any language."""
+    anatomy: str = "lungs"
+    retired: bool = False
+    """A retired finding is neither recognised nor drafted, but keeps its name."""
+
+    @property
+    def all_words(self) -> tuple[str, ...]:
+        return (self.name.replace("_", " "), *self.words)
+
+    @property
+    def concept(self) -> str:
+        """The concept that its words stand for."""
+        return _SITE_CONCEPT + self.key
+
+
+class SiteCatalogue:
+    """The site findings that are in force. A change makes a new one, so caches are keyed by it."""
+
+    def __init__(self, own: Iterable[SiteFinding], of_models: Iterable[SiteFinding] = ()) -> None:
+        self.own, self.of_models = tuple(own), tuple(of_models)
+        self.by_key: dict[str, SiteFinding] = {}
+        for finding in (*self.own, *self.of_models):
+            self.by_key.setdefault(finding.key, finding)
+        self.in_use = tuple(each for each in self.by_key.values() if not each.retired)
+        self.concepts = frozenset(each.concept for each in self.in_use)
+
+
+_in_force = SiteCatalogue(())
+_on_trial: ContextVar[SiteCatalogue | None] = ContextVar("site findings", default=None)
+
+
+def use_site_findings(findings: Iterable[SiteFinding]) -> None:
+    """Make these the site's own findings, for every labeller in this process."""
+    _put_in_force(tuple(findings), _in_force.of_models)
+
+
+def use_model_findings(findings: Iterable[SiteFinding]) -> None:
+    """Add the findings that a model brings. Where the site has one too, its own counts."""
+    known = {finding.key: finding for finding in (*_in_force.of_models, *findings)}
+    _put_in_force(_in_force.own, tuple(known.values()))
+
+
+def forget_site_findings() -> None:
+    """Go back to the built-in findings alone."""
+    _put_in_force((), ())
+
+
+@contextmanager
+def trying_site_findings(findings: Iterable[SiteFinding]) -> Iterator[None]:
+    """Parse with these findings alone inside the block. Other threads do not notice."""
+    token = _on_trial.set(SiteCatalogue(findings))
+    try:
+        yield
+    finally:
+        _on_trial.reset(token)
+
+
+def site_catalogue() -> SiteCatalogue:
+    """Return the site findings that are in force."""
+    return _on_trial.get() or _in_force
+
+
+def site_findings() -> tuple[SiteFinding, ...]:
+    """Return the definitions that are in force, the retired ones too."""
+    return tuple(site_catalogue().by_key.values())
+
+
+def all_findings() -> tuple[str, ...]:
+    """Return the keys of the built-in findings, and then of the site's that are not retired."""
+    return (*FINDINGS, *(finding.key for finding in site_catalogue().in_use))
+
+
+def is_site_finding(finding: str) -> bool:
+    """Return whether the key is not that of a built-in finding."""
+    return finding not in _IMPORTANCE
+
+
+def importance(finding: str) -> float:
+    """Return a finding's place among all, the most important first.
+
+    A site's own may be grave, so they go before the everyday findings.
+    """
+    return _IMPORTANCE.get(finding, _IMPORTANCE["cardiomegaly"] - 0.5)
+
+
+def _put_in_force(own: tuple[SiteFinding, ...], of_models: tuple[SiteFinding, ...]) -> None:
+    global _in_force
+    if (own, of_models) != (_in_force.own, _in_force.of_models):
+        _in_force = SiteCatalogue(own, of_models)
+
+
+_IMPORTANCE = {finding: place for place, finding in enumerate(FINDINGS)}
 _FINDING_RULES = [
     (name, Rule.parse(rule)) for name, rules in _CATALOGUE["findings"].items() for rule in rules
 ]
@@ -86,6 +198,8 @@ _IMPLICATIONS = [
     (Rule.parse(rule.format_map(INFERENCE_RULES["classes"])), change.split())
     for rule, change in INFERENCE_RULES["implications"].items()
 ]
+IMPLYING = FINDING_CONCEPTS.union(*(rule.words for rule, _ in _IMPLICATIONS))
+"""The concepts that play a part in naming or implying a built-in finding."""
 _CONTEXT = frozenset(
     word.removeprefix(_ELSEWHERE)
     for rule, _ in _IMPLICATIONS
@@ -96,12 +210,16 @@ _CONTEXT = frozenset(
 
 def findings_named(concepts: Set[str]) -> frozenset[str]:
     """Return the findings that have a rule which the concepts match."""
-    return frozenset(
+    named = frozenset(
         finding
         for word in FINDING_CONCEPTS.intersection(concepts)
         for finding, rule in _RULES_BY_CONCEPT[word]
         if rule.fits(concepts)
     )
+    own = site_catalogue().concepts
+    if own.isdisjoint(concepts) or "hypothetical" in concepts:
+        return named
+    return named | {concept.removeprefix(_SITE_CONCEPT) for concept in own.intersection(concepts)}
 
 
 @lru_cache(maxsize=20_000)
@@ -134,7 +252,12 @@ def denied_by_normal(part: str) -> frozenset[str]:
 
 def reassured_by_normal(part: str) -> frozenset[str]:
     """Return the further findings that a reader assumes absent when the part is called normal."""
-    return frozenset(_CATALOGUE["normal"].get(part, {}).get("reassures", ()))
+    own = (
+        finding.key
+        for finding in site_catalogue().in_use
+        if finding.anatomy in _CATALOGUE["normal"].get(part, {}).get("site_anatomy", ())
+    )
+    return frozenset(_CATALOGUE["normal"].get(part, {}).get("reassures", ())).union(own)
 
 
 def length_classes(concepts: Sequence[str]) -> frozenset[str]:

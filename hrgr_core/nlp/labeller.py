@@ -5,14 +5,25 @@ is on the left." is one passage. Under "Shoulder:", a later "No fracture." is ab
 alone.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
 
-from hrgr_core.nlp.findings import ANATOMY, FINDINGS, OUTSIDE_THE_CHEST, SIDES
+from hrgr_core.nlp.findings import (
+    ANATOMY,
+    OUTSIDE_THE_CHEST,
+    SIDES,
+    SiteCatalogue,
+    all_findings,
+    site_catalogue,
+)
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import sentences_by_language
+from hrgr_core.nlp.languages import all_languages, sentences_by_language
+from hrgr_core.nlp.lexicon import LEXICONS
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Assertion
 
@@ -39,12 +50,45 @@ def label_sections(sections: Iterable[str], language: Language) -> dict[str, Ass
         for mention in passage.parsed.mentions:
             earlier = labels.get(mention.finding, Assertion.ABSENT)
             labels[mention.finding] = max(earlier, mention.status, key=_WEAKEST_FIRST.index)
-    return {finding: labels[finding] for finding in FINDINGS if finding in labels}
+    return {finding: labels[finding] for finding in all_findings() if finding in labels}
 
 
 def stated_findings(text: str, language: Language) -> frozenset[str]:
     """Return the findings that the text asserts or suspects."""
     return frozenset().union(*(passage.parsed.stated for passage in passages(text, language)))
+
+
+def labeller_version() -> str:
+    """Return a text that changes with the built-in rules, and with the site's findings."""
+    own = [(each.key, each.all_words, each.anatomy) for each in site_catalogue().in_use]
+    return hashlib.sha256(f"{built_in_version()}{own}".encode()).hexdigest()[:12]
+
+
+@cache
+def built_in_version() -> str:
+    """Return a hash of the lexicons and the parser's source, which no one can forget to change."""
+    files = [*LEXICONS.iterdir(), *Path(__file__).parent.rglob("*.py")]
+    # Stations on Windows and on Linux must agree, whatever Git did to the ends of lines.
+    contents = sorted(file.read_bytes().replace(b"\r", b"") for file in files if file.is_file())
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:12]
+
+
+def may_name_site_finding(text: str) -> bool:
+    """Return False if the text holds no word of a site's finding. It is quicker than parsing."""
+    if not (words := _stems_of_site_words(site_catalogue())):
+        return False
+    for language in all_languages()[: 1 if text.isascii() else None]:
+        stems = set(language.lexicon.stems(text))
+        if any(word <= stems for word in words[language.code]):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1)
+def _stems_of_site_words(site: SiteCatalogue) -> dict[str, list[frozenset[str]]]:
+    words = [word for finding in site.in_use for word in finding.all_words]
+    languages = all_languages() if words else []
+    return {each.code: [frozenset(each.lexicon.stems(w)) for w in words] for each in languages}
 
 
 def without_headings(text: str, language: Language) -> str:

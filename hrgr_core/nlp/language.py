@@ -11,12 +11,15 @@ from typing import Self
 
 from hrgr_core.drafts import Guess
 from hrgr_core.io.text_files import read_text_file
+from hrgr_core.nlp.finding_words import FindingWords
+from hrgr_core.nlp.findings import PLACES, SiteCatalogue, SiteFinding, site_catalogue
 from hrgr_core.nlp.headings import without_idle_heading
-from hrgr_core.nlp.lexicon import Lexicon, Phrasebook
+from hrgr_core.nlp.lexicon import Lexicon, Phrase, Phrasebook
 from hrgr_core.nlp.mentions import ParsedSentence, parse_concepts
 
 _INNER_STOP = re.compile(r"[.!?。！？\n].")
 _MOST_JOINED = 30  # Units after the first, in one template.
+_ALSO_MEANS = {"upper": "apex", "lower": "base"}
 WORD_FILE = "words.txt"
 MAX_WORD_FILE_BYTES = 16 * 2**20
 
@@ -34,6 +37,7 @@ class Language(ABC):
     def __init__(self) -> None:
         # Reports repeat their sentences, and training parses each of them again and again.
         self._parse = lru_cache(maxsize=50_000)(self._parse_uncached)
+        self._finding_words = lru_cache(maxsize=2)(self._finding_words_uncached)
 
     @abstractmethod
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
@@ -73,7 +77,7 @@ class Language(ABC):
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.code, self._stems)
+        return Lexicon(self.code, self._stems, self._with_site_findings)
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
@@ -84,8 +88,19 @@ class Language(ABC):
 
         Another site's model may know findings that have no name here, which go by their keys.
         """
-        name = self.phrasebook.finding_names.get(finding, finding.replace("_", " "))
+        own = site_catalogue().by_key.get(finding)
+        name = self.phrasebook.finding_names.get(finding) or (
+            self.name_of(own) if own else finding.replace("_", " ")
+        )
         return name[:1].upper() + name[1:]
+
+    def name_of(self, finding: SiteFinding) -> str:
+        """Return the first of a site finding's words that is in this language, or else its name."""
+        return next(filter(self.is_language_of, finding.all_words), finding.all_words[0])
+
+    def is_language_of(self, word: str) -> bool:
+        """Return whether a word is in this language's script."""
+        return self.word_count(word) > 0
 
     def word_count(self, text: str) -> float:
         """Estimate how many words of the text are in this language. It is 0 if none can be told."""
@@ -97,7 +112,8 @@ class Language(ABC):
 
     def concept_name(self, concept: str) -> str:
         """Return a word for the concept that a user can read."""
-        return concept.replace("_", " ")
+        own = (each for each in site_catalogue().in_use if each.concept == concept)
+        return next(map(self.name_of, own), concept.replace("_", " "))
 
     def sentences(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.sentence_spans(text)]
@@ -139,19 +155,32 @@ class Language(ABC):
 
     def parse(self, sentence: str) -> ParsedSentence:
         """Return what the sentence says. The result is cached."""
-        return self._parse(sentence)
+        return self._parse(sentence, site_catalogue())
 
     def guesses(self, sentence: str) -> tuple[Guess, ...]:
         """Return the sides, lobes and sizes in a sentence that states a finding."""
         if not self.parse(sentence).stated:
             return ()
+        return tuple(Guess(*each) for each in self.choice_words(sentence))
+
+    def choice_words(self, sentence: str) -> list[tuple[int, int, tuple[str, ...]]]:
+        """Return where each side, lobe and size starts and ends, and what it could be instead."""
         choices = {o: options for options in self.lexicon.guess_choices for o in options}
         fixed = self.phrasebook.spans("never_guessed", sentence)
-        return tuple(
-            Guess(match.start(), match.end(), choices[match[0].lower()])
+        for word in (word for each in site_catalogue().in_use for word in each.all_words):
+            # The "right" of a site's "right aortic arch" is no side to be chosen.
+            fixed += [match.span() for match in re.finditer(re.escape(word), sentence, re.I)]
+        return [
+            (match.start(), match.end(), choices[match[0].lower()])
             for match in self._guess_pattern.finditer(sentence)
             if not any(start <= match.start() < end for start, end in fixed)
-        )
+        ]
+
+    def place_choice(self, choices: Iterable[str], side: str | None, zone: str | None) -> str:
+        """Return the first of a field's choices that names just this side or zone, or else ""."""
+        known = {side, zone, _ALSO_MEANS.get(zone or "")}
+        places = ((each, PLACES.intersection(self.lexicon.concepts(each))) for each in choices)
+        return next((choice for choice, said in places if said and said <= known), "")
 
     @cached_property
     def _guess_pattern(self) -> re.Pattern[str]:
@@ -159,7 +188,13 @@ class Language(ABC):
         longest_first = "|".join(map(re.escape, sorted(words, key=lambda w: (-len(w), w))))
         return re.compile(f"(?<![a-z])(?:{longest_first})(?![a-z])", re.IGNORECASE)
 
-    def _parse_uncached(self, sentence: str) -> ParsedSentence:
+    def _with_site_findings(self, phrases: list[Phrase]) -> list[Phrase]:
+        return self._finding_words(site_catalogue()).mark(phrases)
+
+    def _finding_words_uncached(self, site: SiteCatalogue) -> FindingWords:
+        return FindingWords(site.in_use, self.lexicon.built_in_phrases, self.lexicon.vocabulary)
+
+    def _parse_uncached(self, sentence: str, _site: SiteCatalogue) -> ParsedSentence:
         sentence = without_idle_heading(sentence, self.lexicon.concepts)
         # A template may hold several sentences, and a negation ends with its own.
         if _INNER_STOP.search(sentence):

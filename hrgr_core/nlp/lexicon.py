@@ -126,8 +126,14 @@ class _Idioms:
 class Lexicon:
     """A dictionary matcher from one language's phrases to concepts."""
 
-    def __init__(self, language: str, stems: Callable[[str], Sequence[str]]) -> None:
+    def __init__(
+        self,
+        language: str,
+        stems: Callable[[str], Sequence[str]],
+        with_site_findings: Callable[[list[Phrase]], list[Phrase]],
+    ) -> None:
         """Load the language's lexicon. `stems` splits a text into the units that are matched."""
+        self._with_site_findings = with_site_findings
         data = tomllib.loads((LEXICONS / f"{language}.toml").read_text(encoding="utf-8"))
         entries = {"": data["filler"], **data["concepts"]}
         entries |= {Cue(f"@{name}").value: patterns for name, patterns in data["cues"].items()}
@@ -165,10 +171,12 @@ class Lexicon:
         return [concept for phrase in self.phrases(text) for concept in phrase.concepts]
 
     def phrases(self, text: str) -> list[Phrase]:
+        """Split the text into phrases, with the concepts of a site's findings among them."""
+        return self._with_site_findings(self.built_in_phrases(text))
+
+    def built_in_phrases(self, text: str) -> list[Phrase]:
         """Split the text into phrases, taking the longest match from the left."""
-        stems = tuple(
-            s if s in self._known else self._correct_spelling(s) for s in self._stems(text)
-        )
+        stems = self.stems(text)
         found: list[Phrase] = []
         start = 0
         while start < len(stems):
@@ -181,6 +189,12 @@ class Lexicon:
             found.append(Phrase(stems[start:end], concepts))
             start = end
         return found
+
+    def stems(self, text: str) -> tuple[str, ...]:
+        """Return the units by which the text is matched, with slips in key words corrected."""
+        return tuple(
+            s if s in self._known else self._correct_spelling(s) for s in self._stems(text)
+        )
 
     def _correct_spelling_uncached(self, stem: str) -> str:
         return next((word for word in self._often_misspelt if OSA.distance(stem, word) < 2), stem)

@@ -9,6 +9,7 @@ from hrgr_core.nlp.findings import (
     QUALIFIERS,
     QUALITIES,
     findings_named,
+    site_catalogue,
 )
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import is_normal
@@ -49,7 +50,7 @@ def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm:
             return False
         if _denies_harm(statement):
             known = words & (language.lexicon.vocabulary | language.phrasebook.ordinary_words)
-            return all(map(language.is_modifier, words - known))
+            return all(map(language.is_modifier, words - known - site_catalogue().concepts))
         # The "cardiac" of "no cardiac or pulmonary disease"
         return denies_harm and words - language.phrasebook.ordinary_words <= _BEFORE_A_NOUN
     if is_normal(statement):  # Any other word beside "normal" may be an abnormality.

@@ -21,6 +21,7 @@ from hrgr_core.nlp.findings import (
     QUALIFIERS,
     QUALITIES,
     SIDES,
+    site_catalogue,
 )
 from hrgr_core.nlp.lexicon import Cue
 
@@ -118,10 +119,11 @@ def _negation_scope(items: list[ListItem], start: int, index: int) -> str | None
     is_second = len(listed) == 1 and not set(first.concepts) <= QUALIFIERS | DEGREES
     # "Consolidation without cavitation and effusion"
     is_aside = start > 0 and Cue.WITH in first.cues and bool(items[start - 1].findings)
+    is_plain = set(item.concepts) - site_catalogue().concepts <= _PLAIN_NAMES
     is_unsure = (
         (has_verb and is_second and (item.connective == Cue.COMMA or Cue.IS in item.inner_cues))
         or (is_aside and is_second and (item.connective == Cue.AND or not first.findings))
-        or (is_second and item.connective == Cue.COMMA and not set(item.concepts) <= _PLAIN_NAMES)
+        or (is_second and item.connective == Cue.COMMA and not is_plain)
         or (
             item.connective == Cue.COMMA
             and (Cue.COLON in item.leading_cues or Cue.NOT in first.cues)
@@ -389,11 +391,12 @@ def _only_devices_removed(item: ListItem) -> Iterator[ListItem]:
     """Limit a removal to the device, as in "pneumothorax post drain removal"."""
     findings = item.findings
     is_device = "device" in findings
-    staying = findings - ({"device"} if is_device else _REMOVABLE)
+    own = [f for f in site_catalogue().in_use if f.anatomy == "devices" or not is_device]
+    staying = findings - ({"device"} if is_device else _REMOVABLE) - {f.key for f in own}
     if item.trigger != Cue.NO or "removed" not in item.concepts or not staying:
         yield item
         return
+    gone = DEVICES.union(_GONE, (f.concept for f in own if is_device))
     if is_device:
-        taken = [c for c in item.concepts if c in DEVICES or c in _GONE]
-        yield ListItem(item.cues, taken, trigger=Cue.NO)
-    yield ListItem({Cue.WITH}, [c for c in item.concepts if c not in DEVICES and c not in _GONE])
+        yield ListItem(item.cues, [c for c in item.concepts if c in gone], trigger=Cue.NO)
+    yield ListItem({Cue.WITH}, [c for c in item.concepts if c not in gone])

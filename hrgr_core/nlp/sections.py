@@ -17,6 +17,7 @@ from hrgr_core.nlp.findings import (
     FINDING_CONCEPTS,
     OUTSIDE_THE_CHEST,
     PLACES,
+    site_catalogue,
 )
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.labeller import without_headings
@@ -145,7 +146,7 @@ def _joined_section(name: str, language: Language) -> str | None:
 def _names_the_body(name: str, language: Language) -> bool:
     """Return whether the candidate names anatomy or a finding, and so is part of the report."""
     concepts = set(language.lexicon.concepts(name)) - language.phrasebook.ordinary_words
-    if concepts <= _OF_THE_BODY:
+    if concepts - site_catalogue().concepts <= _OF_THE_BODY:
         return True
     parsed = language.parse(name)  # "Patchy opacity: likely pneumonia"
     return bool(parsed.stated) and not parsed.compares and not (name.isupper() and name.isascii())

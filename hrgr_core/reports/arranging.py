@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.nlp import languages
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS, all_findings
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.labeller import with_heading_as_subject
 from hrgr_core.nlp.language import Language
@@ -212,7 +212,7 @@ def unassessed_in_default(sentence: Sentence, drafts: Drafts) -> tuple[str, ...]
     used = [draft for draft in drafts.values() if not draft.declined]
     assessed = {f for draft in used for f in draft.probabilities if f not in draft.not_assessed}
     assessed.discard("device")  # A model misses too many lines and tubes to rule them out.
-    return tuple(f for f in FINDINGS if f in sentence.parsed.assumed_absent - assessed)
+    return tuple(f for f in all_findings() if f in sentence.parsed.assumed_absent - assessed)
 
 
 def _blank() -> SourcedText:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from hrgr_core.names import finding_label, findings_in_words, join_list
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.findings import importance
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of, other_languages_in, sentences_by_language
@@ -197,7 +197,7 @@ def _critical(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
             raised.update(new)
             message = tr("Critical finding ({}): the report does not say who was told.")
             message = message.format(join_list(map(tr, new)))
-            finding = next((f for f in FINDINGS if f in sentence.parsed.stated), None)
+            finding = min(sentence.parsed.stated, key=importance, default=None)
             yield sentence.problem(ProblemKind.CRITICAL_NOT_COMMUNICATED, message, finding)
 
 
@@ -234,4 +234,4 @@ def _unread_findings(sentence: CheckedSentence) -> list[str]:
     others = other_languages_in(sentence.text, sentence.language)
     named = {mention.finding for other in others for mention in other.parse(spaced).mentions}
     named -= {mention.finding for mention in sentence.parsed.mentions}
-    return sorted(named, key=FINDINGS.index)
+    return sorted(named, key=importance)

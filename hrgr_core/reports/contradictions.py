@@ -8,13 +8,15 @@ from typing import Generic, NamedTuple, TypeVar
 from hrgr_core.names import finding_label
 from hrgr_core.nlp.findings import (
     COMPARISONS,
-    FINDINGS,
+    NORMAL_QUALITIES,
     PLACES,
     SIDES,
     Rule,
     denied_by_normal,
     findings_named,
+    importance,
     reassured_by_normal,
+    site_catalogue,
 )
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion, Statement
@@ -35,7 +37,6 @@ _WORDS_FOR_ONE_THING = frozenset(
     {"heart", "enlarged", "atelectasis", "granuloma", "calcified", "hypoinflated"}
 )
 _AIRSPACE = frozenset({"consolidation", "airspace_disease", "infiltrate", "pneumonia"})
-_IN_THE_LUNG = denied_by_normal("lung") | reassured_by_normal("lung")
 _LIKE_AIRSPACE = _AIRSPACE | {"airspace", "patchy", "confluent", "whiteout"}
 _DISPENSABLE = _IGNORED_IN_DENIALS | COMPARISONS | _WORDS_FOR_ONE_THING | _AIRSPACE | {"opacity"}
 _BESIDE_A_NORMAL_OUTLINE = frozenset({"borderline", "calcified", "atherosclerosis"})
@@ -82,6 +83,7 @@ def _first_sources(
 def _denied_findings(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
     """Yield a problem at each denial of a stated finding, as denials are left over from drafts."""
     claims = _claims(sentences)
+    in_the_lung = denied_by_normal("lung") | reassured_by_normal("lung")
 
     @cache
     def clashes_with(denial: Mention, excepts: bool) -> dict[str, list[CheckedSentence]]:
@@ -89,7 +91,7 @@ def _denied_findings(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
             (claim.finding, source)
             for source, claim, sides in claims.containing(_needed_by(denial))
             if _rules_out(denial, claim, sides)
-            and not (excepts and claim.finding in _IN_THE_LUNG)  # "No other infiltrates or masses"
+            and not (excepts and claim.finding in in_the_lung)  # "No other infiltrates or masses"
         )
 
     for sentence in sentences:
@@ -190,6 +192,16 @@ def _opposites(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
                     yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
 
 
+def _site_opposites(said: Statement) -> Iterator[Opposites]:
+    """Yield the site's own findings that do not fit with calling a whole part normal."""
+    parts = said.concepts - NORMAL_QUALITIES
+    if said.status == Assertion.PRESENT and len(parts) == 1 and parts != said.concepts:
+        for finding in site_catalogue().in_use:
+            if finding.key in reassured_by_normal(min(parts)):
+                against = (Rule.parse(finding.concept),)
+                yield Opposites(frozenset({said}), against, False, False)
+
+
 class _Assertion(NamedTuple):
     source: CheckedSentence
     concepts: frozenset[str]
@@ -221,7 +233,7 @@ class _Assertions:
         self, said: Statement, section: str
     ) -> dict[str | None, list[CheckedSentence]]:
         return _first_sources(
-            (min(findings_named(claim.concepts), key=FINDINGS.index, default=None), claim.source)
+            (min(findings_named(claim.concepts), key=importance, default=None), claim.source)
             for claim in self._against(
                 Statement(said.status, said.concepts - _IGNORED_IN_OPPOSITES), section
             )
@@ -234,7 +246,7 @@ class _Assertions:
             return [
                 each for each in self._claims.containing(rule.needed) if rule.fits(each.concepts)
             ]
-        pairs = [pair for pair in OPPOSITES if bare in pair.says]
+        pairs = [pair for pair in (*OPPOSITES, *_site_opposites(bare)) if bare in pair.says]
         return [
             claim
             for claim in (self._claims.containing(frozenset()) if pairs else ())

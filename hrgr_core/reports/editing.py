@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from hrgr_core.nlp.findings import SiteCatalogue, site_catalogue
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
@@ -70,12 +71,18 @@ class Sentence:
         return min(records, key=lambda each: each.progress is not None, default=None)
 
 
-@lru_cache(maxsize=4)  # After each key, several parts of the window ask about the same text.
 def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...]:
     """Return the report's sentences, which leave out its headings.
 
     An open question is a sentence of its own, which says nothing.
     """
+    return _sentences_of(report, language, site_catalogue())
+
+
+@lru_cache(maxsize=4)  # After each key, several parts of the window ask about the same text.
+def _sentences_of(
+    report: SourcedText, language: Language, _site: SiteCatalogue
+) -> tuple[Sentence, ...]:
     breaks = [(part.start, part.body_start, part.title) for part in headed_parts(report.text)]
     breaks += [(span.start, span.end, "") for span in report.spans if span.origin.question]
     found, position, heading = [], 0, ""

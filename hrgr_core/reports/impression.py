@@ -17,6 +17,7 @@ from hrgr_core.nlp.findings import (
     SIDES,
     concepts_naming,
     findings_named,
+    importance,
 )
 from hrgr_core.nlp.headings import LABEL, headed_parts
 from hrgr_core.nlp.language import Language
@@ -339,7 +340,7 @@ def _rank(sentence: str, language: Language) -> float:
         first = min(map(list(CRITICAL).index, names))
         return first / len(CRITICAL) - 1
     ranks: list[float] = [
-        max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
+        max(importance(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
         # A small effusion goes after a nodule.
         + 1.5 * (m.finding == "effusion" and not m.concepts.isdisjoint({"small", "minimal"}))
         for m in parsed.mentions

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
-from hrgr_core.nlp.findings import FINDINGS, NORMAL_QUALITIES, SIDES, findings_named
+from hrgr_core.nlp.findings import NORMAL_QUALITIES, SIDES, all_findings, findings_named, importance
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
@@ -21,6 +21,7 @@ from hrgr_core.reports.rules import (
     SIGNS,
     ClinicalQuestion,
     critical_in,
+    significance,
     subject_in_words,
 )
 from hrgr_core.translation import tr
@@ -77,7 +78,7 @@ def left_out_of_impression(sentences: Sequence[CheckedSentence]) -> Iterator[Pro
                 raised.add(name)
                 message = tr("The impression leaves out this finding: {}.")
                 message = message.format(subject_in_words(name))
-                finding = name if name in FINDINGS else None
+                finding = name if name in all_findings() else None
                 yield sentence.problem(ProblemKind.OMISSION, message, finding)
 
 
@@ -98,7 +99,7 @@ def unanswered_indication(
             raised.add(name)
             message = tr("The report does not answer the indication's question: {}.")
             message = message.format(subject_in_words(name))
-            finding = name if name in FINDINGS else None
+            finding = name if name in all_findings() else None
             yield Problem(ProblemKind.UNANSWERED, Section.INDICATION, start, end, message, finding)
 
 
@@ -128,7 +129,7 @@ def unanswered_prior(
     is_recent = today is None or today - prior.date <= _TUBES_LAST
     raised = set()
     for each in unmentioned(prior, text, language):
-        finding = min(each.parsed.stated & _FOLLOWED, key=FINDINGS.index, default=None)
+        finding = min(each.parsed.stated & _FOLLOWED, key=importance, default=None)
         if finding is None or each.name in raised:
             continue
         if finding == "device":
@@ -208,7 +209,7 @@ def _dealt_with(summary: Sequence[CheckedSentence]) -> set[str]:
 def _covered_by(summary: Sequence[CheckedSentence], words: set[str]) -> set[str]:
     """Return the significant findings, signs and critical findings that an impression covers."""
     stated = [concepts for sentence in summary for concepts in _stated(sentence)]
-    covered = words & {*FINDINGS}
+    covered = words & {*all_findings()}
     covered |= {name for name, each in (SIGNIFICANT | SIGNS).items() if each.named_by & words}
     covered |= {each.critical for name, each in SIGNIFICANT.items() if name in covered}
     return covered | {
@@ -229,7 +230,7 @@ def _significant_in(sentence: CheckedSentence) -> list[str]:
     is_old = any(concepts & OLD and not findings_named(concepts) for concepts in said)
     mentions = sentence.parsed.mentions
     names = [each.finding for each in mentions if _is_significant(each, words, is_old=is_old)]
-    accounted = {SIGNIFICANT[name].critical for name in names}
+    accounted = {SIGNIFICANT[name].critical for name in names if name in SIGNIFICANT}
     if words.isdisjoint(OLD) or words & _NEWS:
         sure = [s.concepts for s in sentence.parsed.statements if s.status == Assertion.PRESENT]
         names += [
@@ -243,7 +244,7 @@ def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) ->
 
     `words` are its sentence's. `is_old` says that a clause without a finding calls it old.
     """
-    significant = SIGNIFICANT.get(mention.finding)
+    significant = significance(mention.finding)
     if significant is None or mention.status == Assertion.ABSENT:
         return False
     if words & significant.explained_by:

@@ -7,7 +7,14 @@ by hand. The layout says what its own headings are for, and supplies those that 
 from collections.abc import Collection, Iterable, Sequence
 
 from hrgr_core.drafts import Source
-from hrgr_core.nlp.findings import ANATOMY, DEVICES, FINDINGS, QUALIFIERS, findings_named
+from hrgr_core.nlp.findings import (
+    ANATOMY,
+    DEVICES,
+    FINDINGS,
+    QUALIFIERS,
+    findings_named,
+    site_catalogue,
+)
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
@@ -137,6 +144,8 @@ def anatomy_of(sentence: Sentence, library: TemplateLibrary) -> str:
     template, parsed = library.get(sentence.origin.template or ""), sentence.parsed
     if template and template.anatomy != GENERAL:
         return template.anatomy
+    if own := next((each for each in site_catalogue().in_use if each.key in parsed.topics), None):
+        return own.anatomy
     stated = [name for name in ("device", *FINDINGS) if name in parsed.stated]
     said = [word for each in parsed.statements for word in sorted(each.concepts)]
     parts = [word for word in said if word in ANATOMY and word in _ANATOMY_OF]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, lru_cache
 
-from hrgr_core.nlp.findings import ANATOMY, DEGREES, PLACES
+from hrgr_core.nlp.findings import ANATOMY, DEGREES, PLACES, site_catalogue
 from hrgr_core.nlp.headings import LABEL, without_idle_heading
 from hrgr_core.nlp.labeller import without_headings
 from hrgr_core.nlp.language import Language
@@ -343,7 +343,8 @@ def _name(mention: Mention, language: Language) -> str:
         # Two sides may be its way in and its tip: "a left PICC in the right jugular vein".
         return device.name(language, side if len(mention.sides) == 1 else None)
     names = language.phrasebook.finding_names | _DATA[language.code]["names"]
-    return with_side(names[mention.finding], side, language)
+    own = site_catalogue().by_key.get(mention.finding)
+    return with_side(language.name_of(own) if own else names[mention.finding], side, language)
 
 
 def _described(mention: Mention, language: Language) -> str:

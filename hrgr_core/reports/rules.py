@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hrgr_core.names import findings_in_words
-from hrgr_core.nlp.findings import ANATOMY, FINDINGS, Rule, findings_named
+from hrgr_core.nlp.findings import ANATOMY, Rule, all_findings, findings_named, is_site_finding
 from hrgr_core.nlp.lexicon import LEXICONS
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Assertion, Statement
@@ -119,9 +119,14 @@ QUESTIONS = {
 }
 
 
+def significance(finding: str) -> Significant | None:
+    """Return when the impression has to name a finding. A site's own always matters."""
+    return _significant({}) if is_site_finding(finding) else SIGNIFICANT.get(finding)
+
+
 def subject_in_words(name: str) -> str:
     """Return a finding, or the name of one of these rules, as it stands inside a sentence."""
-    return findings_in_words([name]) if name in FINDINGS else tr(name)
+    return findings_in_words([name]) if name in all_findings() else tr(name)
 
 
 def critical_in(parsed: ParsedSentence) -> list[str]:

@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from hrgr_core.nlp.findings import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
+from hrgr_core.nlp.findings import ANATOMY, COMPARISONS, PLACES, SIDES, findings_named, importance
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind
@@ -62,7 +62,7 @@ def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
         if rival := next(filter(None, map(described.rival, _sided(sentence))), None):
             message = tr("The side differs from the findings, which say “{}”")
             message = message.format(rival.sentence.text)
-            finding = min(rival.findings, key=FINDINGS.index, default=None)
+            finding = min(rival.findings, key=importance, default=None)
             yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
 
 
@@ -84,7 +84,7 @@ def annotation_errors(
                 message = tr(
                     "This sentence says left, but its annotation is on the patient's right."
                 )
-            finding = min(sentence.parsed.stated, key=FINDINGS.index, default=None)
+            finding = min(sentence.parsed.stated, key=importance, default=None)
             yield sentence.problem(ProblemKind.SIDE, message, finding)
 
 

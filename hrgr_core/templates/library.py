@@ -23,6 +23,7 @@ ANATOMY_ORDER = (
 )
 """The headings that templates are filed under, in their default order."""
 MACRO_ID_PREFIX = "macro-"
+FINDING_ID_PREFIX = "finding-"
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,12 @@ class Template:
         learns it, no sentence is matched to it, and it may repeat another template's wording.
         """
         return self.id.startswith(MACRO_ID_PREFIX) or "\n" in self.wording
+
+    @property
+    def site_finding(self) -> str:
+        """The key of the site's own finding that it was made for, or "" if it is another."""
+        is_own = self.id.startswith(FINDING_ID_PREFIX)
+        return self.id.removeprefix(FINDING_ID_PREFIX) if is_own else ""
 
     @property
     def has_name(self) -> bool:
@@ -157,10 +164,18 @@ class TemplateLibrary:
     def template_for(
         self, finding: str, suits: Callable[[Template], bool] = lambda template: True
     ) -> Template | None:
-        """Return the commonest template that states this finding and no other, and that `suits`."""
+        """Return the commonest template that states this finding and no other, and that `suits`.
+
+        Failing that, a site's finding has its own template, which may state a broader one too.
+        """
         # It stops at the first, since parsing a large library whole would stall the window.
         stating = (t for t in self._commonest_first if self.parse(t).stated == {finding})
-        return next(filter(suits, stating), None)
+        return next(filter(suits, stating), None) or self._of_site_finding(finding)
+
+    def broader_than(self, findings: Iterable[str]) -> frozenset[str]:
+        """Return what these findings' sentences state besides, as a pacemaker's does a device."""
+        own = ((finding, self._of_site_finding(finding)) for finding in findings)
+        return frozenset().union(*(self.parse(t).stated - {finding} for finding, t in own if t))
 
     def anatomy_of(self, sentence: str) -> str:
         """Return the anatomy of the template that is closest to the sentence in topic."""
@@ -171,6 +186,10 @@ class TemplateLibrary:
 
         closest = max(known, key=overlap, default=frozenset())
         return known[closest] if overlap(closest) else "general"
+
+    def _of_site_finding(self, finding: str) -> Template | None:
+        own = self.resolve(FINDING_ID_PREFIX + finding)
+        return own if own and finding in self.parse(own).stated else None
 
     @cached_property
     def _anatomy_by_subjects(self) -> dict[frozenset[str], str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from hrgr_core.names import finding_label, findings_in_words, join_list
-from hrgr_core.nlp.findings import DEGREES, FINDINGS, SIDES, findings_named
+from hrgr_core.nlp.findings import DEGREES, SIDES, all_findings, findings_named
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, has_identifier
 from hrgr_core.nlp.mentions import ParsedSentence
@@ -216,7 +216,7 @@ def _assertion_differences(
             kind = (
                 DifferenceKind.NEGATION if Assertion.ABSENT in changed else DifferenceKind.CERTAINTY
             )
-            name = findings_in_words([subject]) if subject in FINDINGS else subject
+            name = findings_in_words([subject]) if subject in all_findings() else subject
             a, b = (
                 tr(" and ").join(sorted(tr(_VERBS[s]) for s in x[subject])) for x in (ours, theirs)
             )
@@ -253,7 +253,7 @@ def _finding_differences(first: ParsedSentence, second: ParsedSentence) -> Itera
         (tr("Only the first speaks of {}."), ours - theirs),
         (tr("Only the second speaks of {}."), theirs - ours),
     ):
-        if names := [findings_in_words([f]) for f in FINDINGS if f in only]:
+        if names := [findings_in_words([f]) for f in all_findings() if f in only]:
             yield Difference(DifferenceKind.FINDINGS, description.format(tr("; ").join(names)))
 
 

@@ -9,22 +9,29 @@ from functools import cache
 
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language_of_report
-from hrgr_core.templates.library import Template, TemplateLibrary, stock_templates
+from hrgr_core.templates.library import (
+    FINDING_ID_PREFIX,
+    Template,
+    TemplateLibrary,
+    stock_templates,
+)
 from hrgr_core.templates.patches import Patch
+from hrgr_core.templates.site_findings import with_site_templates
 
 
 def library_in_language(library: TemplateLibrary, language: Language) -> TemplateLibrary:
     """Return a model's library for a language.
 
     In another language than the model's, it is the stock with the frequencies of its counterparts.
+    Either way it has the templates of the site's own findings.
     """
     if language.code == library.language.code:
-        return library
+        return with_site_templates(library)
     frequencies = {template.id: template.frequency for template in library}
     counterparts = (
         replace(t, frequency=frequencies.get(t.id, 0)) for t in stock_templates(language)
     )
-    return TemplateLibrary(counterparts, language, library.anatomy_order)
+    return with_site_templates(TemplateLibrary(counterparts, language, library.anatomy_order))
 
 
 def id_in_library(library_language: str, template_id: str, template_language: str) -> str:
@@ -80,7 +87,7 @@ def _split_id(template_id: str) -> tuple[str, str]:
 
 
 def _is_multilingual(template_id: str) -> bool:
-    return template_id.startswith("mined-") or is_stock(template_id)
+    return template_id.startswith(("mined-", FINDING_ID_PREFIX)) or is_stock(template_id)
 
 
 @cache

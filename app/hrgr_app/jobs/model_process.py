@@ -16,6 +16,7 @@ from hrgr_app.services.models import folder_in_use
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.model import protocol
+from hrgr_core.nlp.findings import site_findings
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
@@ -115,7 +116,11 @@ class ModelProcess(QObject):
         """
         by_language = {other.language.code: tuple(other) for other in others}
         self._templates = protocol.UseTemplates(
-            tuple(library), library.anatomy_order, library.language.code, by_language
+            tuple(library),
+            library.anatomy_order,
+            library.language.code,
+            by_language,
+            site_findings(),
         )
         self._has_templates = False
         self._is_outdated = self._is_answering

@@ -10,7 +10,7 @@ from hrgr_app.services.workspace import Workspace, has_workspace, workspace_fold
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.deidentification.allowlist import Allowlist, words_in
 from hrgr_core.translation import tr
-from hrgr_db import reports, studies, users
+from hrgr_db import reports, site_findings, studies, users
 from hrgr_db.database import Transaction
 
 APPROVED_WORDS = Setting[tuple[str, ...]]("approved_words", (), for_site=True)
@@ -30,8 +30,13 @@ class UnlistedWord:
 
 
 def read_allowlist(tx: Transaction) -> Allowlist:
-    """Return the built-in allowlist with the site's approved words."""
-    return Allowlist(APPROVED_WORDS.read(users.get_settings(tx, None)))
+    """Return the built-in allowlist with the site's approved words, and those of its findings."""
+    own = (
+        text
+        for finding in site_findings.defined(tx)
+        for text in (*finding.all_words, *finding.sentences.values())
+    )
+    return Allowlist(APPROVED_WORDS.read(users.get_settings(tx, None)), own)
 
 
 def workspace_allowlist(workspace: Workspace) -> Allowlist:

@@ -25,6 +25,7 @@ from hrgr_app.services.workspace import Workspace, has_workspace, workspace_fold
 from hrgr_core.errors import FileError, HrgrError, unreadable
 from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.model.manifest import TEMPLATES, read_manifest
+from hrgr_core.nlp.findings import SiteFinding, site_catalogue, use_model_findings
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
 from hrgr_core.nlp.mentions import Meaning
@@ -47,7 +48,7 @@ from hrgr_core.templates.multilingual import (
 from hrgr_core.templates.patches import LibraryEdit, Patch, check_no_clash, describe_patch
 from hrgr_core.templates.wordings import CLOSING_MARKS, quoted
 from hrgr_core.translation import tr
-from hrgr_db import corrections, reopenings, reports, studies, templates
+from hrgr_db import corrections, reopenings, reports, site_findings, studies, templates
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, Study
 from hrgr_db.templates import TemplateChange
@@ -77,6 +78,8 @@ class Curation:
     """The templates that someone has changed."""
     others: tuple[TemplateLibrary, ...] = ()
     """The libraries for reports that are written in another language."""
+    findings: tuple[SiteFinding, ...] = ()
+    """The site's own findings, with which the templates are parsed."""
 
     @property
     def revision(self) -> int:
@@ -166,10 +169,11 @@ def load_library(tx: Transaction, model_folder: Path, language: Language | None 
     return _load(tx, _load_from_model(model_folder), language)
 
 
-def library_version(workspace: Workspace) -> tuple[int, Path]:
-    """Return the revision and the model's folder. While both stay the same, so does the library."""
+def library_version(workspace: Workspace) -> tuple[object, ...]:
+    """Return a value that stays the same for as long as the library does."""
     with workspace.db.read() as tx:
-        return templates.revision(tx), active_folder(tx, workspace.folder)
+        folder = active_folder(tx, workspace.folder)
+        return templates.revision(tx), folder, site_findings.defined(tx)
 
 
 class StaleTemplateError(HrgrError):
@@ -356,7 +360,8 @@ def _load_for_writing(
 
 
 def _model_library(tx: Transaction, model: Curation, language: Language | None) -> TemplateLibrary:
-    """Return the model's own templates in the wanted language."""
+    """Return the model's own templates in the wanted language, with the site's findings'."""
+    site_findings.load(tx)
     return library_in_language(
         model.library, language or chosen_report_language(tx) or model.library.language
     )
@@ -372,6 +377,7 @@ def _load(tx: Transaction, model: Curation, language: Language | None) -> Curati
         rejected=templates.rejected_suggestions(tx),
         history=tuple(templates.list_changes(tx)),
         model=model.model,
+        findings=site_catalogue().own,
         others=tuple(
             _overlay_curated(library_in_language(model.library, o), *rows).for_reports
             for o in others
@@ -407,6 +413,7 @@ def _unstored_templates(tx: Transaction, own: TemplateLibrary) -> list[Template]
 
 def _load_from_model(folder: Path) -> Curation:
     manifest, path = read_manifest(folder), folder / TEMPLATES
+    use_model_findings(manifest.site_findings)
     try:
         own = msgspec.json.decode(path.read_bytes(), type=list[Template])
     except OSError as error:

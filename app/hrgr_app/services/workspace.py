@@ -32,7 +32,7 @@ from hrgr_app.services.shared_folder import (
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.atomic import atomic_write, sync_folder
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
-from hrgr_db import users
+from hrgr_db import site_findings, users
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, list_backups, restore_advice
 from hrgr_db.database import Database, Transaction, probe_write
 from hrgr_db.errors import MovedToServerError
@@ -87,6 +87,8 @@ class Workspace:
         self._claims = ExitStack()
         if link := read_link(own) or self._open_sqlite(own):
             self._open_shared(own, link, ask_password)
+        with self.db.read() as tx:
+            site_findings.load(tx)
         self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
         self.cache = self.local / "cache"
         self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)

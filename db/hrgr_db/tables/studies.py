@@ -128,6 +128,8 @@ class AnnotationRow(Base):
     label: Mapped[str]
     sentence: Mapped[str]
     reported: Mapped[str]
+    finding: Mapped[str] = mapped_column(server_default="")
+    for_training: Mapped[bool] = mapped_column(server_default=false())
     is_deleted: Mapped[bool]
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     made_at: Mapped[datetime]

@@ -101,12 +101,12 @@ class Allowlist:
     if approved, and where one is also a listed word, it is masked wherever it reads as a name.
     """
 
-    def __init__(self, approved: Iterable[str] = ()) -> None:
+    def __init__(self, approved: Iterable[str] = (), of_findings: Iterable[str] = ()) -> None:
+        """`of_findings` are the names and sentences of the site's own findings."""
         self.approved = frozenset(word for each in approved for word in words_in(each))
-        self._english = english.EnglishMasker(
-            word for word in self.approved if not _HAN.match(word)
-        )
-        self._chinese = chinese.ChineseMasker(word for word in self.approved if _HAN.match(word))
+        known = self.approved.union(*map(words_in, of_findings))
+        self._english = english.EnglishMasker(word for word in known if not _HAN.match(word))
+        self._chinese = chinese.ChineseMasker(word for word in known if _HAN.match(word))
 
     def mask(
         self,

@@ -130,7 +130,8 @@ def save_export(workspace: Workspace, result: ExportResult, path: Path) -> list[
 def exportable_images(workspace: Workspace, study_id: int) -> list[tuple[Image, list[Annotation]]]:
     """Return a study's readable images in hanging order, each with its annotations."""
     with workspace.db.read() as tx:
-        marks = [each.annotation for each in annotations.of_study(tx, study_id)]
+        drawn = (each.annotation for each in annotations.of_study(tx, study_id))
+        marks = [mark for mark in drawn if not mark.for_training]
         images = [image for image in studies.images_of(tx, study_id) if image.instance.path]
     return [(image, [mark for mark in marks if mark.image_id == image.id]) for image in images]
 

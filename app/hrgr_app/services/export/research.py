@@ -55,7 +55,7 @@ _REPORT_COLUMNS = (
 )
 _ANNOTATION_COLUMNS = (
     *("study", "image", "kind", "points"),
-    *("label", "measurement", "sentence", "author"),
+    *("label", "measurement", "sentence", "author", "finding"),
 )
 _TABLES = {REPORTS_FILE: _REPORT_COLUMNS, _ANNOTATIONS_FILE: _ANNOTATION_COLUMNS}
 
@@ -226,6 +226,7 @@ class _ResearchStudy:
             "measurement": measurement.figure if measurement else "",
             "sentence": self._deidentify(clean_text(mark.sentence)),
             "author": self._reader_pseudonym(stored.author),
+            "finding": mark.finding,
         }
 
     def _reader_pseudonym(self, name: str | None) -> str:

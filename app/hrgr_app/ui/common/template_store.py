@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -66,7 +65,7 @@ class TemplateStore(QObject):
         self._timer.start()
         settings.changed.connect(self._on_setting_changed)
         self._is_polling = False
-        self._loaded_version: tuple[int, Path, Language] | None = None
+        self._loaded_version: tuple[object, ...] | None = None
         """The library's version when it was last loaded. Only the database's thread touches it."""
         # First in the database's queue, so the model has the library before any study is open.
         self.reload()
@@ -168,4 +167,5 @@ class TemplateStore(QObject):
 
 def _for_drafts(curation: Curation) -> object:
     libraries = (curation.for_reports, *curation.others)
-    return [(library.language, list(library), library.anatomy_order) for library in libraries]
+    templates = [(each.language, list(each), each.anatomy_order) for each in libraries]
+    return templates, curation.findings

@@ -21,7 +21,7 @@ from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.drafts import Draft
 from hrgr_core.names import finding_label, findings_in_words
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.findings import all_findings, is_site_finding
 from hrgr_core.reports.arranging import unassessed_in_default
 from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.denials import DenialRemover
@@ -127,16 +127,17 @@ class ChecklistController(QObject):
         draft, assessed = self._drafting.shown, {}
         if draft:
             for name, probability in sorted(draft.probabilities.items(), key=lambda each: -each[1]):
-                if name not in draft.not_assessed:
+                if name not in draft.not_assessed and name in all_findings():
                     is_likely = name in (*draft.likely, *draft.open)
                     assessed[name] = ChecklistItem(
                         name, finding_label(name), probability, is_likely
                     )
-        others = [ChecklistItem(f, finding_label(f)) for f in FINDINGS if f not in assessed]
+        own_first = sorted(all_findings(), key=is_site_finding, reverse=True)
+        others = [ChecklistItem(f, finding_label(f)) for f in own_first if f not in assessed]
         own = [
             ChecklistItem(each.id, each.wording, is_template=True)
             for each in self._document.library.in_use
-            if not (each.manual or self._templates.is_learned(each.id))
+            if not (each.manual or each.site_finding or self._templates.is_learned(each.id))
         ]
         advice = tr("Not assessed: look for these yourself") if draft else tr("Tick what you see")
         self._panel.checklist.show_groups(

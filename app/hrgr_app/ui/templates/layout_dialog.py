@@ -25,7 +25,7 @@ from hrgr_app.ui.common.widgets import named, text_label
 from hrgr_app.ui.editor.editor import report_style
 from hrgr_app.ui.editor.marks import MarkHighlighter
 from hrgr_core.names import anatomy_label, finding_label, join_list
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.findings import all_findings
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
 from hrgr_core.reports.arranging import arranged_draft, example_draft
@@ -45,7 +45,9 @@ class LayoutPreview(QWidget):
         super().__init__()
         self._library_in = library_in
         self._layout: Layout | None = None
-        examples = {"": tr("A normal study")} | {each: finding_label(each) for each in FINDINGS}
+        examples = {"": tr("A normal study")} | {
+            each: finding_label(each) for each in all_findings()
+        }
         self.example = named(choice(examples, ""), tr("Finding in the preview"))
         self.text = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Preview"))
         self.text.setStyleSheet(report_style())
