@@ -22,9 +22,10 @@ from benchmarks import hospital_reports
 from benchmarks.hospital_reports import made_up_report
 from benchmarks.window_studies import SIDE, write_studies
 from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.indexing import catch_up
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.users import choose_user
-from hrgr_app.services.worklist import update_search_index, worklist_page
+from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import audit, migrations, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent
@@ -70,7 +71,7 @@ def build(folder: Path, count: int, side: int = SIDE) -> None:
         for first in range(2, count + 1, _BATCH):
             with workspace.db.write() as tx:
                 years.write(tx, range(first, min(first + _BATCH, count + 1)))
-        update_search_index(workspace)
+        catch_up(workspace)
 
 
 def _recipe() -> str:

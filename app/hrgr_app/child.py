@@ -1,6 +1,7 @@
 """The entry point of every child process: `python -m hrgr_app.child TASK [ARGUMENT...]`.
 
-Work runs in a child when it needs torch, which the window never imports, or when it may crash.
+Work runs in a child when it needs torch, which the window never imports, when it may crash,
+or when it would hold Python's interpreter lock for minutes.
 Each task writes JSON lines to standard output. It imports its libraries itself, so that a broken
 torch does not stop the probe of Qt, nor the other way round.
 `hrgr_app.services.child_processes` starts these processes.
@@ -39,6 +40,7 @@ def main() -> int:
     probe_model = add("probe-model", _probe_model)
     probe_model.add_argument("model", type=Path)
     probe_model.add_argument("images", type=Path, nargs="*")
+    add("index", _index).add_argument("workspace", type=Path)
     add("probe-device", _probe_device)
     add("probe-qt", _probe_qt)
     arguments = vars(parser.parse_args())
@@ -76,6 +78,15 @@ def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None) -> int:
             threading.Thread(target=_exit_when_input_closes, daemon=True).start()
 
     return run_to_end(run, root, cache, "auto", relay)
+
+
+def _index(send: _Send, workspace: Path) -> None:
+    """Catch up on a workspace's indexes. The window's end breaks the pipe, and so ends this."""
+    from hrgr_app.services.indexing import catch_up
+    from hrgr_app.services.workspace import Workspace
+
+    with Workspace(workspace, ask_password=lambda reason: None) as opened:
+        catch_up(opened, on_progress=lambda progress: send(progress.done))
 
 
 def _probe_model(send: _Send, model: Path, images: list[Path]) -> None:

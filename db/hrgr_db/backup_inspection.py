@@ -14,15 +14,16 @@ from hrgr_db.audit import AuditAction, AuditHead
 from hrgr_db.database import Database, ReadOnlyDatabase, ScratchDatabase, Transaction, max_values
 from hrgr_db.tables.audit import AuditRow
 from hrgr_db.tables.base import Base
+from hrgr_db.tables.indexes import DraftComparisonRow, IndexProgressRow, ReportTermRow
 from hrgr_db.tables.labels import LabelRow
 from hrgr_db.tables.models import ModelRow
 from hrgr_db.tables.outbox import OutboxRow
-from hrgr_db.tables.reports import SearchProgressRow
 from hrgr_db.tables.studies import AnnotationRow, LeaseRow, StudyRow
 from hrgr_db.tables.templates import TemplateChangeRow
 
 _NEWEST_ROWS = 100
-_TRANSIENT = (LeaseRow.__tablename__, SearchProgressRow.__tablename__, LabelRow.__tablename__)
+_INDEXES = (IndexProgressRow, LabelRow, DraftComparisonRow, ReportTermRow)
+_TRANSIENT = tuple(rows.__tablename__ for rows in (LeaseRow, *_INDEXES))
 _LARGE_AND_APPEND_ONLY = ("audit_trail", "drafts", "report_versions", "signed_reports")
 _CHANGED_AT = (AnnotationRow.changed_at, StudyRow.triaged_at, OutboxRow.sent_at)
 

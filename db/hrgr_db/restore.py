@@ -13,7 +13,7 @@ from sqlalchemy import delete, update
 from hrgr_core.errors import FileError
 from hrgr_core.io.atomic import sync_folder
 from hrgr_core.translation import mark
-from hrgr_db import audit, backups, migrations, search, sqlite_files
+from hrgr_db import audit, backups, indexing, migrations, search, sqlite_files
 from hrgr_db.audit import AuditAction, AuditHead
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind, backup_at
 from hrgr_db.database import Transaction
@@ -123,7 +123,7 @@ def reset_transient_state(tx: Transaction, replaced: AuditHead | None) -> int:
     """
     tx.execute(delete(LeaseRow))
     if search.misindexed_reports(tx):
-        search.reset_index(tx)
+        indexing.reset(tx, search.INDEX)
     audit.record(tx, AuditAction.RESTORED, detail=f"replacing {replaced}" if replaced else "")
     # Not as held: releasing a held entry would also vouch for its patient's identity.
     stopped = {"state": DeliveryState.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}

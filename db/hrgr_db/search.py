@@ -1,17 +1,15 @@
 """Searching studies by patient, and by the text of their reports and addenda.
 
-Signed text is in a full-text index, `report_search`, with one line of terms for each study. Signed
-reports, addenda and reopenings are append-only, so the index follows them by their ids. On SQLite
-it is an FTS5 table. On PostgreSQL it is a plain table, whose index of words leads to the lines that
-are then compared whole; migration 0011 says what that index leaves out.
+Signed text is in a full-text index, `report_search`, with one line of terms for each study. On
+SQLite it is an FTS5 table. On PostgreSQL it is a plain table, whose index of words leads to the
+lines that are then compared whole; migration 0011 says what that index leaves out.
 
 Text is split into terms here, because the databases' own tokenisers take a run of Chinese for one
 word and drop punctuation.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -30,20 +28,13 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import TSQUERY
 
+from hrgr_db import indexing
 from hrgr_db.database import Transaction, is_sqlite, last_id
 from hrgr_db.reports import IS_NOT_REOPENED
 from hrgr_db.studies import fold
-from hrgr_db.tables.reports import (
-    AddendumRow,
-    ReopeningRow,
-    SearchProgressRow,
-    SignedReportRow,
-    WorkingReportRow,
-)
+from hrgr_db.tables.reports import AddendumRow, SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import StudyRow
 
-_SOURCES = (SignedReportRow, AddendumRow, ReopeningRow)
-_BATCH = 500
 _INDEXED_LENGTH, _TOO_LONG_TO_INDEX = 40, "ANY"
 _UNSPACED_SCRIPTS = "\u1100-\u11ff\u2e80-\ud7ff\U00020000-\U0003ffff"
 _TERM = re.compile(rf"[^\W_{_UNSPACED_SCRIPTS}]+|\S")
@@ -54,19 +45,8 @@ _LOWER_CASE = {code: code + 0x20 for code in range(ord("A"), ord("Z") + 1)}
 _SPELLING = _WIDE_SYMBOLS | _LOWER_CASE
 _PHRASE_OR_WORD = re.compile(r'["“]([^"“”]+)["”]|([^\s,^]+)')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
-_INDEX = table("report_search", column("rowid"), column("terms", Text), column("words"))
+_LINES = table("report_search", column("rowid"), column("terms", Text), column("words"))
 """The full-text index. Only PostgreSQL's has the column `words`."""
-
-
-@dataclass(frozen=True)
-class IndexBatch:
-    """The next texts to be indexed."""
-
-    follows: dict[str, int]
-    """The last indexed id of each source table before this batch."""
-    reaches: dict[str, int]
-    """The last indexed id of each source table after this batch."""
-    terms_by_study: dict[int, str]
 
 
 def search_conditions(
@@ -97,45 +77,15 @@ def search_conditions(
     return found
 
 
-def backlog(tx: Transaction) -> int:
-    """Return about how many reports and addenda the index lacks."""
-    reached = _indexed_up_to(tx)
-    return sum(max(last_id(tx, each) - reached[each.__tablename__], 0) for each in _SOURCES)
-
-
-def is_behind(tx: Transaction) -> bool:
-    """Return whether the index lacks any report or addendum."""
-    return backlog(tx) > 0
-
-
 def misindexed_reports(tx: Transaction) -> int:
     """Count the signed reports that the index has lost. A backlog does not count."""
-    reached = _indexed_up_to(tx)[SignedReportRow.__tablename__]
-    is_indexed = select(_INDEX.c.rowid).where(_INDEX.c.rowid == SignedReportRow.study_id).exists()
+    reached = indexing.last_report(tx, INDEX)
+    is_indexed = select(_LINES.c.rowid).where(_LINES.c.rowid == SignedReportRow.study_id).exists()
     lacking = select(func.count()).where(SignedReportRow.id <= reached, ~is_indexed)
     return tx.execute(lacking).scalar_one() + max(reached - last_id(tx, SignedReportRow), 0)
 
 
-def reset_index(tx: Transaction) -> None:
-    """Empty the index, so that the next search builds it again."""
-    tx.execute(delete(SearchProgressRow))
-    tx.execute(delete(_INDEX))
-
-
-def index_more(tx: Transaction) -> None:
-    """Index the next batch in this transaction."""
-    put_batch(tx, next_batch(tx))
-
-
-def next_batch(tx: Transaction) -> IndexBatch:
-    """Read and tokenise the next batch. This is the slow half, and needs no write lock."""
-    follows, study_ids = _indexed_up_to(tx), set[int]()
-    reaches = dict(follows)
-    for source in _SOURCES:
-        new = select(source.id, source.study_id).where(source.id > follows[source.__tablename__])
-        for row_id, study_id in tx.execute(new.order_by(source.id).limit(_BATCH)):
-            reaches[source.__tablename__] = row_id
-            study_ids.add(study_id)
+def _read_terms(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
     texts: dict[int, list[str]] = {each: [] for each in study_ids}  # Empty while it is reopened.
     reports = select(*_sections(SignedReportRow)).where(SignedReportRow.study_id.in_(study_ids))
     addenda = select(AddendumRow.study_id, AddendumRow.text).order_by(AddendumRow.id)
@@ -145,39 +95,29 @@ def next_batch(tx: Transaction) -> IndexBatch:
     ):
         for study_id, *parts in tx.execute(query):
             texts[study_id] += parts
-    return IndexBatch(
-        follows, reaches, {study: _terms_in(*parts) for study, parts in texts.items()}
-    )
+    return {study: _terms_in(*parts) for study, parts in texts.items()}
 
 
-def put_batch(tx: Transaction, batch: IndexBatch) -> None:
-    """Store a batch, unless another program has indexed more since it was read.
-
-    Such a batch is dropped, because it could lack a newer addendum.
-    """
-    if not batch.terms_by_study or _indexed_up_to(tx) != batch.follows:
-        return
-    _write_index(tx, batch.terms_by_study)
-    for source, reached in batch.reaches.items():
-        row = tx.scalar(select(SearchProgressRow).filter_by(source=source))
-        row = row or SearchProgressRow(source=source)
-        row.last_id = reached
-        tx.add(row)
-
-
-def _write_index(tx: Transaction, terms_by_study: Mapping[int, str]) -> None:
+def _write_terms(tx: Transaction, _: Collection[int], terms_by_study: Mapping[int, str]) -> None:
     """Replace the studies' lines. Every term has a space before it, the first included."""
-    tx.execute(delete(_INDEX).where(_INDEX.c.rowid.in_(terms_by_study)))
+    tx.execute(delete(_LINES).where(_LINES.c.rowid.in_(terms_by_study)))
     rows = [{"rowid": study, "terms": f" {terms}"} for study, terms in terms_by_study.items()]
-    tx.execute(insert(_INDEX), rows)
+    tx.execute(insert(_LINES), rows)
+
+
+def _clear(tx: Transaction) -> None:
+    tx.execute(delete(_LINES))
+
+
+INDEX = indexing.Index("search", _read_terms, _write_terms, clear=_clear)
 
 
 def _studies_with(tx: Transaction, wanted: str, *also: str) -> Select[int]:
     """Return a query for the studies that hold every phrase. A phrase may end mid-term."""
-    phrases, lines = (wanted, *also), select(_INDEX.c.rowid)
+    phrases, lines = (wanted, *also), select(_LINES.c.rowid)
     if is_sqlite(tx):
-        return lines.where(_INDEX.c.terms.match(" AND ".join(f'"{each}"*' for each in phrases)))
-    lines = lines.where(*(func.strpos(_INDEX.c.terms, f" {each}") > 0 for each in phrases))
+        return lines.where(_LINES.c.terms.match(" AND ".join(f'"{each}"*' for each in phrases)))
+    lines = lines.where(*(func.strpos(_LINES.c.terms, f" {each}") > 0 for each in phrases))
     return lines.where(_may_hold(phrases)) if all(phrases) else lines
 
 
@@ -189,7 +129,7 @@ def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
     quoted = ([f"'{term[:_INDEXED_LENGTH]}'" for term in each.split(" ")] for each in phrases)
     words = " & ".join(f"{' & '.join(terms)}:*" for terms in quoted)
     candidates = cast(f"{words} | {_TOO_LONG_TO_INDEX}", TSQUERY)
-    return _INDEX.c.words.bool_op("@@")(candidates)
+    return _LINES.c.words.bool_op("@@")(candidates)
 
 
 def _working_terms(tx: Transaction) -> dict[int, str]:
@@ -212,9 +152,3 @@ def _terms_in(*texts: str) -> str:
 
 def _sections(rows: type[SignedReportRow | WorkingReportRow]) -> list[ColumnElement[Any]]:
     return [rows.__table__.c[name] for name in ("study_id", "indication", "findings", "impression")]
-
-
-def _indexed_up_to(tx: Transaction) -> dict[str, int]:
-    rows = tx.execute(select(SearchProgressRow.source, SearchProgressRow.last_id))
-    stored = {row.source: row.last_id for row in rows}
-    return {source.__tablename__: stored.get(source.__tablename__, 0) for source in _SOURCES}

@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from hrgr_core.errors import FileError
 from hrgr_core.translation import tr
-from hrgr_db import backups, migrations, search
+from hrgr_db import backups, indexing, migrations, search
 from hrgr_db.backup_catalogue import Backup, BackupKind
 from hrgr_db.backups import IsCancelled, never_cancelled
 from hrgr_db.columns import TEXT
@@ -34,15 +34,14 @@ from hrgr_db.database import ScratchDatabase, Transaction
 from hrgr_db.errors import MOVED_TO_SERVER, DatabaseError
 from hrgr_db.server_address import ServerAddress
 from hrgr_db.tables.base import Base
-from hrgr_db.tables.reports import SearchProgressRow
 
 _BATCH = 500
 _SIZE = text(
     "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
     "WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"
 )
-_NOT_COPIED = {"alembic_version", "report_search", "search_progress"}
-"""Each database has its own kind of search index, which the first search builds."""
+_NOT_COPIED = {"alembic_version", "report_search", "search_progress", "index_progress"}
+"""Each database has its own kind of search index, so a backup's indexes are built again."""
 
 
 def check_target(target: Transaction, address: ServerAddress) -> None:
@@ -66,9 +65,8 @@ def copy_tables(source: Transaction, target: Transaction) -> dict[str, int]:
         _copy_table(source, target, each)
         counts[each.name] = _verify(source, target, each)
     # The full-text index is each database's own, so it is built and not copied.
-    target.execute(delete(SearchProgressRow))
-    while search.is_behind(target):
-        search.index_more(target)
+    indexing.reset(target, search.INDEX)
+    indexing.catch_up(target, search.INDEX)
     target.execute(text(f"ANALYZE {', '.join(_quoted(target))}"))
     return counts
 

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Text, and_, cast, func, or_, select, true, update
 
 from hrgr_core.imaging.views import View
-from hrgr_db import leases, reports, search, studies
+from hrgr_db import indexing, leases, reports, search, studies
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction, is_sqlite, max_values
 from hrgr_db.leases import Lease
@@ -313,7 +313,7 @@ def _search_change_token(tx: Transaction) -> tuple[object, ...]:
     Whatever renames, moves or removes a study sets its `triaged_at`.
     """
     growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
-    return *max_values(tx, *growing), search.backlog(tx)
+    return *max_values(tx, *growing), indexing.position(tx, search.INDEX)
 
 
 def _signed(tx: Transaction, query: WorklistQuery, excluded: Sequence[int]) -> ColumnElement[bool]:

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
-from hrgr_db import reports, search, studies, worklist
+from hrgr_db import indexing, reports, search, studies, worklist
 from hrgr_db.records import Identity, Patient, Status
 from hrgr_db.tables.reports import SignedReportRow
 from hrgr_db.tables.studies import StudyRow
@@ -56,8 +56,7 @@ BY_TEXT = {
 
 def found(db, text, **options):
     with db.write() as tx:
-        while search.is_behind(tx):
-            search.index_more(tx)
+        indexing.catch_up(tx, search.INDEX)
         entries = worklist.page(tx, WorklistQuery(text, **options), 0, 50).entries
     return sorted(entry.study.id for entry in entries)
 
@@ -80,7 +79,7 @@ def test_signed_and_unsigned_text_is_found_alike_and_stays_text(db, add_study, u
 
 
 def test_the_index_follows_signatures_and_addenda_in_batches(db, add_study, user, monkeypatch):
-    monkeypatch.setattr(search, "_BATCH", 2)
+    monkeypatch.setattr(indexing, "_BATCH", 2)
     added = [add_study() for _ in range(5)]
     with db.write() as tx:
         for study in added:
@@ -114,11 +113,11 @@ def test_a_batch_that_was_overtaken_is_dropped(db, add_study, user):
     study = add_study()
     with db.write() as tx:
         reports.sign(tx, study, Report(impression="Clear."), user)
-        overtaken = search.next_batch(tx)
+        overtaken = indexing.next_batch(tx, search.INDEX)
         reports.add_addendum(tx, study.id, "Rib fracture.", user)
-        search.index_more(tx)
-        search.put_batch(tx, overtaken)
-        assert not search.is_behind(tx)
+        indexing.catch_up(tx, search.INDEX)
+        indexing.put_batch(tx, overtaken)
+        assert not indexing.backlog(tx, search.INDEX)
     assert found(db, "fracture") == [study.id]
 
 
@@ -147,12 +146,12 @@ def test_what_a_search_found_is_kept_until_it_could_be_otherwise(db, add_study, 
 
     hazy, clear = Report(impression="Hazy."), Report(impression="Clear.")
     assert after(lambda tx: reports.sign(tx, first, hazy, user)) == ([], 1)
-    assert after(search.index_more) == ([1], 2)
+    assert after(lambda tx: indexing.catch_up(tx, search.INDEX)) == ([1], 2)
     assert after(lambda tx: reports.save(tx, second, hazy, user)) == ([2, 1], 2)
     assert after(lambda tx: reports.sign(tx, studies.get_study(tx, 2), clear, user)) == ([1], 3)
-    assert after(lambda tx: (reports.add_addendum(tx, 2, "Hazy.", user), search.index_more(tx)))[
-        0
-    ] == [2, 1]
+    assert after(
+        lambda tx: (reports.add_addendum(tx, 2, "Hazy.", user), indexing.catch_up(tx, search.INDEX))
+    )[0] == [2, 1]
     renamed = Patient(first.patient.id, Identity(name="Roe"))
     assert after(lambda tx: None, "roe")[0] == []
     assert after(lambda tx: studies.update_from_files(tx, first, renamed, first.exam), "roe")[

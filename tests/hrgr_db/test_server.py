@@ -13,7 +13,7 @@ from sqlalchemy import text
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
-from hrgr_db import columns, reports, search, server, studies, users, worklist
+from hrgr_db import columns, indexing, reports, search, server, studies, users, worklist
 from hrgr_db.errors import CommitInDoubtError, DatabaseError, DatabaseUnreachableError
 from hrgr_db.server_address import parse_url
 from hrgr_db.worklist import WorklistQuery
@@ -39,7 +39,7 @@ def test_text_and_times_come_back_unchanged_and_are_found(db, add_study, user):
     report = Report(AWKWARD, SourcedText.typed(AWKWARD), told=told, ticks={AWKWARD: True})
     with db.write() as tx:
         reports.sign(tx, study, report, user)
-        search.index_more(tx)
+        indexing.catch_up(tx, search.INDEX)
     with db.read() as tx:
         assert reports.signed_report(tx, study.id)[0] == report
         assert studies.get_study(tx, study.id).exam == study.exam

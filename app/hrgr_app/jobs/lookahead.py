@@ -1,4 +1,4 @@
-"""Work done before the reader needs it: decoding the next study, drafting, and indexing reports."""
+"""Work done before the reader needs it: decoding the next study, and drafting."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.image_store import read_stored_image, upcoming_images
 from hrgr_app.services.settings import FALLBACK_ENCODING, PREPARE_DRAFTS
 from hrgr_app.services.triage import Preparation, next_to_prepare, rate_study, store_prepared_draft
-from hrgr_app.services.worklist import index_backlog
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft
 from hrgr_core.imaging.radiograph import Radiograph
@@ -23,7 +22,6 @@ MAX_PREFETCH_BYTES = 128 * 2**20
 """Enough for seven views of 3000 x 3000. Any more are decoded when the study opens."""
 _SPARE_IDLE_MS = 120_000
 _PAUSE_AFTER_CRASH_MS = 30_000
-_INDEX_AFTER_MS = 5000
 
 
 class ImagePrefetcher(QObject):
@@ -202,37 +200,6 @@ class DraftPreparer(QObject):
     def _continue(self) -> None:
         self._is_busy = False
         self._look()
-
-
-class SearchIndexer(QObject):
-    """Keeps the search index up with the signed reports, so that no search has to wait for it.
-
-    It indexes a batch at a time, and the worklist's pages can load between batches.
-    """
-
-    def __init__(self, workspace: Workspace, lister: TaskQueue, events: WorkspaceEvents) -> None:
-        super().__init__(lister)
-        self._workspace = workspace
-        self._lister = lister
-        self._is_due = False
-        self._pause = QTimer(self, singleShot=True, interval=_INDEX_AFTER_MS)
-        self._pause.timeout.connect(self._index)
-        events.changed.connect(self._on_changed)
-
-    def _on_changed(self) -> None:
-        if not self._is_due:
-            self._is_due = True
-            self._pause.start()
-
-    def _index(self) -> None:
-        index = partial(index_backlog, self._workspace)
-        # A failure is for the next search to report.
-        self._lister.submit(index, self._continue, lambda _: self._continue(False))
-
-    def _continue(self, may_have_more: bool) -> None:
-        self._is_due = may_have_more
-        if may_have_more:
-            self._index()
 
 
 def _bytes_of(image: Radiograph) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.backups import Backups
+from hrgr_app.jobs.indexer import Indexer
 from hrgr_app.jobs.model_process import ActiveModel
 from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.settings import Settings
@@ -34,6 +35,7 @@ class WindowJobs(QObject):
         self.exporter = TaskQueue("exporter", self)
         self.settings = Settings(workspace, self.database, self)
         self.events = WorkspaceEvents(workspace, self.database, self)
+        self.indexer = Indexer(workspace, self.events, self)
         self.network = NetworkJobs(workspace, self)
         self.tuning = Tuning(workspace, self)
         self.backups = Backups(workspace, self)
@@ -49,6 +51,7 @@ class WindowJobs(QObject):
         """
         self.events.begin_closing()
         self.backups.close()
+        self.indexer.close()
         self.active_model.stop()
         self.tuning.close()
         self.network.close(just_signed)

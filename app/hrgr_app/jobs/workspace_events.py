@@ -23,6 +23,10 @@ class WorkspaceEvents(QObject):
 
     changed = Signal()
     """Emitted after an import, save or signature, by this window or by another program."""
+    indexed = Signal()
+    """Emitted now and then while the indexes catch up with the signed reports, and at the end."""
+    index_wanted = Signal()
+    """Emitted by a page that finds an index far behind, as after a change of the findings."""
     query_changed = Signal()
     """Emitted when the worklist's filters or order change, so another study may come next."""
     recovered = Signal()

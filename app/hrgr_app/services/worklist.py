@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from hrgr_app.services.indexing import catch_up
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import search, users, worklist
 from hrgr_db.records import User
 from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
 _BATCH = 500
-_TOLERATED_BACKLOG = 100
-"""How many reports a search can index first without a noticeable wait."""
 
 
 def worklist_page(
@@ -27,20 +26,8 @@ def worklist_page(
 
 
 def update_search_index(workspace: Workspace) -> None:
-    """Index every signed report that is not indexed yet."""
-    while index_backlog(workspace, 0):
-        pass
-
-
-def index_backlog(workspace: Workspace, tolerated: int = _TOLERATED_BACKLOG) -> bool:
-    """Index one batch of reports, and return whether one was due. Saves can come between."""
-    with workspace.db.read() as tx:
-        if search.backlog(tx) <= tolerated:
-            return False
-        batch = search.next_batch(tx)
-    with workspace.db.write() as tx:
-        search.put_batch(tx, batch)
-    return True
+    """Index every signed report that the search does not have yet."""
+    catch_up(workspace, search.INDEX)
 
 
 def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:

@@ -1,4 +1,14 @@
 """The database schema. Any change needs a migration; see docs/developer/stored-formats.md."""
 
 # Foreign keys name tables in other modules, so the metadata must hold every table from the start.
-from hrgr_db.tables import audit, labels, models, outbox, reports, studies, templates, users  # noqa: F401
+from hrgr_db.tables import (
+    audit,
+    indexes,
+    labels,
+    models,
+    outbox,
+    reports,
+    studies,
+    templates,
+    users,
+)

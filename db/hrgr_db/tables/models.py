@@ -50,6 +50,7 @@ class ActivationRow(Base):
     is_rollback: Mapped[bool]
     author: Mapped[str]
     activated_at: Mapped[datetime] = mapped_column(default=now)
+    reason: Mapped[str] = mapped_column(server_default="")
 
 
 class ExclusionRow(Base):

@@ -166,12 +166,3 @@ class OutsideReportRow(Base):
     written_at: Mapped[datetime | None]
     predecessors: Mapped[list[str]] = mapped_column(JSON)
     received_at: Mapped[datetime] = mapped_column(default=now)
-
-
-class SearchProgressRow(Base):
-    """How far the full-text index, `report_search`, has followed another table."""
-
-    __tablename__ = "search_progress"
-
-    source: Mapped[str] = mapped_column(unique=True)
-    last_id: Mapped[int]

@@ -29,7 +29,16 @@ from hrgr_core.interop.outgoing_report import ResultStatus
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
-from hrgr_db import audit, corrections, outbox, reopenings, search, training_examples, worklist
+from hrgr_db import (
+    audit,
+    corrections,
+    indexing,
+    outbox,
+    reopenings,
+    search,
+    training_examples,
+    worklist,
+)
 from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.records import DeliveryState, Status
@@ -73,7 +82,7 @@ def study(workspace, tmp_path, sign):
 
 def found(workspace, word):
     with workspace.db.write() as tx:
-        search.index_more(tx)
+        indexing.catch_up(tx, search.INDEX)
         query = WorklistQuery(search=word, searches_reports=True)
         return len(worklist.page(tx, query, 0, 10).entries)
 

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.lookahead import SearchIndexer
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
@@ -60,7 +59,6 @@ class WorklistPanel(QFrame):
         self._events = events
         self._wants_results = False
         self.model = WorklistModel(workspace, lister)
-        self.indexer = SearchIndexer(workspace, lister, events)
         self.counts = ElidedLabel("muted")
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._search_delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)

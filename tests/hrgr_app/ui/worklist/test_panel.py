@@ -180,23 +180,3 @@ def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, ope
     gui.wait_for_study(1)
     gui.wait_for_draft()
     assert [each.header.patient_id for each in feed.radiographs.values()] == ["P1"]
-
-
-def test_the_search_index_catches_up_before_anyone_searches(
-    add_study, open_gui, workspace, monkeypatch
-):
-    monkeypatch.setattr(lookahead, "_INDEX_AFTER_MS", 0)
-    monkeypatch.setattr(search, "_BATCH", 1)
-    monkeypatch.setattr(lookahead, "index_backlog", partial(index_backlog, tolerated=1))
-    for number in range(3):
-        add_study(number + 1)
-    with workspace.db.write() as tx:
-        for study_id in (1, 2, 3):
-            reports.sign(tx, studies.get_study(tx, study_id), Report(impression="Clear."), None)
-
-    def backlog():
-        with workspace.db.read() as tx:
-            return search.backlog(tx)
-
-    assert backlog() == 3
-    open_gui().wait(lambda: backlog() == 1)
