@@ -6,6 +6,7 @@ what is indexed so far, while `hrgr_app.jobs.indexer` works through the rest.
 
 from typing import Any
 
+from hrgr_app.services import report_labels
 from hrgr_app.services.child_processes import child_command
 from hrgr_app.services.shared_folder import read_link
 from hrgr_app.services.workspace import Workspace
@@ -14,7 +15,7 @@ from hrgr_core.translation import tr
 from hrgr_db import indexing, search
 from hrgr_db.indexing import Index
 
-INDEXES: tuple[Index[Any], ...] = (search.INDEX,)
+INDEXES: tuple[Index[Any], ...] = (search.INDEX, report_labels.INDEX)
 BRIEF_BACKLOG = 200
 """How many reports can be indexed without a noticeable wait."""
 

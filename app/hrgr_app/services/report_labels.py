@@ -15,6 +15,7 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.statements import Assertion
 from hrgr_db import report_labels, site_findings
 from hrgr_db.database import Transaction
+from hrgr_db.indexing import Index
 from hrgr_db.report_labels import ReportLabels, SignedText
 
 
@@ -66,3 +67,6 @@ def _label(text: SignedText, source: str) -> ReportLabels:
         for wanted in (Assertion.PRESENT, Assertion.UNCERTAIN)
     )
     return ReportLabels(language.code, present, uncertain, source)
+
+
+INDEX = Index("labels", read, write, version)

@@ -1,20 +1,16 @@
 from datetime import date
-from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.jobs import lookahead
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.triage import mark_urgent
-from hrgr_app.services.worklist import index_backlog
 from hrgr_app.ui.worklist import model
 from hrgr_app.ui.worklist.filters import Filters, Period
-from hrgr_core.reports.report import Report
-from hrgr_db import reports, search, studies
+from hrgr_db import studies
 from hrgr_db.worklist import RatedFindings, StatusFilter, WorklistOrder, store_rating
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
