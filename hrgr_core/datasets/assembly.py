@@ -181,7 +181,7 @@ def _divide_report(study: CollectionStudy) -> CollectionStudy:
     language = language_of(study.findings)
     report = split_report(study.findings, language)
     sections = report.sections
-    opening = _text_before_headings(study.findings, sections.get("findings", ""), language)
+    opening = text_before_headings(study.findings, sections.get("findings", ""), language)
     return replace(
         study,
         findings=sections.get("findings", ""),
@@ -193,7 +193,7 @@ def _divide_report(study: CollectionStudy) -> CollectionStudy:
     )
 
 
-def _text_before_headings(text: str, findings: str, language: Language) -> str:
+def text_before_headings(text: str, findings: str, language: Language) -> str:
     """Return any title or alert that precedes the first heading and is not the findings."""
     if findings == text:
         return ""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hrgr_core.annotations import AnnotationKind, Point
 from hrgr_core.imaging.views import View
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.language import Language
@@ -26,6 +27,19 @@ class Outline:
 
 
 @dataclass(frozen=True)
+class CollectionAnnotation:
+    """A mark that a reader drew, which an import stores with its image."""
+
+    kind: AnnotationKind
+    points: tuple[Point, ...]
+    """In the pixels of the image as stored."""
+    label: str = ""
+    sentence: str = ""
+    finding: str = ""
+    """The key of the finding that it is tied to, where the collection gives one."""
+
+
+@dataclass(frozen=True)
 class CollectionImage:
     """One image of a study, with what the collection says about it."""
 
@@ -36,6 +50,7 @@ class CollectionImage:
     outlines: tuple[Outline, ...] = ()
     masks: Path | None = None
     """A picture of the film's right lung, left lung and heart, in greys 80, 160 and 240."""
+    annotations: tuple[CollectionAnnotation, ...] = ()
 
 
 @dataclass(frozen=True)

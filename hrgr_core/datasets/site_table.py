@@ -5,11 +5,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+from hrgr_core.datasets.annotation_table import with_annotations
 from hrgr_core.datasets.assembly import (
     assemble_collection,
     divide_into_sections,
@@ -17,7 +17,7 @@ from hrgr_core.datasets.assembly import (
     rows_by,
 )
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
-from hrgr_core.io.tables import Row, Table, plain_digits
+from hrgr_core.io.tables import SPREADSHEET_ERROR, Row, Table, plain_id
 from hrgr_core.templates.files import from_cell
 from hrgr_core.translation import tr
 
@@ -30,9 +30,6 @@ ALIASES = {
     "impression": ("impressions", "conclusion", "诊断意见", "影像诊断", "印象"),
     "indication": ("indications", "clinical history", "临床诊断", "临床病史"),
 }
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|NUM!|NULL!|DIV/0!|SPILL!|#{3,})")
-_SCIENTIFIC = re.compile(r"\d(?:[.,](?P<decimals>\d+))?E\+(?P<exponent>\d\d)", re.IGNORECASE)
-_AS_FORMULA = re.compile(r'="([^"]*)"')
 _WHOLE_FLOAT = re.compile(r"\d+\.0")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _FILE_URL = re.compile(r"file://(?:/(?=[A-Za-z]:))?", re.IGNORECASE)
@@ -61,7 +58,11 @@ def read(table: Table, *, is_packed: bool = False) -> Collection:
         for study, row in rows.items()
     ]
     studies, warnings = divide_into_sections(table.path, studies)
-    return assemble_collection(table.path, studies, warnings=[*paths.warnings, *warnings])
+    studies, left_out = with_annotations(
+        table.path, studies, lambda cell: paths.find("".join(split_image_names(from_cell(cell))))
+    )
+    warnings = [*paths.warnings, *warnings, *left_out]
+    return assemble_collection(table.path, studies, warnings=warnings)
 
 
 def split_image_names(cell: str) -> list[str]:
@@ -151,7 +152,7 @@ def _check_for_errors(row: Row) -> None:
     `#N/A` would pool patients, and `#NAME?` is what is left of a report that began with `-`.
     """
     for column in ALIASES:
-        if _SPREADSHEET_ERROR.fullmatch(row[column]):
+        if SPREADSHEET_ERROR.fullmatch(row[column]):
             cause = tr("has the spreadsheet error {} under {}; put the text back")
             raise row.error(cause.format(row[column], column))
 
@@ -167,18 +168,13 @@ def _with_plain_ids(table: Table, column: str) -> Table:
 
 
 def _plain_id(row: Row, column: str) -> str:
-    """Return an id without a spreadsheet's quoting, grouping or scientific notation."""
-    cell = row[column]
-    if number := _SCIENTIFIC.fullmatch(cell):
-        if len(number["decimals"] or "") < int(number["exponent"]):
-            cause = tr(
-                "has the {} {}, which a spreadsheet has rounded; "
-                "export the table again, with that column as text"
-            )
-            raise row.error(cause.format(column, cell))
-        return f"{Decimal(cell.replace(',', '.')).normalize():f}"
-    wrapped = _AS_FORMULA.fullmatch(cell)
-    return wrapped[1] if wrapped else from_cell(plain_digits(cell))
+    if (plain := plain_id(row[column])) is None:
+        cause = tr(
+            "has the {} {}, which a spreadsheet has rounded; "
+            "export the table again, with that column as text"
+        )
+        raise row.error(cause.format(column, row[column]))
+    return from_cell(plain)
 
 
 def _fold(name: str) -> str:

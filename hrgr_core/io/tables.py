@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
@@ -20,11 +21,14 @@ MAX_ROW_CHARACTERS = 1_000_000
 MAX_TITLE_ROWS = 50
 ColumnAliases = Mapping[str, Sequence[str]]
 """For each column, other names that a header may give it, the likeliest first."""
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|NUM!|NULL!|DIV/0!|SPILL!|#{3,})")
 _LINE = re.compile(rf"[^\n]{{1,{MAX_ROW_CHARACTERS}}}\n?|\n")
 # Tab comes first, so that in a table of one column commas and semicolons stay text.
 _SEPARATORS = "\t,;|"
 # A point does not group digits here: 1.001 may be an id beside 1.002.
 _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}(?:[, ][0-9]{3})+")
+_SCIENTIFIC = re.compile(r"\d(?:[.,](?P<decimals>\d+))?E\+(?P<exponent>\d\d)", re.IGNORECASE)
+_AS_FORMULA = re.compile(r'="([^"]*)"')
 
 
 class NoHeaderError(FileError):
@@ -117,6 +121,23 @@ def plain_digits(cell: str) -> str:
     return re.sub(r"\D", "", narrow) if _GROUPED.fullmatch(narrow) else cell
 
 
+def plain_id(cell: str) -> str | None:
+    """Return an id without a spreadsheet's quoting, grouping or scientific notation.
+
+    It is None if that notation has rounded digits away.
+    """
+    if number := _SCIENTIFIC.fullmatch(cell):
+        is_rounded = len(number["decimals"] or "") < int(number["exponent"])
+        return None if is_rounded else f"{Decimal(cell.replace(',', '.')).normalize():f}"
+    wrapped = _AS_FORMULA.fullmatch(cell)
+    return wrapped[1] if wrapped else plain_digits(cell)
+
+
+def column_name(written: str) -> str:
+    """Return a column's name as `Table.columns` has it."""
+    return re.sub(r"[\s_-]+", " ", written).strip().lower()
+
+
 class CsvText:
     """A CSV text that is read record by record, with a limit on the length of a row.
 
@@ -200,7 +221,10 @@ def _find_header(
         for layout in layouts
     ]
     if complete := [header for header, missing, _ in candidates if not missing]:
-        return min(complete, key=lambda header: (header.number, -len(header.columns)))
+        # A row with a single name is a title, unless there is no other.
+        return min(
+            complete, key=lambda h: (sum(map(bool, h.columns)) < 2, h.number, -len(h.columns))
+        )
     cause = tr("has no header row with the columns {}").format(", ".join(layouts[0]))
     for header, missing, layout in sorted(candidates, key=lambda c: len(c[1]) - len(c[2]))[:1]:
         if len(missing) <= len(layout) / 2:
@@ -235,7 +259,7 @@ def _resolve_aliases(
 
 
 def _column_names(cells: Sequence[str]) -> tuple[str, ...]:
-    return tuple(re.sub(r"[\s_-]+", " ", cell).strip().lower() for cell in cells)
+    return tuple(map(column_name, cells))
 
 
 def _records(path: Path, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:

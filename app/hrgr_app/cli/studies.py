@@ -90,6 +90,7 @@ def import_(
         f"New studies: {result.new_studies}. New images: {result.new_images}. "
         f"New reports: {result.new_reports}. Duplicates skipped: {result.duplicates}. "
         f"Left out: {len(result.left_out)}."
+        + (f" New annotations: {result.new_annotations}." if result.new_annotations else "")
     )
     if result.left_out or result.found_nothing:
         raise typer.Exit(1)

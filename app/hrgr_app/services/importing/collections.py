@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hrgr_app.services.importing.annotations import add_annotations
 from hrgr_app.services.importing.filing import (
     IncomingImage,
     IncomingStudy,
@@ -119,6 +120,7 @@ def _file_row(
         tx,
         study,
     ):
+        add_annotations(tx, study, entry.images, files, result)
         if report.is_empty or study.status is Status.REMOVED:
             return
         if study.status is Status.UNREAD:

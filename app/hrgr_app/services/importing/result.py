@@ -19,6 +19,7 @@ class ImportResult:
     new_studies: int = 0
     new_images: int = 0
     new_reports: int = 0
+    new_annotations: int = 0
     other_objects: int = 0
     """The count of rejection notes, and of objects that the receiver keeps without showing them."""
     duplicates: int = 0

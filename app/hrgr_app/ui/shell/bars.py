@@ -120,6 +120,7 @@ class StatusBar(QStatusBar):
             (tr("New studies: {}."), result.new_studies),
             (tr("New images: {}."), result.new_images),
             (tr("New reports: {}."), result.new_reports),
+            (tr("New annotations: {}."), result.new_annotations),
             (tr("Already here: {}."), result.duplicates),
             (tr("Not images: {}."), len(result.passed_over)),
         )
