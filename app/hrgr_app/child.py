@@ -37,11 +37,12 @@ def main() -> int:
     fine_tune.add_argument("run", type=Path)
     fine_tune.add_argument("--root", type=Path, required=True)
     fine_tune.add_argument("--cache", type=Path)
+    fine_tune.add_argument("--device", default="auto")
     probe_model = add("probe-model", _probe_model)
     probe_model.add_argument("model", type=Path)
     probe_model.add_argument("images", type=Path, nargs="*")
     add("index", _index).add_argument("workspace", type=Path)
-    add("probe-device", _probe_device)
+    add("probe-device", _probe_device).add_argument("device")
     add("probe-qt", _probe_qt)
     arguments = vars(parser.parse_args())
     task = arguments.pop("task")
@@ -66,7 +67,7 @@ def _serve_model(send: _Send, model: Path, cache: Path | None) -> int:
     return serve(model, cache, sys.stdin.buffer, send)
 
 
-def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None) -> int:
+def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None, device: str) -> int:
     """Fine-tune on the snapshot in a run's folder, from its last checkpoint if it has one."""
     from hrgr_core.training.tuning import events
     from hrgr_core.training.tuning.recipe import run_to_end
@@ -77,7 +78,7 @@ def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None) -> int:
         if isinstance(event, events.Started):
             threading.Thread(target=_exit_when_input_closes, daemon=True).start()
 
-    return run_to_end(run, root, cache, "auto", relay)
+    return run_to_end(run, root, cache, _if_present(device), relay)
 
 
 def _index(send: _Send, workspace: Path) -> None:
@@ -90,18 +91,30 @@ def _index(send: _Send, workspace: Path) -> None:
 
 
 def _probe_model(send: _Send, model: Path, images: list[Path]) -> None:
-    """Load a model and draft some images, for `hrgr doctor`."""
+    """Try the GPU, load a model and draft some images, for `hrgr doctor`."""
     from hrgr_core.model.worker import try_drafting
+    from hrgr_core.training.device_choice import choose_device
 
-    send(try_drafting(model, images))
+    chosen = choose_device(remember=False)
+    found = {"device": chosen.device.type, "why": chosen.reason, "fell_back": chosen.is_fallback}
+    send(try_drafting(model, images) | found)
 
 
-def _probe_device(send: _Send) -> None:
+def _probe_device(send: _Send, device: str) -> None:
     """Send the event that fine-tuning would begin with, which names its device."""
-    from hrgr_core.model.devices import choose_device
-    from hrgr_core.training.tuning.recipe import started_on
+    from hrgr_core.training.device_choice import choose_device, gpu_names
+    from hrgr_core.training.tuning import events
 
-    send(started_on(choose_device()))
+    gpus = tuple(gpu_names())
+    chosen = choose_device(_if_present(device))
+    send(events.Started(chosen.device.type, chosen.reason, gpus))
+
+
+def _if_present(device: str) -> str:
+    """Return the window's device, or `auto` if that GPU has gone since it was chosen."""
+    from hrgr_core.training.device_choice import gpu_names
+
+    return device if device == "cpu" or device in gpu_names() else "auto"
 
 
 def _probe_qt(send: _Send) -> None:

@@ -54,7 +54,7 @@ def evaluate_model(
     )
 
     def examine(study: CollectionStudy) -> Examination:
-        return drafter.examiner.examine([image.path for image in study.images])
+        return drafter.examine([image.path for image in study.images])
 
     drafts, queries = [], []
     for done, study in enumerate(studies, 1):

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import torch
 from torch import Tensor
 
 from hrgr_core.model.agent import GENERATE
+from hrgr_core.model.devices import to_device
 from hrgr_core.model.places import has_fixed_place
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.templates.library import Template, TemplateLibrary
@@ -69,7 +70,8 @@ class Vocabulary:
         return rows[torch.where(known[nearest] == keys, nearest, -1)]
 
     def _keys(self, context: Tensor) -> Tensor:
-        return (context * len(self) ** torch.arange(CONTEXT, device=context.device)).sum(-1)
+        # Without powers: MPS computes some functions of integers in single precision.
+        return reduce(lambda key, word: key * len(self) + word, context.unbind(-1))
 
     @cached_property
     def _ids(self) -> dict[str, int]:
@@ -91,7 +93,7 @@ class Vocabulary:
             rows = torch.zeros(len(known), len(self), dtype=torch.bool)
             rows[numbers, runs[:, -1]] = True
             rows[-1] = torch.arange(len(self)) != UNKNOWN
-            self._tables[device] = (known.to(device), rows.to(device))
+            self._tables[device] = (to_device(known, device), to_device(rows, device))
         return self._tables[device]
 
 

@@ -18,7 +18,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.io.atomic import atomic_write, rename, sync_folder
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
-from hrgr_core.model.devices import memory_format, stored_weights
+from hrgr_core.model.devices import copy_on_cpu, on_device, stored_weights
 from hrgr_core.model.encoders import Encoder
 from hrgr_core.model.examination import Examiner, MapExaminer
 from hrgr_core.model.format1 import Format1Examiner, Format1ImageModel
@@ -36,6 +36,7 @@ from hrgr_core.model.manifest import (
     model_card,
     read_manifest,
 )
+from hrgr_core.model.memory import is_out_of_memory, release_memory
 from hrgr_core.model.model_files import checked_content
 from hrgr_core.nlp.findings import use_model_findings
 from hrgr_core.nlp.languages import language
@@ -69,6 +70,15 @@ class Model:
             return Format1Examiner(self.image)
         assert self.input_check is not None
         return MapExaminer(self.image, self.input_check, cache)
+
+    def on_cpu(self) -> "Model":
+        """Return a copy of a GPU's model on the CPU."""
+        return replace(
+            self,
+            image=copy_on_cpu(self.image),
+            agent=copy_on_cpu(self.agent),
+            input_check=self.input_check and copy_on_cpu(self.input_check),
+        )
 
     @cached_property
     def frequencies(self) -> DocumentFrequencies:
@@ -136,6 +146,8 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
         )
         agent.load_state_dict(load(content(AGENT)))
     except (msgspec.DecodeError, SafetensorError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            raise MemoryError from error
         raise FileError(
             folder, tr("the model's files do not fit its {}").format(MANIFEST)
         ) from error
@@ -148,6 +160,17 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
         content(FREQUENCIES),
         input_check and _ready(input_check, device),
     )
+
+
+def load_to_draft(folder: Path, device: torch.device) -> Model:
+    """Load a model on the device, or on the CPU if the device has no room for it."""
+    try:
+        return load_model(folder, device)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+    release_memory()
+    return load_model(folder)
 
 
 def input_check_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -173,6 +196,4 @@ def _image_networks(
 
 
 def _ready(network: _Network, device: torch.device | str) -> _Network:
-    layout = memory_format(torch.device(device))
-    network.to(device, memory_format=layout)  # type: ignore[call-overload]
-    return network.eval()
+    return on_device(network, torch.device(device)).eval()

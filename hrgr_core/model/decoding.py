@@ -16,6 +16,7 @@ from torch.nn import functional
 from hrgr_core.model.action_space import BOUNDARY, CONTEXT, ActionSpace, Vocabulary
 from hrgr_core.model.agent import GENERATE, HrgrAgent
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
+from hrgr_core.model.devices import to_device
 from hrgr_core.model.places import has_fixed_place
 
 Words = tuple[int, ...]
@@ -72,7 +73,7 @@ def log_probabilities(
     anything = (True,) * action_space.actions
 
     def tensor(values: Sequence[object]) -> Tensor:
-        return torch.tensor(values, device=maps.device)
+        return to_device(values, maps.device)
 
     actions = tensor([[action.index for action in row] for row in table])
     wanted = tensor([action_space.indicator(t.wanted) for t in trajectories])
@@ -86,7 +87,7 @@ def log_probabilities(
     stops = (position == lengths) & tensor([t.chose_to_stop for t in trajectories])[:, None]
 
     state, choices = agent.start(maps), []
-    last_actions = functional.pad(actions, (1, -1), value=-1)
+    last_actions = functional.pad(actions, (1, 0), value=-1)
     for step in range(steps):
         choices.append(agent(state, last_actions[:, step], wanted, remaining[:, step]))
         state = choices[-1].state
@@ -103,9 +104,10 @@ def log_probabilities(
     if not generated:
         return LogProbabilities(decisions, maps.new_zeros(0, 0))
     reports, sentences, taken = zip(*generated, strict=True)
-    topics = torch.stack([choice.topic for choice in choices], 1)[reports, sentences]
+    rows, columns = tensor([reports, sentences])
+    topics = torch.stack([choice.topic for choice in choices], 1)[rows, columns]
     words = _word_log_probabilities(
-        agent, action_space.vocabulary, state.image[list(reports)], topics, taken
+        agent, action_space.vocabulary, state.image[rows], topics, taken
     )
     return LogProbabilities(decisions, words)
 
@@ -115,17 +117,17 @@ def _word_log_probabilities(
 ) -> Tensor:
     longest = max(len(action.words) for action in taken)
     padded = [[*action.words, *[-1] * (longest - len(action.words))] for action in taken]
-    words = torch.tensor(padded, device=image.device)
+    words = to_device(padded, image.device)
     is_word, words = words >= 0, words.clamp(min=BOUNDARY)
-    previous = functional.pad(words, (1, -1), value=BOUNDARY)
+    previous = functional.pad(words, (1, 0), value=BOUNDARY)
     state, hidden = agent.generator.start(image, topics), []
     for position in range(longest):
         state = agent.generator(state, previous[:, position])
         hidden.append(state.hidden)
     logits = agent.generator.logits(torch.stack(hidden, 1))
     if any(sampled := [action.allowed is not None for action in taken]):
-        were_sampled = torch.tensor(sampled, device=image.device)[:, None, None]
-        contexts = functional.pad(words, (CONTEXT, -1), value=BOUNDARY).unfold(1, CONTEXT, 1)
+        were_sampled = to_device(sampled, image.device)[:, None, None]
+        contexts = functional.pad(words, (CONTEXT, 0), value=BOUNDARY)[:, :-1].unfold(1, CONTEXT, 1)
         allowed = vocabulary.may_follow(contexts) | ~is_word[..., None]
         logits = torch.where(were_sampled, agent.generator.for_sampling(logits, allowed), logits)
     return logits.log_softmax(2).gather(2, words[..., None])[..., 0] * is_word
@@ -143,7 +145,7 @@ def sample_sentences(
         allowed = vocabulary.may_follow(words[:, -CONTEXT:])
         logits = generator.for_sampling(generator.logits(state.hidden), allowed)
         words = torch.cat([words, logits.softmax(1).multinomial(1)], 1)
-        if _known_to_have_ended(words):
+        if _ended(words).all():
             break
     return [[_until_boundary(row)] for row in words[:, CONTEXT:].tolist()]
 
@@ -173,7 +175,7 @@ def beam_search(
         beams = (first_beams + best // len(vocabulary)).flatten()
         words = torch.cat([words[beams], (best % len(vocabulary)).view(-1, 1)], 1)
         state = state._replace(hidden=state.hidden[beams])
-        if _known_to_have_ended(words):
+        if _ended(words).all():
             break
     rows = words[:, CONTEXT:].view(len(topic), width, -1).tolist()
     return [_ranked(*pair) for pair in zip(rows, scores.tolist(), strict=True)]
@@ -186,14 +188,6 @@ def _ranked(rows: list[list[int]], scores: list[float]) -> list[Words]:
 
 def _ended(words: Tensor) -> Tensor:
     return (words[:, CONTEXT:] == BOUNDARY).any(1)
-
-
-def _known_to_have_ended(words: Tensor) -> bool:
-    """Return whether every sentence has ended, on a CPU only.
-
-    On a GPU, waiting for the answer would cost more than the remaining steps.
-    """
-    return words.is_cpu and bool(_ended(words).all())
 
 
 def _until_boundary(row: list[int]) -> Words:
@@ -294,26 +288,27 @@ def write_reports(
         _PartialReport(b, action_space, agent.settings.max_sentences, generates)
         for b in conditionings
     ]
-    wanted = torch.tensor([action_space.indicator(b.wanted) for b in conditionings], device=device)
-    pooled_into = torch.tensor(action_space.pooled_into, device=device)
+    wanted = to_device([action_space.indicator(b.wanted) for b in conditionings], device)
+    pooled_into = to_device(action_space.pooled_into, device)
     closed = ((False,) * action_space.actions, False)
     state, actions = agent.start(maps), torch.full((len(conditionings),), -1, device=device)
     while not all(report.finished for report in reports):
         remaining = [action_space.indicator(report.said.remaining) for report in reports]
-        choice = agent(state, actions, wanted, torch.tensor(remaining, device=device))
+        choice = agent(state, actions, wanted, to_device(remaining, device))
         state = choice.state
         threshold = torch.rand_like(choice.stop) if sample else 0.5
         stops = (choice.stop.sigmoid() >= threshold).tolist()
         learned = choice.actions.float().softmax(1)
         pooled = torch.zeros_like(learned).index_add(1, pooled_into, learned)
-        preferences = pooled.tolist() if is_wordless and not sample else [[]] * len(reports)
+        rankings = [[]] * len(reports) if sample else pooled.tolist()
+        preferences = rankings if is_wordless else [[]] * len(reports)
         # A rollout is scored by its decisions, so a stop that was not open must not steer it.
         options = [
             closed if report.finished else report.options(stop and not sample, preferred)
             for report, stop, preferred in zip(reports, stops, preferences, strict=True)
         ]
 
-        allowed = torch.tensor([mask for mask, _ in options], device=device)
+        allowed = to_device([mask for mask, _ in options], device)
         probabilities = (pooled + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
         probabilities /= probabilities.sum(1, keepdim=True)
         actions = probabilities.multinomial(1)[:, 0] if sample else probabilities.argmax(1)  # (6)
@@ -323,15 +318,17 @@ def write_reports(
         chosen = actions.tolist()
         going_on = [row for row, report in enumerate(reports) if not report.finished]
         rows = [row for row in going_on if chosen[row] == GENERATE]
-        generate = sample_sentences if sample else beam_search
-        inputs = (agent, action_space.vocabulary, state.image[rows], choice.topic[rows])
-        candidates = dict(zip(rows, generate(*inputs), strict=True)) if rows else {}
+        candidates = {}
+        if rows:
+            generate, at = sample_sentences if sample else beam_search, to_device(rows, device)
+            generated = generate(agent, action_space.vocabulary, state.image[at], choice.topic[at])
+            candidates = dict(zip(rows, generated, strict=True))
         for row in going_on:
             report, action = reports[row], chosen[row]
             if action == GENERATE:
                 text, words = report.first_acceptable(candidates[row])
             else:
                 text, words = action_space.templates[action].text, ()
-            ranking = () if sample else tuple(pooled[row].tolist())
+            ranking = tuple(rankings[row])
             report.add(Action(action, text, report.said.remaining, words, *options[row], ranking))
     return [report.trajectory for report in reports]

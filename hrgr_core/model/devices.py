@@ -1,56 +1,27 @@
-"""The device to compute on, and the precision in which weights are computed and stored."""
+"""Computing on a device, and the precision in which weights are computed and stored."""
 
+import copy
 import hashlib
-import os
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from hrgr_core.errors import HrgrError
-from hrgr_core.translation import tr
+_Network = TypeVar("_Network", bound=nn.Module)
 
 
-def choose_device(name: str = "auto") -> torch.device:
-    """Return the named device. `auto` prefers CUDA, then Apple's MPS, then the CPU."""
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    if name == "auto":
-        name = next(kind for kind, present in available.items() if present)
-    if not available.get(name):
-        usable = ", ".join(kind for kind, present in available.items() if present)
-        message = tr("The device {!r} is not available; choose from: auto, {}.")
-        raise HrgrError(message.format(name, usable))
-    if name == "cuda" and "LOCAL_RANK" in os.environ:
-        _take_own_gpu(int(os.environ["LOCAL_RANK"]))
-    return torch.device(name)
-
-
-def _take_own_gpu(rank: int) -> None:
-    """Select this process's GPU under `torchrun`."""
-    if rank >= (gpus := torch.cuda.device_count()):
-        message = tr("There are more processes than GPUs; use --nproc-per-node {}.")
-        raise HrgrError(message.format(gpus))
-    torch.cuda.set_device(rank)
-
-
-def device_reason(device: torch.device) -> str:
-    """Return why the work runs on this device."""
+def start_using(device: torch.device) -> None:
+    """Make a GPU this process's own, or raise RuntimeError if it does not start."""
     if device.type == "cuda":
-        return tr("CUDA found {}.").format(torch.cuda.get_device_name(device))
-    if device.type == "mps":
-        return tr("This Mac has a GPU that Apple's MPS can use.")
-    if torch.cuda.is_available() or torch.backends.mps.is_available():
-        return tr("The CPU was asked for.")
-    if torch.version.cuda is None:
-        return tr("This build of torch has no CUDA, and Apple's MPS is not available.")
-    return tr("CUDA found no NVIDIA GPU with a working driver.")
+        torch.cuda.set_device(device)
+        # Convolutions would otherwise round to 10 bits, and features would differ from the CPU's.
+        torch.backends.cudnn.allow_tf32 = False
+    torch.ones(1, device=device).cpu()
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
@@ -66,12 +37,39 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast(device.type, torch.bfloat16) if native else nullcontext()
 
 
-def to_device(values: NDArray[Any], device: torch.device) -> torch.Tensor:
-    """Copy an array to the device, without waiting for a GPU to finish its earlier work."""
-    tensor = torch.from_numpy(values)
-    if device.type == "cuda":
-        return tensor.pin_memory().to(device, non_blocking=True)
+def to_device(values: NDArray[Any] | Tensor | Sequence[object], device: torch.device) -> Tensor:
+    """Copy values from the CPU to the device, without waiting for a GPU to finish its earlier work.
+
+    An ordinary copy does wait, and so does indexing with a list. Double precision, which MPS lacks,
+    becomes single.
+    """
+    tensor = torch.as_tensor(values)
+    tensor = tensor.float() if tensor.dtype == torch.float64 else tensor
+    if device.type == "cuda" and tensor.is_cpu:
+        return tensor.contiguous().pin_memory().to(device, non_blocking=True)
     return tensor.to(device)
+
+
+def images_on(pictures: Sequence[NDArray[np.uint8]], device: torch.device) -> Tensor:
+    """Return pictures as a batch on the device, (pictures, 1, side, side), from 0 to 1.
+
+    They travel as bytes, which are a quarter of the size.
+    """
+    return to_device(np.stack(pictures), device)[:, None] / 255
+
+
+def on_device(network: _Network, device: torch.device) -> _Network:
+    """Move a network to the device, in the layout that suits it, and return the network."""
+    network.to(device, memory_format=memory_format(device))  # type: ignore[call-overload]
+    return network
+
+
+def copy_on_cpu(network: _Network) -> _Network:
+    """Return a copy of a GPU's network on the CPU, without using any more of the GPU's memory."""
+    copies: dict[int, Tensor] = {id(buffer): buffer.cpu() for buffer in network.buffers()}
+    for weight in network.parameters():
+        copies[id(weight)] = nn.Parameter(weight.detach().cpu(), weight.requires_grad)
+    return on_device(copy.deepcopy(network, copies), torch.device("cpu"))
 
 
 def memory_format(device: torch.device) -> torch.memory_format:

@@ -1,8 +1,9 @@
 """Drafting: from a study's image files, through the agent's decisions, to a `Draft`."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from torch import Tensor
 
@@ -23,8 +24,10 @@ from hrgr_core.model.agent import GENERATE, study_maps
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar, conditioning_for
 from hrgr_core.model.decoding import Action, Trajectory, write_reports
+from hrgr_core.model.devices import to_device
 from hrgr_core.model.examination import Examination, evidence_maps
 from hrgr_core.model.manifest import GRAVE
+from hrgr_core.model.memory import explaining_lack_of_memory, is_out_of_memory, release_memory
 from hrgr_core.model.places import has_fixed_place, placed
 from hrgr_core.names import finding_messages
 from hrgr_core.nlp.findings import all_findings, site_findings
@@ -33,17 +36,22 @@ from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_or
 from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.translation import Message, mark, tr
 
+_Result = TypeVar("_Result")
 _ALTERNATIVES = 5
 _DENIALS = {"opacity": "no-airspace-opacity"}
 """The templates that deny one grave finding, where their id is not `no-` and its name."""
 
 
 class Drafter:
-    """Writes drafts with one model and one template library."""
+    """Writes drafts with one model and one template library.
+
+    If a GPU runs out of memory, it goes on with a copy of the model on the CPU.
+    """
 
     def __init__(self, model: Model, cache: Path | None = None) -> None:
         self.model = model
         self.examiner = model.examiner(cache)
+        self._cache = cache
         self._action_space = model.action_space
         self._other_libraries: dict[str, TemplateLibrary] = {}
 
@@ -71,7 +79,11 @@ class Drafter:
         `findings` are described in place of those that the model finds likely. In a `language` that
         the model was not trained in, a draft is of templates alone.
         """
-        return self.write(self.examiner.examine(images), findings, language)
+        return self.write(self.examine(images), findings, language)
+
+    def examine(self, images: Sequence[Path]) -> Examination:
+        """Check a study's images, and score the findings on them."""
+        return self._or_on_cpu(lambda: self.examiner.examine(images))
 
     def write(
         self,
@@ -106,7 +118,7 @@ class Drafter:
             has_frontal_view=bool(examination.frontal),
             ratio=examination.ratio.ratio if examination.ratio else None,
         )
-        maps = study_maps(examination.features, settings.grid).to(self.model.device)
+        maps = study_maps(examination.features, settings.grid)
         if conditioning.wanted is None and space.is_foreign:
             wanted = self._stated_in_own_language(maps, conditioning)
             conditioning = replace(conditioning, wanted=wanted)
@@ -150,7 +162,7 @@ class Drafter:
     ) -> list[EvidenceMap | None]:
         """Return each image's map of these findings; None for an image that was not used."""
         self._check_names(findings)
-        examination, names = self.examiner.examine(images), self._action_space.findings
+        examination, names = self.examine(images), self._action_space.findings
         if not (examination.used and findings):
             return [None] * len(images)
         return evidence_maps(examination, [names.index(name) for name in findings])
@@ -174,10 +186,25 @@ class Drafter:
     def _decide(
         self, action_space: ActionSpace, maps: Tensor, conditioning: Conditioning
     ) -> Trajectory:
-        agent, generates = self.model.agent, self.model.manifest.settings.agent.generates
-        return write_reports(agent, action_space, maps[None], [conditioning], generates=generates)[
-            0
-        ]
+        generates = self.model.manifest.settings.agent.generates
+
+        def decide() -> Trajectory:
+            agent, batch = self.model.agent, to_device(maps[None], self.model.device)
+            return write_reports(agent, action_space, batch, [conditioning], generates=generates)[0]
+
+        return self._or_on_cpu(decide)
+
+    @explaining_lack_of_memory()
+    def _or_on_cpu(self, compute: Callable[[], _Result]) -> _Result:
+        try:
+            return compute()
+        except RuntimeError as error:
+            if self.model.device.type == "cpu" or not is_out_of_memory(error):
+                raise
+        self.model = self.model.on_cpu()
+        self.examiner = self.model.examiner(self._cache)
+        release_memory()
+        return compute()
 
     def _stated_in_own_language(self, maps: Tensor, conditioning: Conditioning) -> frozenset[str]:
         """Return the findings that the agent states in the language that it was trained in.

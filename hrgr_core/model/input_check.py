@@ -84,7 +84,7 @@ class InputCheck(nn.Module):
     def both_ways(self, images: Tensor) -> Logits:
         """Average over the images and their mirror images, so that both get the same answer."""
         one, other = self(images), self(images.flip(-1))
-        other = other._replace(mirrored=-other.mirrored, turn=other.turn[:, [0, 3, 2, 1]])
+        other = other._replace(mirrored=-other.mirrored, turn=other.turn.flip(1).roll(1, 1))
         return Logits(*((a + b) / 2 for a, b in zip(one, other, strict=True)))
 
     def distance(self, texture: Tensor) -> Tensor:

@@ -8,7 +8,6 @@ import torch
 from hrgr_core.errors import HrgrError
 from hrgr_core.model import protocol
 from hrgr_core.model.bundle import load_model
-from hrgr_core.model.devices import choose_device, device_reason
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.findings import use_site_findings
 from hrgr_core.nlp.languages import language
@@ -45,8 +44,7 @@ def leave_cores_free() -> None:
 
 def try_drafting(model: Path, images: list[Path]) -> dict[str, object]:
     """Load a model, draft the images, and return what `hrgr doctor` reports about it."""
-    device = choose_device()
-    found = {"torch": str(torch.__version__), "device": device.type, "why": device_reason(device)}
+    found = {"torch": str(torch.__version__)}
     try:
         drafter = Drafter(load_model(model))
         sentences = len(drafter.draft(images).sentences) if images else 0

@@ -1,7 +1,7 @@
 """The ways in which another film of the same chest could differ, computed on the training device.
 
-Images are (films, 1, side, side), from 0 to 1. Everything here must run in single precision: in
-bfloat16 a sampling grid is off by most of a pixel.
+Images are (films, 1, side, side), from 0 to 1. Everything here is for single precision, and a
+framing insists on it: in bfloat16 its sampling grid is off by most of a pixel.
 """
 
 import math
@@ -18,6 +18,8 @@ from hrgr_core.model.encoders import resized
 _NODULE_RADII, _MASS_RADII = (0.008, 0.032), (0.045, 0.085)
 # Small films hold less disease in some collections, so sharpness must not tell the label.
 _BLURRED = {128: 0.1, 192: 0.1, 256: 0.15}
+# CUDA's antialiasing runs out of shared memory when it shrinks about 95 times in one go.
+_MOST_SHRINKING = 64
 
 
 class Framing(NamedTuple):
@@ -29,8 +31,10 @@ class Framing(NamedTuple):
     def apply(self, planes: Tensor, side: int, films: Tensor | None = None) -> Tensor:
         """Return the planes reframed. `films` says whose each is, where they are not one a film."""
         transforms = self.transforms if films is None else self.transforms[films]
-        grid = functional.affine_grid(transforms, [len(planes), 1, side, side], align_corners=False)
-        return functional.grid_sample(planes, grid, align_corners=False)
+        size = [len(planes), 1, side, side]
+        with torch.autocast(planes.device.type, enabled=False):
+            grid = functional.affine_grid(transforms, size, align_corners=False)
+            return functional.grid_sample(planes, grid, align_corners=False)
 
 
 def random_framing(films: int, device: torch.device) -> Framing:
@@ -178,7 +182,8 @@ def _sometimes(images: Tensor, chance: float, low: float, high: float) -> Tensor
 
 
 def _softened(images: Tensor, small: int) -> Tensor:
-    return functional.interpolate(resized(images, small), images.shape[-2:], mode="bilinear")
+    within_reach = resized(images, min(images.shape[-1], _MOST_SHRINKING * small))
+    return functional.interpolate(resized(within_reach, small), images.shape[-2:], mode="bilinear")
 
 
 def _clouds(images: Tensor, cells: int) -> Tensor:

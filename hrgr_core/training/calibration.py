@@ -15,6 +15,7 @@ from hrgr_core.evaluation.findings import FindingCounts, roc_auc
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.anatomy import Anatomy
+from hrgr_core.model.devices import to_device
 from hrgr_core.model.image_model import (
     FeatureCache,
     Features,
@@ -24,6 +25,7 @@ from hrgr_core.model.image_model import (
     study_logits,
 )
 from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_POSITIVES, MIN_RECALL, FindingRecord
+from hrgr_core.model.memory import in_batches
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.training.data import Example
@@ -64,24 +66,28 @@ def observe(
     on_progress: OnProgress = ignore_progress,
 ) -> list[Observation]:
     """Run the model on the examples. With `grid`, also give the ratio and the agent's input."""
-    observations, at_once = [], _STUDIES_AT_ONCE[model.device.type]
-    for start in range(0, len(examples), at_once):
-        batch = examples[start : start + at_once]
+    has_anatomy = bool(model.has_anatomy)
+
+    def observe_batch(batch: Sequence[Example]) -> list[Observation]:
         pictures = [film.picture for example in batch for film in example.films]
         if cache:
             stored = zip(*map(cache.features, pictures), strict=True)
-            features = Features(*(torch.cat(part).to(model.device).float() for part in stored))
+            features = Features(*(to_device(torch.cat(p), model.device).float() for p in stored))
         else:
             features = model.encode(pictures, side, fast=fast)
         counts = [len(example.films) for example in batch]
         logits = torch.split(pooled(model.finding_head(features.maps)).cpu(), counts)
-        parts = zip(batch, logits, *(torch.split(part, counts) for part in features), strict=True)
-        for example, by_view, maps, masks in parts:
-            if grid is None:
-                observations.append(Observation(by_view))
-            else:
-                ratio = _ratio(example, masks) if model.has_anatomy else None
-                observations.append(Observation(by_view, ratio, study_maps(maps, grid)))
+        if grid is None:
+            return [Observation(by_view) for by_view in logits]
+        maps, masks = torch.split(features.maps, counts), torch.split(features.masks.cpu(), counts)
+        return [
+            Observation(by_view, _ratio(example, own) if has_anatomy else None, study_maps(m, grid))
+            for example, by_view, m, own in zip(batch, logits, maps, masks, strict=True)
+        ]
+
+    observations: list[Observation] = []
+    for observed in in_batches(examples, observe_batch, _STUDIES_AT_ONCE[model.device.type]):
+        observations += observed
         on_progress(Progress("Encoding the images", len(observations), len(examples)))
     return observations
 

@@ -41,7 +41,7 @@ class Checkpoint:
         self.epochs_since_best += 1
         if score >= self.best_score or not self.best_weights:
             self.best_score, self.epochs_since_best = score, 0
-            self.best_weights = {k: v.detach().clone() for k, v in module.state_dict().items()}
+            self.best_weights = {k: v.to("cpu", copy=True) for k, v in module.state_dict().items()}
 
     def save_if_due(self, seconds: float) -> None:
         if time.monotonic() - self._saved_at >= seconds:

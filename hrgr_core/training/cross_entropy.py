@@ -12,6 +12,7 @@ from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import GENERATE, HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import Action, Trajectory, log_probabilities
+from hrgr_core.model.memory import in_batches
 from hrgr_core.model.settings import AgentSettings, CrossEntropySettings
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.progress import OnProgress
@@ -129,8 +130,7 @@ def minimise(
         return Loss(summed_loss(batch) / len(batch))
 
     def validate(network: nn.Module, step: Step) -> Validation:
-        batches = (val[at : at + _VAL_BATCH] for at in range(0, len(val), _VAL_BATCH))
-        loss = sum(float(summed_loss(each)) for each in batches) / len(val)
+        loss = sum(map(float, in_batches(val, summed_loss, _VAL_BATCH))) / len(val)
         return Validation(-loss, f"epoch {step.epoch + 1}: loss {loss:.2f} a report on val")
 
     plan = Plan(

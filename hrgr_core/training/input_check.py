@@ -17,10 +17,17 @@ from torch.nn import functional
 from hrgr_core.imaging.model_input import Picture, film_box, to_picture
 from hrgr_core.imaging.views import View
 from hrgr_core.model.bundle import input_check_weights
-from hrgr_core.model.devices import memory_format, mixed_precision, round_as_stored, to_device
+from hrgr_core.model.devices import (
+    images_on,
+    mixed_precision,
+    on_device,
+    round_as_stored,
+    to_device,
+)
 from hrgr_core.model.encoders import resized
 from hrgr_core.model.input_check import SKILLS, InputCheck, Logits
 from hrgr_core.model.manifest import IMAGE
+from hrgr_core.model.memory import in_batches
 from hrgr_core.model.settings import InputCheckSettings
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.augmentation import random_framing, reprocessed
@@ -62,7 +69,7 @@ def train_input_check(
     check = InputCheck(settings.side, settings.weights if is_fresh else "random")
     if settings.weights == "starter":
         check.load_state_dict(input_check_weights(load_file(STARTER_MODEL / IMAGE)))
-    check.to(device, memory_format=memory_format(device))  # type: ignore[call-overload]
+    on_device(check, device)
     plan = Plan(
         epochs=epochs_for(settings.steps, len(examples), settings.batch_size),
         batch_size=settings.batch_size,
@@ -82,6 +89,7 @@ def train_input_check(
         plan,
         checkpoint_path=checkpoint_path,
         on_step=as_progress("Training the input check", on_progress),
+        pictures_of=lambda example: [_picture_of(example)],
     )
     round_as_stored(check)
     measured = [train[index] for index in random.permutation(len(train))[:_MOST_MEASURED]]
@@ -91,7 +99,7 @@ def train_input_check(
 
 def _loss(check: InputCheck, batch: Sequence[Film | Picture]) -> Tensor:
     device = check.centre.device
-    images = _images([each.picture if isinstance(each, Film) else each for each in batch], check)
+    images = _images([_picture_of(each) for each in batch], check)
     framing = random_framing(len(batch), device)
     images = reprocessed(framing.apply(images, check.side))
     # Half stay upright, since only upright films are asked the other questions.
@@ -111,6 +119,10 @@ def _loss(check: InputCheck, batch: Sequence[Film | Picture]) -> Tensor:
     return total / len(batch)
 
 
+def _picture_of(example: Film | Picture) -> Picture:
+    return example.picture if isinstance(example, Film) else example
+
+
 def _targets(example: Film | Picture) -> tuple[int, int, int]:
     """Return whether it is a chest film, a lateral one, and an AP one. -1 is unknown."""
     if not isinstance(example, Film):
@@ -120,7 +132,7 @@ def _targets(example: Film | Picture) -> tuple[int, int, int]:
 
 
 def _images(pictures: Sequence[Picture], check: InputCheck) -> Tensor:
-    return resized(to_device(np.stack(pictures), check.centre.device)[:, None] / 255, check.side)
+    return resized(images_on(pictures, check.centre.device), check.side)
 
 
 @torch.no_grad()
@@ -128,11 +140,12 @@ def _set_limits(check: InputCheck, train: Sequence[Film], val: Sequence[Film]) -
     """Set how unusual a picture may be, and which of the skills are good enough to use."""
 
     def answers(films: Sequence[Film], *, varied: bool = False, turns: int = 0) -> Logits:
-        parts = []
-        for start in range(0, len(films), 64):
-            images = _images([film.picture for film in films[start : start + 64]], check)
+        def answer(batch: Sequence[Film]) -> Logits:
+            images = _images([film.picture for film in batch], check)
             images = reprocessed(images) if varied else images
-            parts.append(check.both_ways(images.rot90(turns, (2, 3))))
+            return check.both_ways(images.rot90(turns, (2, 3)))
+
+        parts = in_batches(films, answer, 64)
         return Logits(*(torch.cat(part).cpu() for part in zip(*parts, strict=True)))
 
     torch.manual_seed(0)

@@ -1,17 +1,22 @@
 """The one training loop, which every stage of training and fine-tuning runs on.
 
 The batches, the learning rate and the random numbers depend on the step alone, so a run that is
-resumed from its checkpoint repeats an unbroken one exactly.
+resumed from its checkpoint repeats an unbroken one. On a CPU it does so exactly.
+
+A GPU works through a queue while Python prepares the next step. Reading any value back waits until
+the queue is empty, so no step does that, and the losses are read a few times a second.
 """
 
 import copy
 import math
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -19,12 +24,15 @@ import torch
 from torch import Tensor, distributed, nn
 
 from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.imaging.model_input import Picture
+from hrgr_core.model.memory import explaining_lack_of_memory, is_out_of_memory, release_memory
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.training.checkpoint import Checkpoint
 from hrgr_core.translation import tr
 
 # The others wait while the leader validates, and for the slowest to read a large collection.
 _TIMEOUT = timedelta(hours=3)
+_SECONDS_BETWEEN_REPORTS = 0.25
 _Example = TypeVar("_Example")
 _Network = TypeVar("_Network", bound=nn.Module)
 
@@ -110,7 +118,7 @@ class StepResult(NamedTuple):
 
     done: int
     total: int
-    loss: Tensor
+    loss: float
     reward: float | None
     note: str
 
@@ -177,6 +185,7 @@ def as_progress(stage: str, on_progress: OnProgress) -> Callable[[StepResult], N
     return lambda step: on_progress(Progress(stage, step.done, step.total, step.note))
 
 
+@explaining_lack_of_memory()
 def fit(
     network: _Network,
     optimizer: torch.optim.Optimizer,
@@ -187,12 +196,15 @@ def fit(
     checkpoint_path: Path,
     on_step: Callable[[StepResult], None],
     validate: Callable[[_Network, Step], Validation] | None = None,
+    pictures_of: Callable[[_Example], Iterable[Picture]] | None = None,
     group: ProcessGroup | None = None,
 ) -> None:
     """Train the network, and leave it with the weights of its best epoch, or else of its last.
 
-    `loss_of` puts the network in the mode that it needs. In a `group`, every process calls this,
-    and only the leader's result is of use.
+    `loss_of` puts the network in the mode that it needs, and returns the mean over the examples
+    that it is given, which are only part of the batch when memory is short. `pictures_of` names the
+    pictures that are mapped from disk, so that they are read a step ahead. In a `group`, every
+    process calls this, and only the leader's result is of use.
     """
     group = group or ProcessGroup()
     trained = [p for each in optimizer.param_groups for p in each["params"]]
@@ -205,13 +217,18 @@ def fit(
         raise FileError(checkpoint_path.parent, cause)
     gradients = _Gradients(network, loss_of, 2 * plan.batch_size)
     average = _MovingAverage(kept, network)
+    results = _UnreadResults()
 
-    for step in steps(len(examples), plan.batch_size, plan.epochs, plan.seed, checkpoint.step):
+    def own_examples(step: Step) -> list[_Example]:
+        return [examples[index] for index in group.share(step.examples)]
+
+    planned = steps(len(examples), plan.batch_size, plan.epochs, plan.seed, checkpoint.step)
+    batches = ((step, own_examples(step)) for step in planned)
+    for step, batch in _reading_ahead(batches, pictures_of) if pictures_of else batches:
         if plan.patience is not None and checkpoint.epochs_since_best >= plan.patience:
             break
-        torch.manual_seed(plan.seed * 1_000_003 + step.number + (group.rank << 40))
-        own = [examples[index] for index in group.share(step.examples)]
-        loss, reward, note = gradients.compute(own, step)
+        seed = plan.seed * 1_000_003 + step.number + (group.rank << 40)
+        loss, reward, note = gradients.compute(batch, step, seed)
         group.sum_gradients(trained)
         rate = plan.learning_rate * plan.schedule(step)
         for parameters in optimizer.param_groups:
@@ -228,21 +245,79 @@ def fit(
         checkpoint.step = step.number + 1
         if step.ends_epoch and validate:
             with torch.no_grad():
-                score, note = validate(kept.eval(), step)
+                score, remark = validate(kept.eval(), step)
+            note = f"{note} {remark}".strip()
             if score is not None:
                 checkpoint.keep_if_best(kept, score)
-        # A GPU can get through an epoch faster than its checkpoint is written.
-        is_milestone = step.ends_epoch and validate is not None and trained[0].is_cpu
-        due = checkpoint.step == step.total or is_milestone
-        checkpoint.save_if_due(0 if due else plan.seconds_between_saves)
-        on_step(StepResult(checkpoint.step, step.total, loss, reward, note))
+        results.add(step, loss, reward, note)
+        is_last, was_validated = checkpoint.step == step.total, step.ends_epoch and bool(validate)
+        if is_last or was_validated or results.are_due:
+            read = results.read()
+            # A GPU can get through an epoch faster than its checkpoint is written.
+            is_milestone = is_last or (was_validated and loss.is_cpu)
+            checkpoint.save_if_due(0 if is_milestone else plan.seconds_between_saves)
+            for result in read:
+                on_step(result)
     network.load_state_dict(checkpoint.best_weights or kept.state_dict())
     network.zero_grad()
     network.eval()
 
 
+def _reading_ahead(
+    batches: Iterable[tuple[Step, list[_Example]]],
+    pictures_of: Callable[[_Example], Iterable[Picture]],
+) -> Iterator[tuple[Step, list[_Example]]]:
+    """Yield each batch while a thread brings the next one's pictures into memory."""
+
+    def read(batch: Sequence[_Example]) -> None:
+        for picture in chain.from_iterable(map(pictures_of, batch)):
+            picture.max()
+
+    with ThreadPoolExecutor(1) as reader:
+        for current, following in pairwise(chain(batches, [None])):
+            assert current is not None
+            reading = reader.submit(read, following[1] if following else ())
+            yield current
+            reading.result()
+
+
+class _UnreadResults:
+    """Holds the results of the latest steps, whose losses a GPU may still be computing."""
+
+    def __init__(self) -> None:
+        self._steps: list[tuple[Step, float | None, str]] = []
+        self._losses: list[Tensor] = []
+        self._read_at = time.monotonic()
+
+    def add(self, step: Step, loss: Tensor, reward: float | None, note: str) -> None:
+        self._steps.append((step, reward, note))
+        self._losses.append(loss)
+
+    @property
+    def are_due(self) -> bool:
+        waited = time.monotonic() - self._read_at
+        return self._losses[-1].is_cpu or waited >= _SECONDS_BETWEEN_REPORTS
+
+    def read(self) -> list[StepResult]:
+        """Return the results, and forget them. Raise HrgrError if training has broken down."""
+        losses = torch.stack(self._losses).tolist()
+        if not all(map(math.isfinite, losses)):
+            raise HrgrError(
+                tr("Training stopped, because its calculations no longer gave numbers.")
+            )
+        results = [
+            StepResult(step.number + 1, step.total, loss, reward, note)
+            for (step, reward, note), loss in zip(self._steps, losses, strict=True)
+        ]
+        self._steps, self._losses, self._read_at = [], [], time.monotonic()
+        return results
+
+
 class _Gradients(Generic[_Example]):
-    """Computes a batch's gradients, in smaller parts once memory has run out."""
+    """Computes a batch's gradients, and adds them up from parts once memory has run out.
+
+    The sum is the whole batch's gradient, except that a BatchNorm in training sees one part alone.
+    """
 
     def __init__(
         self, network: nn.Module, loss_of: Callable[[Sequence[_Example], Step], Loss], at_once: int
@@ -250,30 +325,40 @@ class _Gradients(Generic[_Example]):
         self._network = network
         self._loss_of = loss_of
         self._at_once = at_once
+        self._statistics = [
+            buffer
+            for name, buffer in network.named_buffers()
+            if name.endswith(("running_mean", "running_var"))
+        ]
+        self._statistics_before = [buffer.clone() for buffer in self._statistics]
 
-    def compute(self, batch: Sequence[_Example], step: Step) -> tuple[Tensor, float | None, str]:
+    def compute(
+        self, batch: Sequence[_Example], step: Step, seed: int
+    ) -> tuple[Tensor, float | None, str]:
         """Return the loss, the reward, and a note if the parts had to become smaller."""
         note = ""
+        _copy(self._statistics_before, self._statistics)
         while True:
+            torch.manual_seed(seed)
             self._network.zero_grad()
+            parts = math.ceil(len(batch) / self._at_once)
             try:
-                return (*self._in_parts(batch, step), note)
-            except RuntimeError as error:
-                # Only CUDA has a type of its own for this.
-                if not re.search("out of memory|allocate memory|not enough memory", str(error)):
+                return (*self._in_parts(batch, parts, step), note)
+            except Exception as error:
+                if parts == len(batch) or not is_out_of_memory(error):
                     raise
-            if self._at_once == 1:
-                raise HrgrError(tr("There is too little memory to train; close other programs."))
-            self._at_once = max(min(self._at_once, len(batch)) // 2, 1)
+            self._at_once = math.ceil(len(batch) / parts / 2)
             note = tr("Out of memory; going on with {} at a time.").format(self._at_once)
-            torch.cuda.empty_cache()
+            release_memory()
+            _copy(self._statistics, self._statistics_before)
 
-    def _in_parts(self, batch: Sequence[_Example], step: Step) -> tuple[Tensor, float | None]:
+    def _in_parts(
+        self, batch: Sequence[_Example], parts: int, step: Step
+    ) -> tuple[Tensor, float | None]:
         losses, rewards = [], []
-        for start in range(0, len(batch), self._at_once):
-            part = batch[start : start + self._at_once]
-            share = len(part) / len(step.examples)
-            loss = self._loss_of(part, step)
+        for start, end in pairwise(len(batch) * part // parts for part in range(parts + 1)):
+            share = (end - start) / len(step.examples)
+            loss = self._loss_of(batch[start:end], step)
             (loss.objective * share).backward()  # type: ignore[no-untyped-call]
             losses.append((loss.objective if loss.shown is None else loss.shown).detach() * share)
             if loss.reward is not None:
@@ -295,3 +380,9 @@ class _MovingAverage:
 @torch.no_grad()
 def _move_towards(tensors: list[Tensor], targets: list[Tensor], share: float) -> None:
     torch._foreach_lerp_(tensors, targets, share)
+
+
+@torch.no_grad()
+def _copy(tensors: list[Tensor], sources: list[Tensor]) -> None:
+    if tensors:
+        torch._foreach_copy_(tensors, sources)

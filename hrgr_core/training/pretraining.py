@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,13 @@ from torch.nn import functional
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.views import View
-from hrgr_core.model.devices import memory_format, mixed_precision, round_as_stored, to_device
+from hrgr_core.model.devices import (
+    images_on,
+    mixed_precision,
+    on_device,
+    round_as_stored,
+    to_device,
+)
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, pooled
 from hrgr_core.model.settings import EncoderSettings
@@ -85,7 +92,7 @@ class ImageObjective(nn.Module):
     def forward(self, batch: Sequence[LabelledFilm], side: int) -> Tensor:
         """Return the mean loss of the views, each augmented and shown at `side` pixels."""
         device = self.model.device
-        images = to_device(np.stack([view.film.picture for view in batch]), device)[:, None] / 255
+        images = images_on([view.film.picture for view in batch], device)
         targets = np.stack([view.findings for view in batch])
         planes, outlined = _outlines(batch, device)
         terms = np.stack([view.terms for view in batch])
@@ -94,7 +101,8 @@ class ImageObjective(nn.Module):
             planes = torch.cat([planes, resized(drawn, PLANE_SIDE)])
             outlined += [(row, finding, True) for row, finding in zip(rows, findings, strict=True)]
         if rows := _some_frontal_rows(batch, _PLANTED_TUBES * self._planted):
-            images[rows] = with_planted_tubes(images[rows])
+            at = to_device(rows, device)
+            images[at] = with_planted_tubes(images[at])
             targets[rows, _DEVICE] = np.where(targets[rows, _DEVICE] == 1, 1, -1)
         framing = random_framing(len(batch), device)
         # Reframing blurs a little, so it is done above the final size where the film allows.
@@ -132,32 +140,34 @@ class ImageObjective(nn.Module):
         """Draw synthetic findings on a few of the images, and yield their rows and outlines."""
         chosen = _some_frontal_rows(batch, self._planted)
         if rows := [row for row in chosen if not batch[row].findings[[_NODULE, _MASS]].any()]:
-            is_mass = torch.rand(len(rows)) < _PLANTED_MASSES
-            images[rows], drawn = with_planted_lesions(images[rows], is_mass.to(images.device))
+            at, is_mass = to_device(rows, images.device), torch.rand(len(rows)) < _PLANTED_MASSES
+            images[at], drawn = with_planted_lesions(images[at], to_device(is_mass, images.device))
             yield rows, [_MASS if each else _NODULE for each in is_mass.tolist()], drawn
 
         # A pleural line would not show on a small film, and needs the model's own lung masks.
         chosen = _some_frontal_rows(batch, self._planted) if self._has_anatomy else []
-        for row in chosen:
-            if batch[row].findings[_PNEUMOTHORAX] or batch[row].film.is_small:
-                continue
-            lung = self._either_lung(images[row : row + 1], side)
-            if lung.mean() < _LEAST_LUNG_AREA:
-                continue
-            collapsed, air = with_planted_pneumothoraces(images[row : row + 1], lung)
-            if air.mean() >= _LEAST_AIR_AREA:
-                images[row] = collapsed[0]
-                yield [row], [_PNEUMOTHORAX], air
+        clear = (row for row in chosen if not batch[row].findings[_PNEUMOTHORAX])
+        if rows := [row for row in clear if not batch[row].film.is_small]:
+            films = images[to_device(rows, images.device)]
+            lungs = self._either_lung(films, side)
+            collapsed, air = with_planted_pneumothoraces(films, lungs)
+            lung_areas, air_areas = lungs.mean((1, 2, 3)), air.mean((1, 2, 3))
+            # The labels depend on this, so here a step does wait for a GPU.
+            shows = ((lung_areas >= _LEAST_LUNG_AREA) & (air_areas >= _LEAST_AIR_AREA)).tolist()
+            for index, row in compress(enumerate(rows), shows):
+                images[row] = collapsed[index]
+                yield [row], [_PNEUMOTHORAX], air[index : index + 1]
 
     @torch.no_grad()
-    def _either_lung(self, image: Tensor, side: int) -> Tensor:
-        """Return one lung's mask, as the model now sees it. It is empty until that is learned."""
+    def _either_lung(self, images: Tensor, side: int) -> Tensor:
+        """Return a mask of one lung on each image, as the model now sees it, or an empty one."""
         modes = {module: module.training for module in self.model.modules()}
-        with mixed_precision(image.device):
-            masks: Tensor = self.model.eval()(resized(image, side)).masks
+        with mixed_precision(images.device):
+            masks: Tensor = self.model.eval()(resized(images, side)).masks
         for module, mode in modes.items():
             module.training = mode
-        return (2 * masks[:, [int(torch.randint(2, ()))]] - 1).sigmoid()
+        is_right = torch.rand(len(images), 1, 1, 1, device=images.device) < 0.5
+        return (2 * torch.where(is_right, masks[:, :1], masks[:, 1:2]) - 1).sigmoid()
 
 
 def _some_frontal_rows(batch: Sequence[LabelledFilm], chance: float) -> list[int]:
@@ -270,7 +280,7 @@ def train_image_model(
     objective = ImageObjective(model, views, settings.planted_lesions)
     model.has_anatomy.fill_(any(view.film.masks is not None for view in views))
     model.finding_head.bias.data = torch.tensor(objective.rates).logit().float()
-    objective.to(device, memory_format=memory_format(device))  # type: ignore[call-overload]
+    on_device(objective, device)
 
     def loss_of(batch: Sequence[LabelledFilm], step: Step) -> Loss:
         objective.train()
@@ -304,6 +314,7 @@ def train_image_model(
             checkpoint_path=checkpoint_path,
             on_step=as_progress("Training the image model", on_progress),
             validate=validate,
+            pictures_of=lambda view: [view.film.picture],
             group=group,
         )
     round_as_stored(model)

@@ -18,6 +18,7 @@ from hrgr_core.model.devices import fingerprint
 from hrgr_core.model.encoders import resized
 from hrgr_core.model.image_model import FeatureCache, ImageModel
 from hrgr_core.model.manifest import FindingRecord, Manifest
+from hrgr_core.model.memory import explaining_lack_of_memory
 from hrgr_core.model.settings import Settings
 from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
@@ -32,6 +33,7 @@ from hrgr_resources import STARTER_MODEL
 _MOST_BORROWED_MASKS = 400
 
 
+@explaining_lack_of_memory()
 def train_model(
     collection: Collection,
     out: Path,
@@ -116,6 +118,7 @@ def train_model(
         return save_model(model, out)
 
 
+@explaining_lack_of_memory()
 def assist_training(
     collections: Sequence[Collection], out: Path, settings: Settings, device: torch.device
 ) -> None:

@@ -1,7 +1,7 @@
 """Hierarchical REINFORCE and its rewards (section 3, equations 12 to 20, and Algorithm 1)."""
 
 from collections.abc import Sequence
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, chain, compress, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +13,17 @@ from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import Trajectory, log_probabilities, write_reports
+from hrgr_core.model.devices import to_device
 from hrgr_core.model.drafter import draft_sentences
+from hrgr_core.model.memory import in_batches
 from hrgr_core.model.settings import ReinforceSettings
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.cross_entropy import AgentExample
 from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
+
+_VAL_BATCH = 64
 
 
 class Rewards(NamedTuple):
@@ -209,7 +213,7 @@ def policy_loss(
 
 def _returns(rewards: Sequence[Sequence[float]], like: Tensor, discount: float) -> Tensor:
     rows = [discounted(row, discount) + [0.0] * (like.shape[1] - len(row)) for row in rewards]
-    return like.new_tensor(rows)
+    return to_device(rows, like.device)
 
 
 def validation_drafts(
@@ -220,16 +224,17 @@ def validation_drafts(
     generates: bool = True,
 ) -> list[str]:
     """Return the agent's drafts of held-out studies, written as they are in use."""
-    drafts = []
-    for start in range(0, len(examples), 64):
-        batch = examples[start : start + 64]
+
+    def write(batch: Sequence[AgentExample]) -> list[Trajectory]:
         maps, conditionings = torch.stack([e.maps for e in batch]), [e.conditioning for e in batch]
-        trajectories = write_reports(agent, action_space, maps, conditionings, generates=generates)
-        for trajectory, conditioning in zip(trajectories, conditionings, strict=True):
-            sentences = draft_sentences(
-                trajectory, conditioning, action_space, by_anatomy=agent.settings.by_anatomy
-            )
-            drafts.append(action_space.language.join(sentence.text for sentence in sentences))
+        return write_reports(agent, action_space, maps, conditionings, generates=generates)
+
+    drafts, trajectories = [], chain.from_iterable(in_batches(examples, write, _VAL_BATCH))
+    for trajectory, example in zip(trajectories, examples, strict=True):
+        sentences = draft_sentences(
+            trajectory, example.conditioning, action_space, by_anatomy=agent.settings.by_anatomy
+        )
+        drafts.append(action_space.language.join(sentence.text for sentence in sentences))
     return drafts
 
 

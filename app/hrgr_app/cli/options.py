@@ -35,7 +35,7 @@ CacheOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Keep image features here, so that later runs skip the CNN."),
 ]
-DeviceOption = Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")]
+DeviceOption = Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, cuda:N, mps or cpu.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="Fixes every random choice.")]
 
 

@@ -132,17 +132,17 @@ def train(
     )
     settings = as_variant(overridden(for_language(base, written_in.code), changes), variant)
 
-    from hrgr_core.model.devices import choose_device
+    from hrgr_core.training.device_choice import choose_device
     from hrgr_core.training.loop import process_group
     from hrgr_core.training.recipe import assist_training, train_model
 
     chosen = choose_device(device)
     if not process_group().leads:
         if not images_from:
-            assist_training(sources, out, settings, chosen)
+            assist_training(sources, out, settings, chosen.device)
         return
     print_warnings(warning for source in sources for warning in source.warnings)
-    print_err(f"Training on the {chosen.type.upper()} device.")
+    print_err(f"Training on the {chosen.device.type.upper()} device. {chosen.reason}")
     try:
         with progress_bar() as on_progress:
             manifest = train_model(
@@ -152,7 +152,7 @@ def train(
                 pretrain_on=sources[1:],
                 images_from=images_from,
                 cache=cache,
-                device=chosen,
+                device=chosen.device,
                 on_progress=on_progress,
                 site_words=load_site_words(stored_files_folder(workspace)),
                 allowlist=allowlist_of_folder(workspace),
@@ -177,10 +177,13 @@ def evaluate(
     studies = read_collection(collection)
 
     from hrgr_core.evaluation.baselines import MODEL, evaluate_model
-    from hrgr_core.model.bundle import load_model
-    from hrgr_core.model.devices import choose_device
+    from hrgr_core.model.bundle import load_to_draft
+    from hrgr_core.training.device_choice import choose_device
 
-    loaded = load_model(model or checked_active_folder(workspace), choose_device(device))
+    chosen = choose_device(device)
+    if chosen.is_fallback:
+        print_err(f"Drafting on the CPU. {chosen.reason}")
+    loaded = load_to_draft(model or checked_active_folder(workspace), chosen.device)
     with progress_bar() as on_progress:
         comparison = evaluate_model(
             loaded, studies, split.lower(), cache=cache, seed=seed, on_progress=on_progress

@@ -10,6 +10,7 @@ from hrgr_app.jobs.child_process import ChildProcess
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.child_processes import device_command, tuning_command
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.training.device import prefer_device, preferred_device
 from hrgr_app.services.training.runs import Run
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -32,7 +33,7 @@ class Tuning(QObject):
     """Starts, resumes and cancels the window's one fine-tuning run."""
 
     state_changed = Signal()
-    device_found = Signal()
+    device_changed = Signal()
     advanced = Signal(object)
     """Emitted with an `events.Advanced` at each step."""
     kept = Signal(object)
@@ -42,7 +43,10 @@ class Tuning(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self.state = RunState.IDLE
+        self.preferred_device = preferred_device()
         self.device: events.Started | None = None
+        """Where a run trains, once a child has said so."""
+        self.gpus: tuple[str, ...] = ()
         self.queue = TaskQueue("models", self)
         """The thread for all that copies, checks or lists models, which can take seconds."""
         self._workspace = workspace
@@ -56,7 +60,7 @@ class Tuning(QObject):
             lambda: self._end(tr("The training process could not be started."))
         )
         self._probe = ChildProcess(events.decode, self)
-        self._probe.received.connect(self._on_event)
+        self._probe.received.connect(self._on_probed)
         self._has_probed = False
 
     @property
@@ -65,9 +69,17 @@ class Tuning(QObject):
 
     def find_device(self) -> None:
         """Find, once, the device that a run would use. That takes torch, so a child is asked."""
-        if not (self.device or self._has_probed):
+        if not self._has_probed:
             self._has_probed = True
-            self._probe.start(device_command())
+            self._probe.start(device_command(self.preferred_device))
+
+    def choose_device(self, name: str) -> None:
+        """Train on this device from the next run on, and find out whether it can be used."""
+        self._probe.stop()
+        prefer_device(name)
+        self.preferred_device, self.device, self._has_probed = name, None, False
+        self.device_changed.emit()
+        self.find_device()
 
     def start(self, author: str, signer: str | None) -> None:
         """Start a new run, on one signer's reports or on everyone's."""
@@ -102,7 +114,8 @@ class Tuning(QObject):
             self._run = Run(self._workspace)
             self._run.recover()
             make_ready(self._run)
-            return tuning_command(self._run.folder, self._workspace.folder, self._workspace.cache)
+            root, cache = self._workspace.folder, self._workspace.cache
+            return tuning_command(self._run.folder, root, cache, self.preferred_device)
 
         if self.state is RunState.IDLE:
             self._set_state(RunState.PREPARING)
@@ -116,10 +129,15 @@ class Tuning(QObject):
             self._set_state(RunState.TRAINING)
             self._process.start(command)
 
+    def _on_probed(self, event: events.Started) -> None:
+        # A run that began meanwhile has said where it does train.
+        self.gpus, self.device = event.gpus, self.device or event
+        self.device_changed.emit()
+
     def _on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Started):
             self.device = event
-            self.device_found.emit()
+            self.device_changed.emit()
         elif isinstance(event, events.Advanced):
             self.advanced.emit(event)
         else:

@@ -30,14 +30,14 @@ def worker_command(model: Path, cache: Path | None = None) -> list[str]:
     return child_command("serve-model", model, *(("--cache", cache) if cache else ()))
 
 
-def tuning_command(run: Path, root: Path, cache: Path) -> list[str]:
+def tuning_command(run: Path, root: Path, cache: Path, device: str) -> list[str]:
     """Return the command that fine-tunes in a run's folder, on images stored under `root`."""
-    return child_command("fine-tune", run, "--root", root, "--cache", cache)
+    return child_command("fine-tune", run, "--root", root, "--cache", cache, "--device", device)
 
 
-def device_command() -> list[str]:
-    """Return the command that finds the device on which fine-tuning would run."""
-    return child_command("probe-device")
+def device_command(device: str) -> list[str]:
+    """Return the command that finds where fine-tuning would run, if `device` is asked for."""
+    return child_command("probe-device", device)
 
 
 def run_child(

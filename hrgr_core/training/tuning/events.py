@@ -20,6 +20,8 @@ class Started(msgspec.Struct, frozen=True, tag=True):
 
     device: str
     reason: str
+    gpus: tuple[str, ...] = ()
+    """The names of the computer's GPUs. Only the probe of the device lists them."""
 
 
 class Advanced(msgspec.Struct, frozen=True, tag=True):

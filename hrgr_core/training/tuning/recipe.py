@@ -16,14 +16,16 @@ from hrgr_core.errors import HrgrError, system_cause
 from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, decide_verdict
 from hrgr_core.model.bundle import Model, load_model, save_model
 from hrgr_core.model.conditioning import Conditioning
-from hrgr_core.model.devices import choose_device, device_reason, round_as_stored
+from hrgr_core.model.devices import round_as_stored
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.memory import explaining_lack_of_memory
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.ngrams import DocumentFrequencies
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy, examples
 from hrgr_core.training.checkpoint import checkpoint_name, locked
+from hrgr_core.training.device_choice import choose_device
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.agent_tuning import (
     replayed_reports,
@@ -54,10 +56,12 @@ def run_to_end(
     """Fine-tune in a run's folder, send each event, and return the exit status."""
     try:
         chosen = choose_device(device)
-        send(started_on(chosen))
+        send(events.Started(chosen.device.type, chosen.reason))
         snapshot = read_snapshot(run)
-        with _writing_privately(), locked(run):
-            outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)
+        with _writing_privately(), locked(run), explaining_lack_of_memory():
+            outcome = fine_tune(
+                snapshot, run, root, cache=cache, device=chosen.device, on_advance=send
+            )
     except HrgrError as error:
         send(events.Failed(str(error)))
     except OSError as error:
@@ -70,11 +74,6 @@ def run_to_end(
         send(events.Finished(outcome))
         return 0
     return 1
-
-
-def started_on(device: torch.device) -> events.Started:
-    """Return the event with which a run on this device begins."""
-    return events.Started(device.type, device_reason(device))
 
 
 def fine_tune(

@@ -109,7 +109,8 @@ def test_a_damaged_active_model_fails_with_the_way_back(workspace, monkeypatch):
         models.activate(tx, record.version, record.version, "Ann", is_rollback=False)
     _, active = check_workspace(workspace.folder)
     assert active == workspace.folder / record.path
-    monkeypatch.setattr(checks, "_probe", lambda _, model, *images: try_drafting(Path(model), []))
+    device = {"device": "cpu", "why": "", "fell_back": False}
+    monkeypatch.setattr(checks, "_probe", lambda _, m, *images: try_drafting(Path(m), []) | device)
     model = problems(checks.check_drafting(active))["model"]
     assert model.level == "failed"
     assert "hrgr models rollback" in model.remedy

@@ -32,6 +32,10 @@ _NO_DISPLAY_REMEDY = "No window can open from here; the command line works."
 _TORCH_REMEDY = (
     "Install torch and torchvision together and from one source, so that their builds match."
 )
+_GPU_REMEDY = (
+    "Update its driver, or install a build of torch that suits it. To try it again as it is, "
+    "choose it on the Training page."
+)
 _ROLLBACK_REMEDY = "Go back with `hrgr models rollback` or `hrgr models activate starter`."
 _TIMEOUT_SECONDS = 180
 
@@ -109,8 +113,12 @@ def check_drafting(model: Path) -> Iterator[CheckResult]:
         yield failed("torch", f"It cannot draft ({error})", _TORCH_REMEDY)
         return
     yield ok("torch", found["torch"])
-    has_gpu = found["device"] != "cpu"
-    yield ok("gpu", found["why"] if has_gpu else f"None, so training uses the CPU. {found['why']}")
+    if found["fell_back"]:
+        yield warning("gpu", f"Training uses the CPU. {found['why']}", _GPU_REMEDY)
+    elif found["device"] == "cpu":
+        yield ok("gpu", f"None, so training uses the CPU. {found['why']}")
+    else:
+        yield ok("gpu", found["why"])
     is_starter = model == STARTER_MODEL
     if "problem" in found:
         yield failed("model", found["problem"], REINSTALL if is_starter else _ROLLBACK_REMEDY)

@@ -18,7 +18,8 @@ from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.widgets import ButtonRow, named, paragraph, text_label
 from hrgr_app.ui.training.charts import BarChart, LineChart
 from hrgr_app.ui.training.controllers import RunController
-from hrgr_app.ui.training.text import advice_text, device_text, left_out_text
+from hrgr_app.ui.training.device_choice import DeviceChoice
+from hrgr_app.ui.training.text import advice_text, left_out_text
 from hrgr_core.training.tuning import events
 from hrgr_core.translation import tr
 
@@ -33,7 +34,7 @@ class RunPanel(QWidget):
         self._controller, self._tuning = controller, tuning
         self.new_reports, self.usable, self.edit_rate = (text_label("–", "title") for _ in range(3))
         self.advice = paragraph()
-        self.left_out, self.device = paragraph("muted"), paragraph("muted")
+        self.left_out, self.device = paragraph("muted"), DeviceChoice(tuning)
         self.history = BarChart("", "accent_hover", tr("No draft has been signed here yet"))
         # Fixed, so that the buttons below it stay in place when the curves appear.
         self.history.setFixedHeight(9 * self.fontMetrics().height())
@@ -51,7 +52,6 @@ class RunPanel(QWidget):
         self.signer.activated.connect(lambda: controller.choose_signer(self.signer.currentData()))
         controller.changed.connect(self._show)
         controller.progress_reset.connect(self.progress.clear)
-        tuning.device_found.connect(self._show)
         self._show()
 
     def _lay_out(self) -> None:
@@ -89,7 +89,6 @@ class RunPanel(QWidget):
         buttons["discard_run"].setVisible(controller.can_resume)
         self.buttons.update_enabled()
         self.signer.setEnabled(controller.is_idle and not controller.can_resume)
-        self.device.setText(device_text(self._tuning.device))
         if controller.overview:
             self._show_overview(controller.overview)
         if is_running:

@@ -8,7 +8,6 @@ from hrgr_app.services.training.overview import Advice, Overview
 from hrgr_app.services.training.results import VoteTally
 from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
 from hrgr_core.names import findings_in_words, join_list
-from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import Message, tr
 from hrgr_db.models import ModelRecord
@@ -49,15 +48,6 @@ def left_out_text(counts: Mapping[str, int]) -> str:
         for reason, count in counts.items()
     )
     return tr("Left out: {}.").format(reasons) if counts else ""
-
-
-def device_text(device: Started | None) -> str:
-    """Say which processor a run would train on, and why."""
-    if device is None:
-        return tr("Looking for a GPU…")
-    has_gpu = device.device in ("cuda", "mps")
-    place = tr("Trains on the GPU.") if has_gpu else tr("Trains on the CPU.")
-    return f"{place} {device.reason}"
 
 
 def headline_text(model: ModelRecord, registry: ModelRegistry) -> str:

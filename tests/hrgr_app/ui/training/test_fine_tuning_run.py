@@ -18,7 +18,7 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     gui = TrainingWindow(qtbot, site)
     request.addfinalizer(gui.abandon)
     tuning, view = gui.window.jobs.tuning, gui.show_training()
-    gui.wait(lambda: "Trains on the" in view.run.device.text() and gui.findings)
+    gui.wait(lambda: "Trains on the" in view.run.device.reason.text() and gui.findings)
     assert gui.findings != NORMAL
     assert "Fine-tuning is worthwhile: 40 reports are new" in view.run.advice.text()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from hrgr_app.jobs import model_process, tuning
 from hrgr_app.services.models import activate, model_damage, model_name, open_registry
+from hrgr_app.services.training.device import preferred_device
 from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.common.template_dialogs import ConfirmDialog
@@ -23,6 +24,12 @@ from tests.support.toy_site import BIG_HEART, NORMAL
 from tests.support.training_window import TrainingWindow
 from tests.support.tuned_site import damage
 
+GPUS = ("cuda:0", "cuda:1")
+DEVICES = {
+    "auto": events.Started("cuda", "<b>X</b>.", GPUS),
+    "cuda:1": events.Started("cpu", "Y failed its trial.", GPUS),
+}
+
 
 def saying(*said):
     return [sys.executable, "-c", f"print({b''.join(map(events.encode, said)).decode()!r})"]
@@ -34,9 +41,7 @@ def open_page(qtbot, theme, site, monkeypatch):
         return scripted_model.command("fail_to_load" if model_damage(folder) else "quote_templates")
 
     monkeypatch.setattr(model_process, "worker_command", worker)
-    monkeypatch.setattr(
-        tuning, "device_command", lambda: saying(events.Started("cuda", "<b>X</b>."))
-    )
+    monkeypatch.setattr(tuning, "device_command", lambda name: saying(DEVICES[name]))
     guis = []
 
     def open_(workspace=site):
@@ -55,7 +60,14 @@ def test_an_empty_workspace_says_what_is_missing_and_which_device_it_has(open_pa
     panel = gui.show_training().run
     assert "Too few reports" in panel.advice.text()
     assert not gui.button("fine_tune").isEnabled()
-    gui.wait(lambda: panel.device.text() == "Trains on the GPU. <b>X</b>.")
+    gui.wait(lambda: panel.device.reason.text() == "Trains on the GPU. <b>X</b>.")
+
+    choices = panel.device.choices
+    assert [choices.itemText(row) for row in range(4)] == ["Automatic", "GPU 1", "GPU 2", "CPU"]
+    choices.setCurrentIndex(2)
+    choices.activated.emit(2)
+    gui.wait(lambda: panel.device.reason.text() == "Trains on the CPU. Y failed its trial.")
+    assert (choices.currentText(), preferred_device()) == ("GPU 2", "cuda:1")
 
 
 def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, outcome):
