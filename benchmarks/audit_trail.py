@@ -6,14 +6,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Figure, judged, observed, report
-from hrgr_app.services.audit import record_viewing, study_trail
+from hrgr_app.services.audit import filtered_trail, record_viewing
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import audit
-from hrgr_db.audit import AuditAction, AuditEvent
+from hrgr_db.audit import AuditAction, AuditEvent, AuditFilter
 
 _BATCH = 10_000
 _ENTRIES_A_STUDY = 10
@@ -27,6 +28,7 @@ def measure(workspace: Workspace, entries: int) -> Iterator[Figure]:
             audit.record_all(
                 tx, [AuditEvent(AuditAction.VIEWED, n // _ENTRIES_A_STUDY) for n in numbers], reader
             )
+    study_trail = partial(filtered_trail, only=AuditFilter())
     for name, act in (("one entry, on disk", record_viewing), ("a study's trail", study_trail)):
         times = []
         for study_id in range(21):

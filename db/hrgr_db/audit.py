@@ -8,7 +8,7 @@ hash covers the one before it. An entry for signed text also holds the digest of
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from hashlib import sha256
 from itertools import chain, islice
@@ -33,7 +33,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.this_computer import account_name, station_name
 from hrgr_core.translation import mark, tr
 from hrgr_db.accounts import HAS_PASSWORD
-from hrgr_db.columns import now
+from hrgr_db.columns import local_moment, now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
 from hrgr_db.tables.audit import AuditHeadRow, AuditRow
@@ -66,6 +66,10 @@ class AuditAction(StrEnum):
     """The reader passed a warning of the signing checks. The signature comes next."""
     MARKED_PRELIMINARY = "marked_preliminary"
     SIGNED = "signed"
+    COSIGNED = "cosigned"
+    """The report or addendum that was signed just before is a resident's."""
+    CALLED = "called"
+    """Somebody was told of a critical result, or was not reached, or need not be told."""
     REOPENED = "reopened"
     ADDED_ADDENDUM = "added_addendum"
     EXPORTED = "exported"
@@ -139,6 +143,17 @@ class AuditEntry:
 
 
 @dataclass(frozen=True)
+class AuditFilter:
+    """Which entries to list. What is left empty does not narrow them."""
+
+    reader_ids: tuple[int, ...] = ()
+    first_day: date | None = None
+    last_day: date | None = None
+    """The days are those of this computer's time zone."""
+    acts: tuple[AuditAction, ...] = ()
+
+
+@dataclass(frozen=True)
 class AuditHead:
     """The id and hash of the newest entry, which depend on every entry before it."""
 
@@ -188,7 +203,18 @@ _ADDENDA = _Seal("addenda", "study_id text author_id author_name written_at")
 _CORRECTIONS = _Seal(
     "corrections", "study_id act reason author made_at status identity exam report"
 )
+_CALLS = _Seal(
+    "calls", "study_id person called_at method outcome subjects author_id author_name written_at"
+)
+_COSIGNATURES = _Seal(
+    "cosignatures",
+    "study_id preliminary_id resident_id report_id addendum_id grade comment "
+    "author_id author_name written_at",
+)
+_NEWER_THAN_THE_TRAIL = (_REOPENINGS, _CALLS, _COSIGNATURES)
 _SEALS = {
+    AuditAction.CALLED: _CALLS,
+    AuditAction.COSIGNED: _COSIGNATURES,
     AuditAction.SIGNED: _REPORTS,
     AuditAction.IMPORTED_REPORT: _REPORTS,
     AuditAction.MARKED_PRELIMINARY: _PRELIMINARIES,
@@ -200,6 +226,8 @@ _SEALS = {
 }
 _CORRECTING = [act.value for act, seal in _SEALS.items() if seal is _CORRECTIONS]
 _CHANGED = {
+    _CALLS: mark("A call about study {} has been changed or deleted (audit entry {})."),
+    _COSIGNATURES: mark("A co-signature of study {} has been changed or deleted (audit entry {})."),
     _REPORTS: mark("The signed report of study {} has been changed or deleted (audit entry {})."),
     _PRELIMINARIES: mark(
         "A preliminary report of study {} has been changed or deleted (audit entry {})."
@@ -211,6 +239,8 @@ _CHANGED = {
     ),
 }
 _UNRECORDED = {
+    _CALLS: mark("A call about study {} is not in the audit trail."),
+    _COSIGNATURES: mark("A co-signature of study {} is not in the audit trail."),
     _REPORTS: mark("The signed report of study {} is not in the audit trail."),
     _PRELIMINARIES: mark("A preliminary report of study {} is not in the audit trail."),
     _REOPENINGS: mark("A reopening of study {} is not in the audit trail."),
@@ -283,9 +313,18 @@ def has_event(tx: Transaction, event: AuditEvent) -> bool:
 
 
 def list_entries(
-    tx: Transaction, study_id: int | None = None, after: int = 0, limit: int | None = None
+    tx: Transaction,
+    study_id: int | None = None,
+    after: int = 0,
+    limit: int | None = None,
+    only: AuditFilter | None = None,
+    *,
+    newest: bool = False,
 ) -> list[AuditEntry]:
-    """Return entries, the oldest first. For the next page, pass the last id as `after`."""
+    """Return entries, the oldest first. For the next page, pass the last id as `after`.
+
+    With `newest`, the limit keeps the newest ones.
+    """
     is_its_correction = and_(CorrectionRow.id == AuditRow.sealed_id, AuditRow.act.in_(_CORRECTING))
     query = (
         select(_TRAIL, UserRow.name, StudyRow.uid, CorrectionRow.reason)
@@ -293,11 +332,12 @@ def list_entries(
         .outerjoin(UserRow, UserRow.id == AuditRow.user_id)
         .outerjoin(StudyRow, StudyRow.id == AuditRow.study_id)
         .outerjoin(CorrectionRow, is_its_correction)
-        .where(AuditRow.id > after)
+        .where(AuditRow.id > after, *_conditions(only or AuditFilter()))
     )
     if study_id is not None:
         query = query.where(AuditRow.study_id == study_id)
-    return [_entry(row) for row in tx.execute(query.order_by(AuditRow.id).limit(limit))]
+    rows = tx.execute(query.order_by(AuditRow.id.desc() if newest else AuditRow.id).limit(limit))
+    return sorted(map(_entry, rows), key=lambda entry: entry.id)
 
 
 def verify(tx: Transaction) -> Verification:
@@ -320,6 +360,20 @@ def contains_head(tx: Transaction, earlier: AuditHead) -> bool:
 def row_digest(values: Sequence[object]) -> str:
     """Return the SHA-256 of a sealed row's values."""
     return sha256(_canonical(tuple(values))).hexdigest()
+
+
+def _conditions(only: AuditFilter) -> Iterator[ColumnElement[bool]]:
+    def stored(day: date, clock: time) -> str:
+        return local_moment(day, clock).astimezone(UTC).isoformat(timespec="microseconds")
+
+    if only.reader_ids:
+        yield AuditRow.user_id.in_(only.reader_ids)
+    if only.first_day:
+        yield AuditRow.at >= stored(only.first_day, time.min)
+    if only.last_day:
+        yield AuditRow.at <= stored(only.last_day, time.max)
+    if only.acts:
+        yield AuditRow.act.in_([act.value for act in only.acts])
 
 
 def _entry_hash(previous_hash: str, reader: str, values: Sequence[object]) -> str:
@@ -399,7 +453,7 @@ def _unrecorded_rows(tx: Transaction, seal: _Seal) -> Iterator[str]:
     """Describe rows that were added after the trail began, and have no entry."""
     began = tx.scalar(select(AuditRow.detail).filter_by(id=1, act=AuditAction.BEGAN.value))
     earlier = re.search(rf"\b{seal.table_name}=(\d{{1,9}})\b", began or "")
-    if not earlier and seal is not _REOPENINGS:  # No reopening is older than the trail.
+    if not earlier and seal not in _NEWER_THAN_THE_TRAIL:
         return
     table = seal.table
     later = select(table.c.id).where(table.c.id > (int(earlier[1]) if earlier else 0))
@@ -441,7 +495,8 @@ def _entry(row: Row[Any]) -> AuditEntry:
 
 
 def _rows_so_far(tx: Transaction) -> str:
-    tables = dict.fromkeys(seal.table for seal in _SEALS.values() if seal is not _REOPENINGS)
+    older = (seal for seal in _SEALS.values() if seal not in _NEWER_THAN_THE_TRAIL)
+    tables = dict.fromkeys(seal.table for seal in older)
     return " ".join(f"{each.name}={tx.scalar(select(func.max(each.c.id))) or 0}" for each in tables)
 
 

@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from datetime import time as time_of_day
 from enum import StrEnum
 
 from sqlalchemy import DateTime, Dialect, Double, Enum, Text, TypeDecorator
@@ -76,6 +77,11 @@ def now() -> datetime:
         server_time, read_at = anchor
         return server_time + timedelta(seconds=time.monotonic() - read_at)
     return datetime.now(UTC)
+
+
+def local_moment(day: date, clock: time_of_day) -> datetime:
+    """Return a local time, within the years that every system can convert."""
+    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), clock).astimezone()
 
 
 @contextmanager

@@ -144,6 +144,7 @@ def _reset_unsigned(tx: Transaction, study: Study, report: Report | None) -> Non
     }
     if report:
         reports.rewrite_working(tx, study, report)
+        reports.await_cosigning(tx, study.id, None)
         values["status"] = Status.IN_PROGRESS
     elif study.status.has_report:
         tx.execute(delete(WorkingReportRow).filter_by(study_id=study.id))

@@ -28,7 +28,10 @@ _MOVED = mark("The study was moved to another patient after its report was signe
 _REJECTED = mark("An image was rejected after this report was signed.")
 _REMOVED = mark("The study was removed.")
 _REOPENED = mark("The report was reopened.")
+_SIGNED = mark("The final report has taken its place.")
 _REINSTATED = mark("The study was removed before this was sent, and has been brought back.")
+PRELIMINARY = 0
+"""The version of a preliminary report. Its entry stands for the latest one."""
 CLAIM_DURATION = timedelta(minutes=5)
 """How long a claim lasts, which is longer than building and sending one file can take."""
 
@@ -41,7 +44,7 @@ class OutboxEntry:
     node: RemoteNode
     study: Study
     version: int
-    """It is 1 for the report as signed, and one more for each addendum."""
+    """It is 0 while preliminary, 1 for the report as signed, and one more for each addendum."""
     state: DeliveryState
     is_released: bool
     """It was held, and a person has released it."""
@@ -87,6 +90,31 @@ def enqueue(
     row.state, row.due_at, row.failure = DeliveryState.WAITING, now(), ""
     row.not_before = not_before
     return True
+
+
+def enqueue_preliminary(tx: Transaction, study_id: int, node_id: int) -> None:
+    """Queue a preliminary report in place of the last one. An entry that is held stays held."""
+    key = {"study_id": study_id, "peer_id": node_id, "version": PRELIMINARY}
+    row = tx.scalar(select(OutboxRow).filter_by(**key))
+    if row is None:
+        tx.add(OutboxRow(**key))
+        return
+    # Raising `attempts` ends a sender's claim, but nobody else sends until it would have run out.
+    row.attempts, row.delivered, row.queued_at, row.due_at = row.attempts + 1, [], now(), now()
+    if row.state is not DeliveryState.HELD:
+        row.state, row.failure = DeliveryState.WAITING, ""
+
+
+def withdraw_preliminary(tx: Transaction, study_id: int) -> None:
+    """Withdraw a preliminary report that has not gone, now that the final one is queued."""
+    rows = _rows_of(tx, study_id)
+    for row in rows:
+        if row.version == PRELIMINARY and row.state in UNSENT:
+            # One that is on its way must not arrive after the final report.
+            for later in rows:
+                if later.peer_id == row.peer_id and row.claimed_until:
+                    later.due_at = max(later.due_at, row.claimed_until)
+            _stop(row, DeliveryState.WITHDRAWN, _SIGNED)
 
 
 def list_entries(tx: Transaction, most_finished: int) -> list[OutboxEntry]:
@@ -140,8 +168,9 @@ def is_being_sent(tx: Transaction, study_id: int) -> bool:
 
 
 def may_have_left(tx: Transaction, study_id: int) -> bool:
-    """Return whether any of a study's report has been sent, or is being sent."""
-    has_left = any(row.delivered or row.sent_at for row in _rows_of(tx, study_id))
+    """Return whether any of a study's signed report has been sent, or is being sent."""
+    signed = (row for row in _rows_of(tx, study_id) if row.version != PRELIMINARY)
+    has_left = any(row.delivered or row.sent_at for row in signed)
     return has_left or is_being_sent(tx, study_id)
 
 
@@ -273,7 +302,8 @@ def postpone_node(tx: Transaction, claimed: OutboxEntry, failure: str, wait: tim
 def hold_after_move(tx: Transaction, study_id: int) -> None:
     """Hold each node's newest version for a person, even if it was sent before the move.
 
-    The right patient's record would otherwise never get the report.
+    The right patient's record would otherwise never get the report. A preliminary report is
+    withdrawn, since the move ends it.
     """
     every = _rows_of(tx, study_id)
     for row in every:  # A withdrawn one too, since it can be entered again.
@@ -284,7 +314,7 @@ def hold_after_move(tx: Transaction, study_id: int) -> None:
     newest = {row.peer_id: row for row in rows}
     in_use = remote_nodes(tx)
     for row in rows:
-        if row is newest[row.peer_id] and row.peer_id in in_use:
+        if row is newest[row.peer_id] and row.peer_id in in_use and row.version != PRELIMINARY:
             _stop(row, DeliveryState.HELD, _MOVED)
         elif row.state in UNSENT:
             _stop(row, DeliveryState.WITHDRAWN, _MOVED)

@@ -71,6 +71,28 @@ class DeliveryState(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
+class CriticalState(StrEnum):
+    """How far a critical result has got."""
+
+    NOTED = "noted"
+    """Only an unsigned text states it, and it goes if that text does."""
+    OUTSTANDING = "outstanding"
+    TOLD = "told"
+    NOT_NEEDED = "not_needed"
+
+    @property
+    def is_open(self) -> bool:
+        return self in (CriticalState.NOTED, CriticalState.OUTSTANDING)
+
+
+class Grade(StrEnum):
+    """An attending's grade for the discrepancy between a resident's text and the final one."""
+
+    AGREE = "agree"
+    MINOR = "minor"
+    MAJOR = "major"
+
+
 class ModelOrigin(StrEnum):
     """Where a registered model came from."""
 

@@ -19,7 +19,7 @@ from hrgr_db.database import Transaction, last_id
 from hrgr_db.records import Status, User
 from hrgr_db.reports import IS_NOT_REOPENED, Signature
 from hrgr_db.tables.audit import AuditRow
-from hrgr_db.tables.reports import ReopeningRow, SignedReportRow
+from hrgr_db.tables.reports import CosignatureRow, ReopeningRow, SignedReportRow
 from hrgr_db.tables.studies import StudyRow
 
 _HAS_LEFT = mark("It has been sent, exported, printed or copied.")
@@ -54,7 +54,10 @@ class Reopening:
 
 
 def reopen(tx: Transaction, study_id: int, reader: User) -> None:
-    """Make a study's signed report its working report again, and withdraw it from the outbox."""
+    """Make a study's signed report its working report again, and withdraw it from the outbox.
+
+    A co-signed report is the resident's preliminary report again, with the attending's changes.
+    """
     row = tx.scalar(select(SignedReportRow).filter_by(study_id=study_id).where(IS_NOT_REOPENED))
     if row is None:
         raise CannotReopenError(tr("It is not signed."))
@@ -64,9 +67,12 @@ def reopen(tx: Transaction, study_id: int, reader: User) -> None:
         study_id=study_id, report_id=row.id, author_id=reader.id, author_name=reader.name
     )
     tx.add(reopening)
-    study = update(StudyRow).filter_by(id=study_id)
-    tx.execute(study.values(status=Status.IN_PROGRESS, triaged_at=now()))
+    cosigned = select(CosignatureRow.preliminary_id).filter_by(study_id=study_id, report_id=row.id)
+    preliminary_id = tx.scalar(cosigned)
+    status = Status.PRELIMINARY if preliminary_id else Status.IN_PROGRESS
+    tx.execute(update(StudyRow).filter_by(id=study_id).values(status=status, triaged_at=now()))
     reports.save(tx, studies.get_study(tx, study_id), reports.report_from_row(row), reader)
+    reports.await_cosigning(tx, study_id, preliminary_id)
     outbox.withdraw_after_reopening(tx, study_id)
     audit.record(tx, AuditAction.REOPENED, reader, study_id=study_id, sealed_id=reopening.id)
 

@@ -87,6 +87,10 @@ class ReportVersion:
     report: Report
     is_displaced: bool = False
     """It was kept because another reader's text replaced it."""
+    is_addendum: bool = False
+    """It is a resident's addendum, as `Report.of_addendum` gives it."""
+    id: int = 0
+    author_id: int = 0
 
 
 @dataclass(frozen=True)
@@ -110,11 +114,30 @@ def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     _add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
 
 
-def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
+def mark_preliminary(
+    tx: Transaction, seen: Study, report: Report, author: User, *, needs_cosigning: bool = False
+) -> None:
     """Save the working report as preliminary, and seal a version in the audit trail."""
     _check_views(seen, _store_working(tx, seen, report, author, status=Status.PRELIMINARY))
     version_id = _add_version(tx, seen.id, report, author, Status.PRELIMINARY)
     audit.record(tx, AuditAction.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
+    if needs_cosigning:
+        await_cosigning(tx, seen.id, version_id)
+
+
+def await_cosigning(tx: Transaction, study_id: int, version_id: int | None) -> None:
+    """Have the working report wait for an attending as this version, or with None no longer."""
+    working = update(WorkingReportRow).filter_by(study_id=study_id)
+    tx.execute(working.values(preliminary_id=version_id))
+
+
+def awaiting_cosigning(tx: Transaction, study_id: int) -> ReportVersion | None:
+    """Return the resident's version of the working report, if it waits for an attending."""
+    query = select(ReportVersionRow).join(
+        WorkingReportRow, WorkingReportRow.preliminary_id == ReportVersionRow.id
+    )
+    row = tx.scalar(query.where(WorkingReportRow.study_id == study_id))
+    return version_from_row(row) if row else None
 
 
 def sign(
@@ -186,16 +209,7 @@ def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[Signe
 def versions_of(tx: Transaction, study_id: int) -> list[ReportVersion]:
     """Return the kept versions of a study's report, the oldest first."""
     query = select(ReportVersionRow).filter_by(study_id=study_id).order_by(ReportVersionRow.id)
-    return [
-        ReportVersion(
-            row.author_name,
-            row.written_at,
-            row.status,
-            msgspec.convert(row.content, Report),
-            row.displaced,
-        )
-        for row in tx.scalars(query)
-    ]
+    return [version_from_row(row) for row in tx.scalars(query)]
 
 
 def rewrite_working(tx: Transaction, study: Study, report: Report) -> None:
@@ -308,15 +322,38 @@ def source_drafts(tx: Transaction, study_id: int, report: Report) -> dict[int | 
 
 def add_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
     """Sign an addendum, seal it in the audit trail, and clear its working text."""
-    if studies.get_study(tx, study_id).status is Status.REMOVED:
-        raise HrgrError(tr("This study has been removed."))
-    if signed_report(tx, study_id) is None:
-        raise HrgrError(tr("Only a signed report takes an addendum."))
+    _check_takes_addendum(tx, study_id)
     row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
     tx.add(row)
     tx.flush()
     audit.record(tx, AuditAction.ADDED_ADDENDUM, author, study_id=study_id, sealed_id=row.id)
     save_working_addendum(tx, study_id, "", author)
+
+
+def add_preliminary_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
+    """Seal a resident's addendum as a version, and have it wait for an attending."""
+    _check_takes_addendum(tx, study_id)
+    content = Report.of_addendum(text)
+    version_id = _add_version(tx, study_id, content, author, Status.PRELIMINARY, is_addendum=True)
+    act = AuditAction.MARKED_PRELIMINARY
+    audit.record(tx, act, author, study_id=study_id, detail="addendum", sealed_id=version_id)
+    save_working_addendum(tx, study_id, text, author, version_id)
+
+
+def addenda_awaiting_cosigning(tx: Transaction, study_id: int) -> dict[int, ReportVersion]:
+    """Return the residents' waiting addenda, by the id of each reader whose text continues one."""
+    query = select(WorkingAddendumRow.author_id, ReportVersionRow).join(
+        ReportVersionRow, WorkingAddendumRow.preliminary_id == ReportVersionRow.id
+    )
+    rows = tx.execute(query.where(WorkingAddendumRow.study_id == study_id))
+    return {author_id: version_from_row(row) for author_id, row in rows}
+
+
+def end_preliminary_addendum(tx: Transaction, study_id: int, version: ReportVersion) -> None:
+    """Stop an addendum's wait. Whatever somebody has changed in it since stays their own text."""
+    its = {"study_id": study_id, "preliminary_id": version.id}
+    tx.execute(delete(WorkingAddendumRow).filter_by(**its, text=version.report.findings.text))
+    tx.execute(update(WorkingAddendumRow).filter_by(**its).values(preliminary_id=None))
 
 
 def addenda_of(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
@@ -325,11 +362,18 @@ def addenda_of(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
     return tuple(Addendum(row.author_name, row.written_at, row.text) for row in rows)
 
 
-def save_working_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
-    """Save the text of an unsigned addendum. An empty text deletes it."""
-    tx.execute(delete(WorkingAddendumRow).filter_by(study_id=study_id, author_id=author.id))
+def save_working_addendum(
+    tx: Transaction, study_id: int, text: str, author: User, preliminary_id: int | None = None
+) -> None:
+    """Save the text of an unsigned addendum. An empty text deletes it.
+
+    It continues the resident's version `preliminary_id`, or else the one that it did before.
+    """
+    own = {"study_id": study_id, "author_id": author.id}
+    replaced = delete(WorkingAddendumRow).filter_by(**own)
+    before = tx.scalar(replaced.returning(WorkingAddendumRow.preliminary_id))
     if text:
-        tx.add(WorkingAddendumRow(study_id=study_id, author_id=author.id, text=text))
+        tx.add(WorkingAddendumRow(**own, text=text, preliminary_id=preliminary_id or before))
 
 
 def working_addenda(tx: Transaction, study_id: int) -> dict[int, str]:
@@ -358,7 +402,8 @@ def _store_working(
     # The report stays tied to the views that it was begun on, so a late view stays flagged.
     begun_on = func.coalesce(StudyRow.reported_image_revision, seen.image_revision)
     image_revision = _advance_revision(tx, seen, status=status, reported_image_revision=begun_on)
-    tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
+    replaced = delete(WorkingReportRow).filter_by(study_id=seen.id)
+    preliminary_id = tx.scalar(replaced.returning(WorkingReportRow.preliminary_id))
     author_id = author.id if author else None
     tx.add(
         WorkingReportRow(
@@ -366,6 +411,7 @@ def _store_working(
             author_id=author_id,
             saved_at=now(),
             parked=parked,
+            preliminary_id=preliminary_id,
             suggestion=msgspec.to_builtins(report.suggestion),
         )
     )
@@ -404,11 +450,13 @@ def _add_version(
     status: Status,
     *,
     displaced: bool = False,
+    is_addendum: bool = False,
 ) -> int:
     row = ReportVersionRow(
         study_id=study_id,
         status=status,
         displaced=displaced,
+        is_addendum=is_addendum,
         content=msgspec.to_builtins(report),
         author_id=author.id,
         author_name=author.name,
@@ -416,6 +464,13 @@ def _add_version(
     tx.add(row)
     tx.flush()
     return row.id
+
+
+def _check_takes_addendum(tx: Transaction, study_id: int) -> None:
+    if studies.get_study(tx, study_id).status is Status.REMOVED:
+        raise HrgrError(tr("This study has been removed."))
+    if signed_report(tx, study_id) is None:
+        raise HrgrError(tr("Only a signed report takes an addendum."))
 
 
 def _check_views(seen: Study, image_revision: int) -> None:
@@ -452,6 +507,20 @@ def report_from_row(row: ReportColumns) -> Report:
         row.comparison,
         told,
         row.ticks,
+    )
+
+
+def version_from_row(row: ReportVersionRow) -> ReportVersion:
+    """Convert a version's row to its record."""
+    return ReportVersion(
+        row.author_name,
+        row.written_at,
+        row.status,
+        msgspec.convert(row.content, Report),
+        row.displaced,
+        row.is_addendum,
+        row.id,
+        row.author_id,
     )
 
 

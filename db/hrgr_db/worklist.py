@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Text, and_, cast, func, or_, select, true, update
 
 from hrgr_core.imaging.views import View
-from hrgr_db import indexing, leases, reports, search, studies
-from hrgr_db.columns import now
+from hrgr_db import cosignatures, critical_results, indexing, leases, reports, search, studies
+from hrgr_db.columns import local_moment, now
 from hrgr_db.database import Transaction, is_sqlite, max_values
 from hrgr_db.leases import Lease
 from hrgr_db.records import Status, Study
@@ -41,6 +41,7 @@ class StatusFilter(StrEnum):
     IN_PROGRESS = "in_progress"
     PARKED = "parked"
     PRELIMINARY = "preliminary"
+    TO_COSIGN = "to_cosign"
     SIGNED = "signed"
 
 
@@ -99,6 +100,10 @@ class WorklistEntry:
     findings: RatedFindings | None = None
     """None without a rank, and for a rating by an earlier release, which is a probability."""
     has_unsigned_addendum: bool = False
+    awaits_cosigning: bool = False
+    """A resident's report or addendum waits for an attending."""
+    critical: tuple[str, ...] = ()
+    """The subjects of its critical results that are still open."""
 
 
 @dataclass(frozen=True)
@@ -182,16 +187,25 @@ def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistE
 
 
 def first_unread(
-    tx: Transaction, query: WorklistQuery, excluding: Collection[int], holder: str = ""
+    tx: Transaction,
+    query: WorklistQuery,
+    excluding: Collection[int],
+    holder: str = "",
+    *,
+    can_cosign: bool = False,
 ) -> int | None:
     """Return the id of the next unread study. No filter hides an urgent one from this.
 
-    A study that is open in a window is skipped, unless `holder` is that window's token.
+    A study that is open in a window is skipped, unless `holder` is that window's token. For a
+    reader who `can_cosign`, a resident's preliminary report counts as unread.
     """
     is_wanted = or_(StudyRow.urgent, and_(true(), *_conditions(tx, query, are_signed=False)))
-    unread = select(StudyRow.id).where(
-        StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
-    )
+    is_unread = StudyRow.status == Status.UNREAD
+    if can_cosign:
+        is_unread = StudyRow.status.in_((Status.UNREAD, Status.PRELIMINARY)) & or_(
+            is_unread, StudyRow.id.in_(cosignatures.waiting_reports())
+        )
+    unread = select(StudyRow.id).where(is_unread, StudyRow.id.not_in(excluding), is_wanted)
     unread = unread.where(StudyRow.id.not_in(leases.leased_by_others(holder)))
     return tx.scalar(unread.order_by(*_waiting_order(query.order)).limit(1))
 
@@ -271,6 +285,10 @@ def _has_status(show: StatusFilter) -> ColumnElement[bool]:
         return _IS_WAITING
     if show is StatusFilter.PARKED:
         return StudyRow.id.in_(select(WorkingReportRow.study_id).filter_by(parked=True))
+    if show is StatusFilter.TO_COSIGN:
+        return (StudyRow.status == Status.PRELIMINARY) & StudyRow.id.in_(
+            cosignatures.waiting_reports()
+        )
     return StudyRow.status == Status(show.value)
 
 
@@ -279,16 +297,11 @@ def _is_between(first: date | None, last: date | None) -> ColumnElement[bool]:
     received: list[ColumnElement[bool]] = [StudyRow.performed_on.is_(None)]
     if first:
         performed.append(StudyRow.performed_on >= first)
-        received.append(StudyRow.received_at >= _moment(first, time.min))
+        received.append(StudyRow.received_at >= local_moment(first, time.min))
     if last:
         performed.append(StudyRow.performed_on <= last)
-        received.append(StudyRow.received_at <= _moment(last, time.max))
+        received.append(StudyRow.received_at <= local_moment(last, time.max))
     return or_(and_(*performed), and_(*received))
-
-
-def _moment(day: date, clock: time) -> datetime:
-    """Return a local time, within the years that every system can convert."""
-    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), clock).astimezone()
 
 
 def _newest(tx: Transaction, matching: ColumnElement[bool], offset: int, limit: int) -> _Counted:
@@ -322,9 +335,12 @@ def _signed(tx: Transaction, query: WorklistQuery, excluded: Sequence[int]) -> C
 
 
 def _with_unsigned_addendum(tx: Transaction, query: WorklistQuery) -> Sequence[int]:
-    if query.show not in (StatusFilter.ALL, StatusFilter.WAITING) or not (
-        ids := reports.ids_with_working_addendum(tx)
-    ):
+    ids: Collection[int] = ()
+    if query.show is StatusFilter.TO_COSIGN:
+        ids = cosignatures.waiting_ids(tx)
+    elif query.show in (StatusFilter.ALL, StatusFilter.WAITING):
+        ids = reports.ids_with_working_addendum(tx)
+    if not ids:
         return ()
     matching = _conditions(tx, replace(query, show=StatusFilter.ALL), are_signed=True)
     return tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(ids), _IS_SIGNED, *matching)).all()
@@ -337,6 +353,7 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
     working = select(WorkingReportRow.study_id).where(WorkingReportRow.study_id.in_(ids))
     parked = set(tx.scalars(working.filter_by(parked=True)))
     held, amended = leases.current(tx), reports.ids_with_working_addendum(tx)
+    to_cosign, critical = cosignatures.waiting_ids(tx), critical_results.open_results(tx, set(ids))
     entries = []
     for study_id in ids:
         row = rows[study_id]
@@ -356,6 +373,8 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
                 lease=held.get(study_id),
                 findings=_rated_findings(row),
                 has_unsigned_addendum=study_id in amended and study.status is Status.SIGNED,
+                awaits_cosigning=study_id in to_cosign,
+                critical=tuple(each.subject for each in critical.get(study_id, ())),
             )
         )
     return tuple(entries)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from typing import TypeVar
@@ -98,6 +99,7 @@ class ImageHeader:
     study_description: str = ""
     indication: str = ""
     referrer: str = ""
+    telephone: str = ""  # The referrer's, or the one to call back about the order.
     location: str = ""  # Where the patient is, such as a ward.
     urgent: bool = False
 
@@ -160,3 +162,21 @@ class ImageHeader:
         for _ in range(shown.quarter_turns):
             across, down = opposite(down), across
         return opposite(across) if shown.mirrored else across
+
+
+@dataclass(frozen=True)
+class Referral:
+    """Who referred the patient, their telephone number, and where the patient is."""
+
+    referrer: str = ""
+    telephone: str = ""
+    location: str = ""
+
+    @classmethod
+    def of(cls, headers: Sequence[ImageHeader]) -> Referral:
+        """Return what the first of a study's images to say anything gives for each."""
+        values = [(each.referrer, each.telephone, each.location) for each in headers]
+        return cls(*(next(filter(None, column), "") for column in zip(*values, strict=True)))
+
+    def __str__(self) -> str:
+        return " · ".join(filter(None, (self.referrer, self.telephone, self.location)))

@@ -7,10 +7,12 @@ import re
 from datetime import datetime
 from typing import Any
 
+from hrgr_core.interop.abnormal_flags import FLAGGED_KINDS, abnormal_flag
 from hrgr_core.interop.identifiers import LOINC_REPORT, LOINC_SECTIONS, derived_uid
 from hrgr_core.interop.outgoing_report import (
     NameRepresentation,
     OutgoingReport,
+    Resident,
     ResultStatus,
     name_groups,
 )
@@ -19,6 +21,7 @@ from hrgr_core.interop.plain_text import one_line, report_text, unsigned_warning
 _Json = dict[str, Any]
 _LOINC = "http://loinc.org"
 _HL7_TABLE = "http://terminology.hl7.org/CodeSystem/v2-"
+_V3_SYSTEM = "http://terminology.hl7.org/CodeSystem/v3-"
 _EXTENSION = "http://hl7.org/fhir/StructureDefinition/"
 _GENDERS = {"F": "female", "M": "male", "O": "other"}
 _NAME_REPRESENTATIONS = {NameRepresentation.IDEOGRAPHIC: "IDE", NameRepresentation.PHONETIC: "SYL"}
@@ -32,6 +35,7 @@ def diagnostic_report(report: OutgoingReport) -> bytes:
     """Return the report as a DiagnosticReport resource, in JSON and UTF-8."""
     issued, text, title = report.issued_at, report_text(report), report.captions["title"]
     signers = [report.signer, *(each.author for each in report.addenda)]
+    signers += [each.name for each in report.residents]
     practitioners = {
         name: f"signer-{n}" for n, name in enumerate(dict.fromkeys(filter(None, signers)), 1)
     }
@@ -70,7 +74,10 @@ def diagnostic_report(report: OutgoingReport) -> bytes:
         "subject": _PATIENT | {"display": report.patient.name},
         "effectiveDateTime": _study_start(report),
         "issued": _instant(issued),
-        "performer": [{"display": one_line(report.letterhead.name)}],
+        "performer": [
+            {"display": one_line(report.letterhead.name)},
+            *_cosigners(report, practitioners),
+        ],
         "resultsInterpreter": [
             {"reference": f"#{k}", "display": n} for n, k in practitioners.items()
         ],
@@ -160,8 +167,13 @@ def _imaging_study(report: OutgoingReport) -> _Json:
 
 
 def _observations(report: OutgoingReport, practitioners: dict[str, str]) -> list[_Json]:
-    parts = [(each.kind, each.text, report.signer, report.signed_at) for each in report.sections]
-    parts += [("addendum", each.text, each.author, each.signed_at) for each in report.addenda]
+    own = _performers(report.resident, report.responsible, practitioners)
+    parts = [(each.kind, each.text, own, report.signed_at) for each in report.sections]
+    parts += [
+        ("addendum", a.full_text, _performers(a.resident, a.author, practitioners), a.signed_at)
+        for a in report.addenda
+    ]
+    flag = abnormal_flag(report)
     return [
         {
             "resourceType": "Observation",
@@ -170,10 +182,42 @@ def _observations(report: OutgoingReport, practitioners: dict[str, str]) -> list
             "code": _loinc_concept(LOINC_SECTIONS[kind], report.captions[kind]),
             "subject": _PATIENT,
             "issued": moment and _instant(moment),
-            "performer": author and [{"reference": f"#{practitioners[author]}"}],
+            "performer": performers,
             "valueString": text,
+            "interpretation": (kind in FLAGGED_KINDS and flag)
+            and [_v3_concept("ObservationInterpretation", flag)],
         }
-        for number, (kind, text, author, moment) in enumerate(parts, 1)
+        for number, (kind, text, performers, moment) in enumerate(parts, 1)
+    ]
+
+
+def _cosigners(report: OutgoingReport, practitioners: dict[str, str]) -> list[_Json]:
+    """Return each resident and each attending who co-signed, once."""
+    pairs = [(report.resident, report.responsible)]
+    pairs += [(each.resident, each.author) for each in report.addenda]
+    found = [p for pair in pairs if pair[0] for p in _performers(*pair, practitioners)]
+    return [each for place, each in enumerate(found) if each not in found[:place]]
+
+
+def _performers(
+    resident: Resident | None, signer: str | None, practitioners: dict[str, str]
+) -> list[_Json]:
+    """Return a text's signer, or its resident as author and attending as legal authenticator."""
+    if resident is None:
+        return [{"reference": f"#{practitioners[signer]}"}] if signer else []
+    return [
+        {
+            "extension": [
+                {
+                    "url": _EXTENSION + "event-performerFunction",
+                    "valueCodeableConcept": _v3_concept("ParticipationType", function),
+                }
+            ],
+            "reference": f"#{practitioners[name]}",
+            "display": name,
+        }
+        for name, function in ((resident.name, "AUT"), (signer, "LA"))
+        if name
     ]
 
 
@@ -216,6 +260,10 @@ def _accession(report: OutgoingReport) -> _Json:
 
 def _identifier_type(code: str) -> _Json:
     return {"coding": [{"system": _HL7_TABLE + "0203", "code": code}]}
+
+
+def _v3_concept(system: str, code: str) -> _Json:
+    return {"coding": [{"system": _V3_SYSTEM + system, "code": code}]}
 
 
 def _loinc_concept(loinc: str, text: str) -> _Json:

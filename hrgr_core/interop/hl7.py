@@ -7,6 +7,7 @@ import time
 from datetime import datetime
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.interop.abnormal_flags import FLAGGED_KINDS, abnormal_flag
 from hrgr_core.interop.dicom.instances import format_date
 from hrgr_core.interop.identifiers import (
     LOINC_CHEST_RADIOGRAPH,
@@ -161,7 +162,9 @@ def _obr(report: OutgoingReport) -> str:
             22: _timestamp(report.issued_at),
             24: "RAD",
             25: _status(report),
-            32: f"&{_escape_line(report.signer)}" if report.signer else "",
+            # The principal result interpreter, and the assistant ones.
+            32: f"&{_escape_line(report.responsible)}" if report.responsible else "",
+            33: "~".join(f"&{_escape_line(each.name)}" for each in report.residents),
         },
     )
 
@@ -178,7 +181,8 @@ def _nte_segments(report: OutgoingReport) -> list[str]:
 
 def _obx_segments(report: OutgoingReport) -> list[str]:
     """Return an OBX for each block of text, since many receivers show only these, run together."""
-    study = ("ST", "113014^DICOM Study^DCM", report.study.uid)
+    study = ("ST", "113014^DICOM Study^DCM", report.study.uid, "")
+    flag, status = abnormal_flag(report), _status(report)
     texts = [
         (
             "FT",
@@ -187,13 +191,15 @@ def _obx_segments(report: OutgoingReport) -> list[str]:
                 each.heading or report.captions["title"],
                 "LN",
             ),
-            _escape(each.text),
+            _escape(text),
+            flag if each.kind in FLAGGED_KINDS else "",
         )
         for each in text_blocks(report)
+        for text in (each.text.split("\n") if each.kind == "signature" else [each.text])
     ]
     return [
-        _segment("OBX", {1: str(n), 2: kind, 3: name, 4: str(n), 5: value, 11: _status(report)})
-        for n, (kind, name, value) in enumerate([*texts, study], 1)
+        _segment("OBX", {1: str(n), 2: kind, 3: name, 4: str(n), 5: value, 8: own, 11: status})
+        for n, (kind, name, value, own) in enumerate([*texts, study], 1)
     ]
 
 

@@ -113,12 +113,28 @@ class OutgoingSection:
 
 
 @dataclass(frozen=True)
+class Resident:
+    """The resident who wrote a report or an addendum, and when they signed it as preliminary."""
+
+    name: str
+    signed_at: datetime
+
+
+@dataclass(frozen=True)
 class OutgoingAddendum:
     """A signed addendum."""
 
     author: str
     signed_at: datetime
     text: str
+    resident: Resident | None = None
+    """Who wrote it, if `author` is the attending who co-signed it."""
+    communication: str = ""
+    """The calls that were recorded since the version before."""
+
+    @property
+    def full_text(self) -> str:
+        return "\n".join(filter(None, (self.text, self.communication)))
 
 
 @dataclass(frozen=True)
@@ -142,7 +158,11 @@ class OutgoingReport:
     """Who signed it. None for a draft, or for an imported report."""
     signed_at: datetime | None
     """When it was signed, imported or marked preliminary. None for a draft."""
+    resident: Resident | None = None
+    """Who wrote it. Once it is final, `signer` is the attending; until then, this resident."""
     addenda: tuple[OutgoingAddendum, ...] = ()
+    is_marked_critical: bool = False
+    """Whether it is a critical result for more than what its text states, as a grave change is."""
     language: str = "en"
     letterhead: Letterhead = Letterhead()
     workspace_id: str = ""
@@ -159,6 +179,17 @@ class OutgoingReport:
     def version(self) -> int:
         """The version: 0 while unsigned, 1 as first signed, and one more for each addendum."""
         return 1 + len(self.addenda) if self.status is ResultStatus.FINAL else 0
+
+    @property
+    def residents(self) -> list[Resident]:
+        """The residents who wrote the report or an addendum, each with their last signature."""
+        every = filter(None, [self.resident, *(each.resident for each in self.addenda)])
+        return list({each.name: each for each in every}.values())
+
+    @property
+    def responsible(self) -> str | None:
+        """Who answers for the report. For a resident's, nobody does until it is final."""
+        return None if self.resident and self.status is not ResultStatus.FINAL else self.signer
 
     @property
     def predecessor(self) -> Self | None:

@@ -2,9 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from hrgr_core.imaging.dicom.attributes import display_name
-from hrgr_core.interop.outgoing_report import OutgoingReport, ResultStatus, format_timestamp
+from hrgr_core.interop.outgoing_report import (
+    OutgoingReport,
+    Resident,
+    ResultStatus,
+    format_timestamp,
+)
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0e-\x1f\x7f-\x9f]")
@@ -62,9 +68,11 @@ def text_blocks(report: OutgoingReport) -> list[TextBlock]:
     if signature := _signature(report):
         found.append(TextBlock("signature", "", signature))
     for addendum in report.addenda:
-        found.append(TextBlock("addendum", captions["addendum"], addendum.text))
+        found.append(TextBlock("addendum", captions["addendum"], addendum.full_text))
         time = format_timestamp(addendum.signed_at)
         signature = captions["signed"].format(name=addendum.author, time=time)
+        if addendum.resident:
+            signature = cosignature(report, addendum.resident, addendum.author, addendum.signed_at)
         found.append(TextBlock("signature", "", signature))
     return found
 
@@ -114,9 +122,25 @@ def captioned(report: OutgoingReport, key: str, value: str) -> str:
     return report.captions["labelled"].format(label=report.captions[key], value=value)
 
 
+def cosignature(
+    report: OutgoingReport, resident: Resident, attending: str | None, signed_at: datetime
+) -> str:
+    """Return the lines that name a resident, and the attending with their attestation if any."""
+    captions = report.captions
+    written = captions["reported"].format(
+        name=resident.name, time=format_timestamp(resident.signed_at)
+    )
+    if attending is None:
+        return f"{written}\n{captions['not_cosigned']}"
+    signed = captions["cosigned"].format(name=attending, time=format_timestamp(signed_at))
+    return f"{written}\n{signed}\n{captions['attestation']}"
+
+
 def _signature(report: OutgoingReport) -> str:
     if report.signed_at is None:
         return ""
+    if report.resident:
+        return cosignature(report, report.resident, report.responsible, report.signed_at)
     key = "signed" if report.status is ResultStatus.FINAL else "marked_preliminary"
     pattern = report.captions[key if report.signer else "imported"]
     return pattern.format(name=report.signer, time=format_timestamp(report.signed_at))

@@ -40,7 +40,6 @@ class Aspect(Flag):
     DRAFT = auto()
     """The draft in use, or the draft on offer."""
     TICKS = auto()
-    COMMUNICATION = auto()
 
 
 @dataclass(frozen=True)

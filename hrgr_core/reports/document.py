@@ -93,7 +93,6 @@ class ReportDocument:
         """Each finding's last tick, even one that was undone, since it can be redone."""
         self.pending_ticks: Ticks | None = None
         """The ticks that wait for a redraft, and are not yet in the text."""
-        self.communication: Communication | None = None
         self.layout_in: Callable[[Language], Layout] = lambda _: PROSE
         """Returns this study's layout for a language."""
         self.is_edited = False
@@ -106,6 +105,7 @@ class ReportDocument:
         """The findings as `draft` first gave them."""
         self._touched: set[Section] = set()
         self._suggestion: SuggestedImpression | None = None
+        self._told: Communication | None = None
         self._inputs: list[tuple[Section | None, TextInput]] = []
         self._observers: list[Callable[[Change], object]] = []
 
@@ -184,7 +184,7 @@ class ReportDocument:
             findings=self.findings,
             impression=self._texts[Section.IMPRESSION].text,
             draft_id=self.draft.id if self.draft else None,
-            told=self.communication,
+            told=self._told,
             ticks={name: is_on for name, is_on in self.ticks.items() if is_on == (name in stated)},
             suggestion=self._suggestion,
         )
@@ -204,7 +204,7 @@ class ReportDocument:
         self._commit_inputs()
         self.state, self.draft, self.offer = state, draft, offer
         self.redrafts, self.ticks = dict(redrafts or {}), dict(report.ticks)
-        self.communication, self._suggestion = report.told, report.suggestion
+        self._told, self._suggestion = report.told, report.suggestion
         self.pending_ticks, self.is_edited, self._drafted = None, False, self._arranged(draft)
         texts = {each: SourcedText.typed(report.sections.get(each, "")) for each in Section}
         return self._fill(texts | {Section.FINDINGS: report.findings}, Aspect.REPORT)
@@ -262,13 +262,6 @@ class ReportDocument:
         end = edits[-1].start + len(edits[-1].text.text.rstrip())
         place = Place(Section.FINDINGS, end, end)
         return self._edit({Section.FINDINGS: edits}, Change(selection=place))
-
-    def record_communication(self, communication: Communication | None) -> Change:
-        """Record who was told of a critical finding."""
-        if not self.can_edit() or communication == self.communication:
-            return Change()
-        self.communication = communication
-        return self._announce(Change(aspects=Aspect.COMMUNICATION, needs_saving=True))
 
     def prefill(self, section: Section, text: str) -> Change:
         """Fill in a routine section for the radiologist, but never over anything they typed."""

@@ -20,6 +20,8 @@ class ProblemKind(StrEnum):
     CONTRADICTION = "contradiction"
     SIDE = "side"
     CRITICAL_NOT_COMMUNICATED = "critical_not_communicated"
+    CHANGE_NOT_COMMUNICATED = "change_not_communicated"
+    """A grave change from a preliminary report that has gone out."""
     OMISSION = "omission"
     UNANSWERED = "unanswered"
     EMPTY_HEADING = "empty_heading"
@@ -58,6 +60,12 @@ class Problem:
     @property
     def span(self) -> tuple[int, int]:
         return self.start, self.end
+
+    @property
+    def needs_call(self) -> bool:
+        """Return whether it is fixed by telling somebody."""
+        kinds = (ProblemKind.CRITICAL_NOT_COMMUNICATED, ProblemKind.CHANGE_NOT_COMMUNICATED)
+        return self.kind in kinds
 
     @property
     def blocks(self) -> bool:

@@ -31,7 +31,7 @@ class StoredDraft:
 
 @dataclass(frozen=True)
 class Communication:
-    """Who was told of a critical finding, and when."""
+    """Who was told of a critical finding, and when, as earlier releases kept it in the report."""
 
     person: str
     at: datetime
@@ -71,6 +71,11 @@ class Report:
     """The findings that the radiologist ticked (True) or cleared, where the text agrees."""
     suggestion: SuggestedImpression | None = None
     """The last suggested impression. It is kept only until the report is signed."""
+
+    @classmethod
+    def of_addendum(cls, text: str) -> "Report":
+        """Return an addendum as a report of its own, which is how it is checked and compared."""
+        return cls(findings=SourcedText.typed(text))
 
     @property
     def draft_ids(self) -> set[int]:

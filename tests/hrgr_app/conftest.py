@@ -30,6 +30,13 @@ def workspace(backend, tmp_path, request):
         yield opened
 
 
+@pytest.fixture
+def clinic(workspace, tmp_path):
+    from tests.support.exporting import Clinic
+
+    return Clinic(workspace, tmp_path)
+
+
 @pytest.fixture(scope="session")
 def trained_site(toy_model, toy_collection, tmp_path_factory):
     """The toy site's workspace, and the outcome of its run, which is yet to be kept."""

@@ -4,7 +4,6 @@ import io
 import subprocess
 
 import pydicom
-import pytest
 
 from hrgr_app.services import reading
 from hrgr_app.services.annotations import save_annotation
@@ -88,11 +87,6 @@ class Clinic:
     def _store(self, store, study, name, findings, impression, sections):
         report = Report(findings=SourcedText.typed(findings), impression=impression, **sections)
         store(self.workspace, self.case(study).study, report, choose_user(self.workspace, name))
-
-
-@pytest.fixture
-def clinic(workspace, tmp_path):
-    return Clinic(workspace, tmp_path)
 
 
 def output_of(name, *arguments, check=True):

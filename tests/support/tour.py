@@ -21,10 +21,12 @@ _READING_DIALOGS = (
     "device",
     "edit_recommendations",
     "history",
+    "critical_results",
+    "cosigned",
 )
 _CORRECTING_DIALOGS = ("audit_trail", "move_study", "remove_study", "removed_studies")
 _DEPARTMENT_DIALOGS = (
-    *("search_pacs", "outbox"),
+    *("search_pacs", "outbox", "whole_audit_trail"),
     *("print_report", "export_report", "export_research", "masked_words", "letterhead"),
 )
 _TEMPLATE_DIALOGS = (

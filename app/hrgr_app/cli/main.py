@@ -30,6 +30,7 @@ _COMMANDS = {
     "open": "window.open_",
     "import": "studies.import_",
     "list": "studies.list_",
+    "critical": "critical.critical",
     "draft": "reports.draft",
     "render": "studies.render",
     "label": "reports.label",

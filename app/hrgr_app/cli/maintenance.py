@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import datetime
 from heapq import merge
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,7 @@ import typer
 
 from hrgr_app.cli.options import JsonLinesOption, JsonOption, WorkspaceOption
 from hrgr_app.cli.output import print_err, printable, progress_bar
-from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.audit import audit_trail, readers_named
 from hrgr_app.services.backup import back_up, back_up_if_due, copy_workspace
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.integrity import check_workspace
@@ -20,10 +21,11 @@ from hrgr_app.services.restore import RestoreResult, backups_folder, restore_wor
 from hrgr_app.services.study_lookup import studies_named
 from hrgr_app.services.workspace import Workspace, existing_workspace, stored_files_folder
 from hrgr_core.errors import HrgrError
-from hrgr_db.audit import AuditEntry
+from hrgr_db.audit import AuditAction, AuditEntry, AuditFilter
 from hrgr_db.backup_catalogue import Backup, list_backups
 from hrgr_db.backups import BackupCancelledError
 
+_DAY = ["%Y-%m-%d"]
 _MOST_NAMED = 20
 
 
@@ -120,17 +122,34 @@ def audit(
         str | None,
         typer.Option("--study", metavar="STUDY", help="Only this one, as `hrgr list` prints it."),
     ] = None,
+    reader: Annotated[str | None, typer.Option(metavar="NAME", help="Only this user's.")] = None,
+    since: Annotated[
+        datetime | None, typer.Option(formats=_DAY, metavar="YYYY-MM-DD", help="The first day.")
+    ] = None,
+    until: Annotated[
+        datetime | None, typer.Option(formats=_DAY, metavar="YYYY-MM-DD", help="The last day.")
+    ] = None,
+    overridden: Annotated[
+        bool, typer.Option("--overridden", help="Only the checks that a signer overrode.")
+    ] = False,
     as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the audit trail, the oldest entry first. `hrgr check` verifies it."""
-
+    if since and until and since > until:
+        raise HrgrError("The day of --since is after that of --until.")
     with existing_workspace(workspace) as opened:
+        only = AuditFilter(
+            reader_ids=() if reader is None else readers_named(opened, reader),
+            first_day=since.date() if since else None,
+            last_day=until.date() if until else None,
+            acts=(AuditAction.ACKNOWLEDGED,) if overridden else (),
+        )
         if study is None:
-            trails = [audit_trail(opened)]
+            trails = [audit_trail(opened, only=only)]
         else:
             named = studies_named(opened, study, with_removed=True)
-            trails = [audit_trail(opened, each.id) for each in named]
+            trails = [audit_trail(opened, each.id, only) for each in named]
         for entry in merge(*trails, key=lambda entry: entry.id):
             print(_audit_json(entry) if as_json else _audit_text(entry))
 

@@ -93,6 +93,7 @@ def set_(
     ] = None,
     search_in: Annotated[CharacterSet | None, _option("The character set of searches.")] = None,
     reports: Annotated[bool | None, _option("Send it the reports signed from now on.")] = None,
+    preliminary: Annotated[bool | None, _option("Preliminary reports too.")] = None,
     pdf: Annotated[bool | None, _option("Also as an encapsulated PDF.")] = None,
     annotations: Annotated[bool | None, _option("With presentation states.")] = None,
     unchecked: Annotated[
@@ -112,6 +113,7 @@ def set_(
         retrieval=retrieve_by,
         query_characters=search_in,
         takes_reports=reports,
+        takes_preliminary=preliminary,
         takes_pdf=pdf,
         takes_annotations=annotations,
         sends_unchecked=unchecked,
@@ -273,6 +275,8 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _describe_node(node: RemoteNode) -> str:
     reports = "takes reports" if node.takes_reports else "takes no reports"
+    if node.takes_reports and node.takes_preliminary:
+        reports += ", preliminary ones too"
     unchecked = "; reports go unchecked if it answers no search" if node.sends_unchecked else ""
     return f"{node.name}: {node.kind.upper()} at {node.address}; {reports}{unchecked}."
 

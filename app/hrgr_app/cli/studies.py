@@ -208,6 +208,8 @@ def _json_line(entry: "WorklistEntry") -> str:
         "urgent": entry.study.is_urgent,
         "parked": entry.is_parked,
         "unsigned_addendum": entry.has_unsigned_addendum,
+        "to_cosign": entry.awaits_cosigning,
+        "critical": entry.critical,
         "needs_attention": entry.needs_attention,
     }
     return json.dumps(fields, ensure_ascii=False)

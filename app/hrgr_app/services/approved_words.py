@@ -10,7 +10,7 @@ from hrgr_app.services.workspace import Workspace, has_workspace, workspace_fold
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.deidentification.allowlist import Allowlist, words_in
 from hrgr_core.translation import tr
-from hrgr_db import reports, site_findings, studies, users
+from hrgr_db import critical_results, reports, site_findings, studies, users
 from hrgr_db.database import Transaction
 
 APPROVED_WORDS = Setting[tuple[str, ...]]("approved_words", (), for_site=True)
@@ -93,15 +93,16 @@ def unlisted_in_reports(
                         each,
                         studies.get_study(tx, each.study_id),
                         reports.addenda_of(tx, each.study_id),
+                        critical_results.people_called(tx, each.study_id),
                     )
                     for each in page
                 ]
             if not page:
                 return
             last = page[-1].id
-            for signed, study, added in read:
+            for signed, study, added, called in read:
                 told = signed.report.told
-                people = [study.patient.identity.name, *([told.person] if told else [])]
+                people = [study.patient.identity.name, *called, *([told.person] if told else [])]
                 names.update(people)
                 yield (
                     "\n".join([*signed.report.sections.values(), *(a.text for a in added)]),

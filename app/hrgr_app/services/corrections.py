@@ -20,11 +20,11 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.follow_up import without_carried
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import Message, mark, tr
-from hrgr_db import audit, corrections, leases, outbox, reports, studies
+from hrgr_db import audit, corrections, critical_results, leases, outbox, reports, studies
 from hrgr_db.audit import AuditAction
 from hrgr_db.corrections import Author, Correction
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Identity, Patient, Status, Study
+from hrgr_db.records import CriticalState, Exam, Identity, Patient, Status, Study
 
 _MAX_PATIENTS_FOUND = 30
 MAX_NAME_LENGTH = 64  # In DICOM.
@@ -132,6 +132,7 @@ def apply_move(tx: Transaction, move: MovePlan, reason: str, by: Author) -> None
     report = move.carried_over(reports.working_report(tx, move.study.id))
     corrections.move(tx, move.study, patient, move.exam, report, reason, by)
     outbox.hold_after_move(tx, move.study.id)
+    critical_results.open_again(tx, move.study.id)
 
 
 def reinstate_study(workspace: Workspace, study_id: int, reason: str) -> None:
@@ -255,6 +256,8 @@ def _removal_consequences(tx: Transaction, study: Study) -> Iterator[str]:
         yield tr("It has a signed report.")
     elif study.status.has_report:
         yield tr("It has a report that is not signed.")
+    if critical_results.open_results(tx, [study.id]):
+        yield tr("It has a critical result that nobody has been told of, which leaves the list.")
     if outbox.has_unsent(tx, study.id):
         yield tr("Its report is withdrawn from the outbox.")
     yield from _outside_consequences(tx, study)
@@ -282,8 +285,10 @@ def _move_consequences(tx: Transaction, move: MovePlan) -> Iterator[str]:
         yield tr("Sentences carried from the former patient's prior go. Check the impression.")
     if study.status is Status.PRELIMINARY:
         yield tr("The report is no longer preliminary. Tell whoever has acted on it.")
+    if any(each.state is CriticalState.TOLD for each in critical_results.results_of(tx, study.id)):
+        yield tr("Its critical result was told under the former patient, so it needs a new call.")
     receivers = outbox.receiver_names(tx, study.id)
-    if receivers or outbox.has_unsent(tx, study.id):
+    if study.status is Status.SIGNED and (receivers or outbox.has_unsent(tx, study.id)):
         yield tr("The report is held in the outbox until you send it under the new identity.")
     if _shares_id(tx, study, move.identity):
         yield tr("This patient ID is also in use with another name or birth date.")

@@ -7,10 +7,11 @@ from enum import Enum, auto
 
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.names import finding_label, join_list
+from hrgr_core.reports.critical import Call, Method, Outcome, subjects_in_words
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark, tr
-from hrgr_db import audit, corrections, reopenings, reports
+from hrgr_db import audit, corrections, cosignatures, critical_results, reopenings, reports
 from hrgr_db.audit import AuditAction, AuditEntry
 from hrgr_db.records import Status
 from hrgr_db.reports import OfferedDraft, Signature
@@ -20,6 +21,7 @@ _PROBLEMS = {
     "contradiction": mark("A contradiction"),
     "side": mark("Sides that disagree"),
     "critical_not_communicated": mark("A critical finding, with no record of who was told"),
+    "change_not_communicated": mark("A grave change from the preliminary report, with nobody told"),
     "omission": mark("A finding that the impression leaves out"),
     "unanswered": mark("A question or a prior's finding left unanswered"),
     "empty_heading": mark("An empty heading"),
@@ -28,6 +30,18 @@ _PROBLEMS = {
     "sex": mark("A word that does not fit the patient's sex"),
     "no_prior": mark("A comparison without an earlier study"),
     "other_language": mark("A sentence in another language"),
+}
+_METHODS = {
+    Method.TELEPHONE: mark("Telephone"),
+    Method.IN_PERSON: mark("In person"),
+    Method.PAGER: mark("Pager"),
+    Method.MESSAGE: mark("Message"),
+    Method.IN_REPORT: mark("As the report says"),
+}
+_OUTCOMES = {
+    Outcome.REACHED: mark("Reached"),
+    Outcome.NOT_REACHED: mark("Not reached"),
+    Outcome.NOT_NEEDED: mark("No call needed"),
 }
 
 
@@ -45,6 +59,8 @@ class HistoryEventKind(Enum):
     DISPLACED = auto()
     MOVED = auto()
     ACKNOWLEDGED = auto()
+    COSIGNED = auto()
+    CALLED = auto()
 
 
 @dataclass(frozen=True)
@@ -73,9 +89,10 @@ def report_history(
             )
             if version.is_displaced:
                 kind = HistoryEventKind.DISPLACED
-            events.append(
-                HistoryEvent(kind, version.written_at, version.author, _parts(version.report))
-            )
+            parts = _parts(version.report)
+            if version.is_addendum:
+                parts = {"addendum": version.report.findings.text}
+            events.append(HistoryEvent(kind, version.written_at, version.author, parts))
         for reopening in reopenings.of_study(tx, study_id):
             at, parts = reopening.reopened_at, _parts(reopening.report)
             events.append(_signed(reopening.report, reopening.signature))
@@ -103,6 +120,24 @@ def report_history(
             for each in audit.list_entries(tx, study_id)
             if each.act is AuditAction.ACKNOWLEDGED
         ]
+        events += [
+            HistoryEvent(
+                HistoryEventKind.CALLED,
+                each.recorded_at,
+                each.author,
+                {"call": call_in_words(each.call), "about": subjects_in_words(each.call.subjects)},
+            )
+            for each in critical_results.calls_of(tx, study_id)
+        ]
+        events += [
+            HistoryEvent(
+                HistoryEventKind.COSIGNED,
+                each.signed_at,
+                each.attending,
+                {"resident": each.preliminary.author},
+            )
+            for each in cosignatures.of_study(tx, study_id)
+        ]
     return sorted(events, key=lambda event: event.at)
 
 
@@ -111,6 +146,23 @@ def problem_in_words(entry: AuditEntry) -> str:
     kind, finding = entry.facts.get("problem", ""), entry.facts.get("finding")
     name = tr(_PROBLEMS[kind]) if kind in _PROBLEMS else kind.replace("_", " ").capitalize()
     return tr("{} ({})").format(name, finding_label(finding)) if finding else name
+
+
+def method_name(method: Method) -> str:
+    """Return a way of telling somebody as the window names it."""
+    return tr(_METHODS[method])
+
+
+def outcome_name(outcome: Outcome) -> str:
+    """Return a call's outcome as the window names it."""
+    return tr(_OUTCOMES[outcome])
+
+
+def call_in_words(call: Call) -> str:
+    """Return a call on one line: what came of it, who, how and when."""
+    how = method_name(call.method) if call.method else ""
+    parts = (outcome_name(call.outcome), call.person, how, f"{call.at.astimezone():%Y-%m-%d %H:%M}")
+    return " · ".join(filter(None, parts))
 
 
 def _named(findings: Iterable[str]) -> str:

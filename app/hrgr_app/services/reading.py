@@ -6,8 +6,16 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from hrgr_app.services.corrections import draft_for_corrected_age
+from hrgr_app.services.critical_results import (
+    CriticalStatus,
+    critical_status,
+    note_addenda,
+    note_report,
+    raise_results,
+)
 from hrgr_app.services.layouts import LayoutSets, read_layouts
-from hrgr_app.services.pacs.outbox import queue_report
+from hrgr_app.services.pacs.outbox import queue_preliminary, queue_report
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.errors import HrgrError
@@ -19,16 +27,29 @@ from hrgr_core.reports.problems import Problem
 from hrgr_core.reports.report import Report, Section, StoredDraft
 from hrgr_core.reports.signing import require_complete, require_filled
 from hrgr_core.translation import tr
-from hrgr_db import audit, corrections, leases, models, reopenings, reports, studies, templates
+from hrgr_db import (
+    accounts,
+    audit,
+    corrections,
+    cosignatures,
+    leases,
+    models,
+    reopenings,
+    reports,
+    studies,
+    templates,
+)
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.corrections import Correction
+from hrgr_db.cosignatures import Cosignature, Feedback
 from hrgr_db.database import Transaction
 from hrgr_db.leases import Lease
-from hrgr_db.records import Identity, Image, Status, Study, User
+from hrgr_db.records import Grade, Identity, Image, Status, Study, User
 from hrgr_db.reports import Addendum, ReportVersion, Signature
 from hrgr_db.studies import Conflict
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_NO_FEEDBACK = Feedback()
 
 
 @dataclass(frozen=True)
@@ -61,12 +82,29 @@ class Case:
     former_prior_dates: frozenset[str] = frozenset()
     """The dates in an unsigned report that are those of studies which have left this patient."""
     layouts: LayoutSets = field(default_factory=dict)
+    critical: CriticalStatus = field(default_factory=CriticalStatus)
+    preliminary: ReportVersion | None = None
+    """The resident's version of the unsigned report, while that waits for an attending."""
+    preliminary_addenda: dict[int, ReportVersion] = field(default_factory=dict)
+    """The residents' waiting addenda, by the id of each reader whose text continues one."""
+    cosignatures: tuple[Cosignature, ...] = ()
+
+    def addendum_to_continue(self, reader: User) -> ReportVersion | None:
+        """Return the resident's waiting addendum that this reader's editor holds, or is to hold."""
+        if reader.id in self.working_addenda or not Permission.SIGN.allows(reader):
+            return self.preliminary_addenda.get(reader.id)
+        return min(self.preliminary_addenda.values(), key=lambda each: each.id, default=None)
 
     def layout_for(self, reader: User | None, written_in: Language) -> Layout:
         """Return the layout in which a reader writes this study's findings."""
         owners = (reader.id, None) if reader else (None,)
         sets = [self.layouts[owner] for owner in owners if owner in self.layouts]
         return choose_layout(sets, self.study.exam.description, written_in)
+
+    @property
+    def residents(self) -> dict[int, str]:
+        """Return who wrote each co-signed version: 1 is the report, and 2 its first addendum."""
+        return {each.version: each.preliminary.author for each in self.cosignatures}
 
     @property
     def is_closed(self) -> bool:
@@ -112,6 +150,12 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             signed_under=corrections.signed_under(tx, study) if corrected else None,
             former_prior_dates=corrections.former_study_dates(tx, study.patient, named),
             layouts=read_layouts(tx),
+            critical=critical_status(tx, study_id),
+            preliminary=None if signature else reports.awaiting_cosigning(tx, study_id),
+            preliminary_addenda=(
+                reports.addenda_awaiting_cosigning(tx, study_id) if signature else {}
+            ),
+            cosignatures=tuple(cosignatures.of_study(tx, study_id)) if signature else (),
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
@@ -156,8 +200,11 @@ def choose_view(workspace: Workspace, image_id: int, view: View) -> None:
 def save_report(workspace: Workspace, seen: Study, report: Report, author: User | None) -> int:
     """Save an unsigned report and return its new revision. `seen` is the study on screen."""
     with workspace.db.write() as tx:
+        if author:  # What is typed before anybody has given a name must not be lost.
+            require(tx, author, Permission.REPORT)
         reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.save(tx, seen, report, author)
+        note_report(tx, seen.id, report)
         return studies.get_study(tx, seen.id).report_revision
 
 
@@ -180,8 +227,10 @@ def keep_displaced(workspace: Workspace, study_id: int, report: Report, author: 
 def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:
     """Save the report, and keep this version of it in the history."""
     with workspace.db.write() as tx:
+        require(tx, author, Permission.REPORT)
         reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.park(tx, seen, report, author)
+        note_report(tx, seen.id, report)
 
 
 def sign_report(
@@ -191,22 +240,31 @@ def sign_report(
     signer: User,
     acknowledged: Sequence[Problem] = (),
     reopenable_for: timedelta = timedelta(),
-) -> None:
-    """Sign the report, and record each problem that the signer has `acknowledged`.
+    feedback: Feedback = _NO_FEEDBACK,
+) -> Status:
+    """Sign the report, record each problem that was `acknowledged`, and return the new status.
 
-    It is not sent until `reopenable_for` has passed.
+    A resident's signature makes it preliminary. An attending's makes it final, and co-signs it if
+    it is a resident's. A final report is not sent until `reopenable_for` has passed.
     """
     with workspace.db.write() as tx:
-        _check_ready(tx, seen, report)
-        reports.archive_other_authors_text(tx, seen.id, report, signer)
-        _record_acknowledged(tx, seen.id, acknowledged, signer)
+        if _needs_cosigning(tx, signer):
+            _mark_preliminary(tx, seen, report, signer, acknowledged)
+            return Status.PRELIMINARY
+        residents = _by_another(reports.awaiting_cosigning(tx, seen.id), signer)
+        is_major = residents is not None and feedback.grade is Grade.MAJOR
+        _hand_in(tx, seen, report, signer, acknowledged, is_major=is_major)
         reports.sign(tx, seen, report, signer, reopenable_for=reopenable_for)
+        if residents:
+            cosignatures.add(tx, seen.id, residents, signer, feedback)
         queue_report(tx, seen.id)
+    return Status.SIGNED
 
 
 def reopen_report(workspace: Workspace, study_id: int, reader: User) -> None:
     """Make a report editable again, if this reader has just signed it and it has gone nowhere."""
     with workspace.db.write() as tx:
+        require(tx, reader, Permission.SIGN)
         reopenings.reopen(tx, study_id, reader)
 
 
@@ -216,19 +274,22 @@ def mark_preliminary(
     report: Report,
     author: User,
     acknowledged: Sequence[Problem] = (),
-) -> None:
+) -> Status:
     """Release the report as preliminary. Clinicians act on it, so it must be complete too."""
     with workspace.db.write() as tx:
-        _check_ready(tx, seen, report)
-        reports.archive_other_authors_text(tx, seen.id, report, author)
-        _record_acknowledged(tx, seen.id, acknowledged, author)
-        reports.mark_preliminary(tx, seen, report, author)
+        _mark_preliminary(tx, seen, report, author, acknowledged)
+    return Status.PRELIMINARY
 
 
-def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
-    """Save an author's unsigned addendum."""
+def save_addendum(
+    workspace: Workspace, study_id: int, text: str, author: User, cosigning: int | None = None
+) -> None:
+    """Save an author's unsigned addendum. `cosigning` is the resident's version that it edits."""
     with workspace.db.write() as tx:
-        reports.save_working_addendum(tx, study_id, text, author)
+        require(tx, author, Permission.REPORT)
+        waiting = _waiting_addendum(tx, study_id, cosigning)
+        reports.save_working_addendum(tx, study_id, text, author, waiting.id if waiting else None)
+        note_addenda(tx, study_id)
 
 
 def sign_addendum(
@@ -239,17 +300,81 @@ def sign_addendum(
     acknowledged: Sequence[Problem] = (),
     *,
     patient_id: int | None = None,
-) -> None:
-    """Sign an addendum. With `patient_id`, refuse it if the study is now another patient's."""
-    if not text.strip():
+    cosigning: int | None = None,
+    feedback: Feedback = _NO_FEEDBACK,
+) -> Status:
+    """Sign an addendum, and return its status, which is preliminary for a resident's.
+
+    With `patient_id`, it is refused if the study is now another patient's. `cosigning` is the id
+    of the resident's version that it takes the place of.
+    """
+    if not (text := text.strip()):
         raise HrgrError(tr("An empty addendum cannot be signed."))
     require_filled({Section.ADDENDUM: text})
     with workspace.db.write() as tx:
+        needs_cosigning = _needs_cosigning(tx, author)
         if patient_id not in (None, studies.get_study(tx, study_id).patient.id):
             raise HrgrError(tr("This study has been moved to another patient."))
+        residents = _waiting_addendum(tx, study_id, cosigning)
+        if cosigning and residents is None:
+            raise HrgrError(tr("The resident's addendum has been co-signed or withdrawn since."))
+        raise_results(tx, study_id, Report.of_addendum(text), author)
         _record_acknowledged(tx, study_id, acknowledged, author)
-        reports.add_addendum(tx, study_id, text.strip(), author)
-        queue_report(tx, study_id)
+        if needs_cosigning:
+            reports.add_preliminary_addendum(tx, study_id, text, author)
+        else:
+            reports.add_addendum(tx, study_id, text, author)
+            if residents:
+                reports.end_preliminary_addendum(tx, study_id, residents)
+            if residents and residents.author_id != author.id:
+                cosignatures.add(tx, study_id, residents, author, feedback)
+            queue_report(tx, study_id)
+        note_addenda(tx, study_id)
+    return Status.PRELIMINARY if needs_cosigning else Status.SIGNED
+
+
+def _needs_cosigning(tx: Transaction, signer: User) -> bool:
+    """Return whether a signature is a resident's, and raise if it is no reader's at all."""
+    require(tx, signer, Permission.REPORT)
+    return not Permission.SIGN.allows(accounts.get_account(tx, signer.id).user)
+
+
+def _by_another(version: ReportVersion | None, signer: User) -> ReportVersion | None:
+    """Leave out the signer's own version. A resident may have become an attending since."""
+    return version if version and version.author_id != signer.id else None
+
+
+def _waiting_addendum(
+    tx: Transaction, study_id: int, version_id: int | None
+) -> ReportVersion | None:
+    waiting = reports.addenda_awaiting_cosigning(tx, study_id).values() if version_id else ()
+    return next((each for each in waiting if each.id == version_id), None)
+
+
+def _mark_preliminary(
+    tx: Transaction, seen: Study, report: Report, author: User, acknowledged: Sequence[Problem]
+) -> None:
+    needs_cosigning = _needs_cosigning(tx, author)
+    _hand_in(tx, seen, report, author, acknowledged)
+    reports.mark_preliminary(tx, seen, report, author, needs_cosigning=needs_cosigning)
+    queue_preliminary(tx, seen)
+
+
+def _hand_in(
+    tx: Transaction,
+    seen: Study,
+    report: Report,
+    author: User,
+    acknowledged: Sequence[Problem],
+    *,
+    is_major: bool = False,
+) -> None:
+    """Do what comes before any signature: check the report, and record what it leaves open."""
+    first_draft = reports.source_drafts(tx, seen.id, report).get(None)
+    require_complete(report, first_draft, seen.exam.indication)
+    reports.archive_other_authors_text(tx, seen.id, report, author)
+    raise_results(tx, seen.id, report, author, is_major=is_major)
+    _record_acknowledged(tx, seen.id, acknowledged, author)
 
 
 def _load_lexicon(draft: Draft) -> None:
@@ -268,11 +393,6 @@ def _current_draft(tx: Transaction, study: Study) -> StoredDraft | None:
     if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):
         return None
     return offer
-
-
-def _check_ready(tx: Transaction, study: Study, report: Report) -> None:
-    first_draft = reports.source_drafts(tx, study.id, report).get(None)
-    require_complete(report, first_draft, study.exam.indication)
 
 
 def _record_acknowledged(

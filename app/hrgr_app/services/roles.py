@@ -29,6 +29,10 @@ class Permission(Enum):
 
     REPORT = (mark("Only a resident or an attending can write a report."), *_READERS)
     SIGN = (mark("Only an attending can sign a final report."), Role.ATTENDING)
+    WAIVE_CALL = (
+        mark("Only an attending can close a critical result without a call."),
+        Role.ATTENDING,
+    )
     CURATE = (
         mark("Only an attending or an administrator can change what the department shares."),
         *_SENIORS,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hrgr_app.services.indexing import catch_up
+from hrgr_app.services.roles import Permission
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import search, users, worklist
 from hrgr_db.records import User
@@ -53,7 +54,8 @@ def next_unread(workspace: Workspace, after: int = 0, holder: str = "") -> int |
 
     That need not be the row below: an urgent study can arrive above, and ratings reorder the rest.
     Studies that the filters hide come last, so a forgotten search strands nobody. Those open in a
-    window are skipped, unless `holder` is that window's token.
+    window are skipped, unless `holder` is that window's token. For an attending, a resident's
+    preliminary report counts as unread.
     """
     study_id, workspace.worklist_pass.passed = _next_in_pass(workspace, after, holder)
     return study_id
@@ -74,9 +76,11 @@ def _next_in_pass(
     workspace: Workspace, after: int, holder: str
 ) -> tuple[int | None, frozenset[int]]:
     query, passed = workspace.worklist_pass.query, workspace.worklist_pass.passed | {after}
+    can_cosign = workspace.reader is not None and Permission.SIGN.allows(workspace.reader)
     with workspace.db.read() as tx:
         for excluded in (passed, frozenset({after})):
             for scope in dict.fromkeys((query, WorklistQuery(order=query.order))):
-                if study_id := worklist.first_unread(tx, scope, excluded, holder):
+                study_id = worklist.first_unread(tx, scope, excluded, holder, can_cosign=can_cosign)
+                if study_id:
                     return study_id, passed if excluded is passed else frozenset()
     return None, frozenset()

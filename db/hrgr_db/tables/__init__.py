@@ -3,6 +3,7 @@
 # Foreign keys name tables in other modules, so the metadata must hold every table from the start.
 from hrgr_db.tables import (  # noqa: F401
     audit,
+    critical_results,
     indexes,
     labels,
     models,

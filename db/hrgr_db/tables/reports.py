@@ -15,8 +15,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hrgr_db.columns import now
+from hrgr_db.columns import enum_column, now
 from hrgr_db.records import (
+    Grade,
     Status,
 )
 from hrgr_db.tables.base import AuthorColumns, Base
@@ -69,6 +70,8 @@ class WorkingReportRow(ReportColumns, Base):
     saved_at: Mapped[datetime]
     parked: Mapped[bool] = mapped_column(server_default=false())
     suggestion: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    preliminary_id: Mapped[int | None] = mapped_column(ForeignKey("report_versions.id"))
+    """The resident's version that waits for an attending, and that this text continues."""
 
 
 class SignedReportRow(ReportColumns, Base):
@@ -121,6 +124,8 @@ class ReportVersionRow(AuthorColumns, Base):
     status: Mapped[Status]
     content: Mapped[dict[str, Any]] = mapped_column(JSON)
     displaced: Mapped[bool] = mapped_column(server_default=false())
+    is_addendum: Mapped[bool] = mapped_column(server_default=false())
+    """It is a resident's preliminary addendum, whose text is in the content's findings."""
 
 
 class AddendumRow(AuthorColumns, Base):
@@ -141,6 +146,22 @@ class WorkingAddendumRow(Base):
     study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"))
     author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     text: Mapped[str]
+    preliminary_id: Mapped[int | None] = mapped_column(ForeignKey("report_versions.id"))
+    """The resident's version that waits for an attending, and that this text continues."""
+
+
+class CosignatureRow(AuthorColumns, Base):
+    """An attending's signature on a resident's report, or on an addendum to it. Append-only."""
+
+    __tablename__ = "cosignatures"
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), index=True)
+    preliminary_id: Mapped[int] = mapped_column(ForeignKey("report_versions.id"))
+    resident_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    report_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.id"))
+    addendum_id: Mapped[int | None] = mapped_column(ForeignKey("addenda.id"))
+    grade: Mapped[Grade | None] = mapped_column(enum_column(Grade))
+    comment: Mapped[str]
 
 
 class OutsideReportRow(Base):

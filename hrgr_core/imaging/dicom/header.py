@@ -41,6 +41,15 @@ _PROCESSING_DESCRIPTIONS = (
     "DerivationDescription",
 )
 _REFERRERS = ("ReferringPhysicianName", "RequestingPhysician")
+_REFERRER_DETAILS = (
+    "ReferringPhysicianIdentificationSequence",
+    "RequestingPhysicianIdentificationSequence",
+)
+_TELEPHONES = (
+    "ReferringPhysicianTelephoneNumbers",
+    "PersonTelephoneNumbers",
+    "OrderCallbackPhoneNumber",
+)
 _LOCATIONS = ("CurrentPatientLocation", "RequestingService")
 _REASONS = (
     "ReasonForStudy",
@@ -104,6 +113,7 @@ def parse_header(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader
         study_description=attributes.text("StudyDescription"),
         indication=_indication(requests),
         referrer=display_name(_first(requests, _REFERRERS)),
+        telephone=_telephone(requests),
         location=_first(requests, _LOCATIONS),
         urgent=any(
             request.text(keyword).upper() in _URGENT
@@ -144,6 +154,11 @@ def _first(requests: list[Attributes], keywords: tuple[str, ...]) -> str:
     """Return the first value that any of these attributes has."""
     values = (request.text(keyword) for keyword in keywords for request in requests)
     return next((value.partition("\\")[0] for value in values if value.strip("^= ")), "")
+
+
+def _telephone(requests: list[Attributes]) -> str:
+    people = [item for each in requests for name in _REFERRER_DETAILS for item in each.items(name)]
+    return _first([*requests, *people], _TELEPHONES)
 
 
 def _indication(requests: list[Attributes]) -> str:

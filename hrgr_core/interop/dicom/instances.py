@@ -7,6 +7,7 @@ and the attributes that are copied from the study's images.
 import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from importlib.metadata import version
@@ -21,8 +22,10 @@ from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import UID, ExplicitVRLittleEndian
 
 from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.header import parse_header
 from hrgr_core.imaging.dicom.parsing import open_dataset
 from hrgr_core.imaging.errors import silence_decoders
+from hrgr_core.imaging.header import Referral
 from hrgr_core.interop.identifiers import derived_uid, is_uid
 from hrgr_core.interop.outgoing_report import OutgoingReport, SopReference
 from hrgr_core.interop.plain_text import one_line
@@ -61,6 +64,16 @@ def read_source_headers(paths: Iterable[Path], fallback_encoding: str | None) ->
             continue
         headers.append(_source_header(Attributes(dataset, fallback_encoding)))
     return headers
+
+
+def read_referral(paths: Iterable[Path], fallback_encoding: str | None) -> Referral:
+    """Return what those files that can be read say of the referral, without their pixels."""
+    silence_decoders()
+    headers = []
+    for path in paths:
+        with suppress(Exception):  # pydicom fails in many ways.
+            headers.append(parse_header(open_dataset(path, with_pixels=False), fallback_encoding))
+    return Referral.of(headers)
 
 
 def new_instance(

@@ -26,9 +26,11 @@ from hrgr_core.interop.identifiers import LOINC_REPORT, LOINC_SECTIONS
 from hrgr_core.interop.outgoing_report import (
     OutgoingAddendum,
     OutgoingReport,
+    Resident,
     ResultStatus,
     SopReference,
 )
+from hrgr_core.interop.plain_text import cosignature
 
 _SERIES_NUMBER = 9001
 _FINDING, _COMMENT = ("121071", "DCM"), ("121106", "DCM")
@@ -109,7 +111,8 @@ class ReceivedReport:
 def structured_report(report: OutgoingReport) -> Dataset:
     """Return the report as a Basic Text SR that follows TID 2000, with its file meta information.
 
-    A preliminary report is marked as neither verified nor final.
+    A preliminary report is marked as neither verified nor final. As PS3.3 C.17.2.5 has it, a
+    resident is an author and an attestor, and only the attending verifies.
     """
     content_date, content_time = date_and_time(report, report.issued_at)
     is_final, verifiers = report.status is ResultStatus.FINAL, _verifiers(report)
@@ -135,6 +138,8 @@ def structured_report(report: OutgoingReport) -> Dataset:
     )
     if verifiers:
         dataset.VerifyingObserverSequence = verifiers
+    if report.residents:
+        dataset.update(_resident_attributes(report))
     if not is_final:
         dataset.CompletionFlagDescription = long_string(report.captions["preliminary_mark"])
     if report.study.images:
@@ -197,6 +202,34 @@ def _verifiers(report: OutgoingReport) -> list[Dataset]:
     ]
 
 
+def _resident_attributes(report: OutgoingReport) -> Dataset:
+    def person(resident: Resident, **more: str) -> Dataset:
+        return make_dataset(
+            ObserverType="PSN",
+            PersonName=person_name(resident.name),
+            PersonIdentificationCodeSequence=[],
+            InstitutionName=long_string(report.letterhead.name),
+            InstitutionCodeSequence=[],
+            **more,
+        )
+
+    found = make_dataset(AuthorObserverSequence=[person(each) for each in report.residents])
+    if report.resident:
+        found.ObservationDateTime = "".join(date_and_time(report, report.resident.signed_at))
+    # Nobody may both attest and verify, as one who has since become an attending would.
+    verifiers = {report.responsible, *(each.author for each in report.addenda)}
+    if attestors := [each for each in report.residents if each.name not in verifiers]:
+        found.ParticipantSequence = [
+            person(
+                each,
+                ParticipationType="ATTEST",
+                ParticipationDateTime=f"{each.signed_at:%Y%m%d%H%M%S%z}",
+            )
+            for each in attestors
+        ]
+    return found
+
+
 def _content(report: OutgoingReport) -> list[Dataset]:
     captions = report.captions
     language = _content_item(
@@ -209,26 +242,40 @@ def _content(report: OutgoingReport) -> list[Dataset]:
     )
     return [
         language,
-        *(_observer_context(report.signer) if report.signer else ()),
+        *_observer_context(report.resident, report.responsible),
         *(
             [_section(report, "comment", captions["moved"])]
             if report.was_moved_after_signing
             else ()
         ),
         *(_section(report, each.kind, each.text) for each in report.sections),
-        *(_addendum(report, each) for each in report.addenda),
+        *_attestation(report, report.resident, report.responsible, report.signed_at),
+        *(item for each in report.addenda for item in _addendum(report, each)),
     ]
 
 
-def _observer_context(name: str) -> list[Dataset]:
+def _attestation(
+    report: OutgoingReport, resident: Resident | None, signer: str | None, at: datetime | None
+) -> list[Dataset]:
+    """Return a comment that names both readers, since many viewers show only the content."""
+    if resident is None or at is None:
+        return []
+    return [_section(report, "comment", cosignature(report, resident, signer, at))]
+
+
+def _observer_context(resident: Resident | None, signer: str | None) -> list[Dataset]:
     kind, person = (
         coded_concept("121005", "DCM", "Observer Type"),
         coded_concept("121006", "DCM", "Person"),
     )
     named = coded_concept("121008", "DCM", "Person Observer Name")
     return [
-        _content_item("HAS OBS CONTEXT", "CODE", kind, ConceptCodeSequence=[person]),
-        _content_item("HAS OBS CONTEXT", "PNAME", named, PersonName=person_name(name)),
+        item
+        for name in filter(None, (resident.name if resident else None, signer))
+        for item in (
+            _content_item("HAS OBS CONTEXT", "CODE", kind, ConceptCodeSequence=[person]),
+            _content_item("HAS OBS CONTEXT", "PNAME", named, PersonName=person_name(name)),
+        )
     ]
 
 
@@ -249,10 +296,11 @@ def _section(
     )
 
 
-def _addendum(report: OutgoingReport, addendum: OutgoingAddendum) -> Dataset:
-    section = _section(report, "addendum", addendum.text, _observer_context(addendum.author))
+def _addendum(report: OutgoingReport, addendum: OutgoingAddendum) -> list[Dataset]:
+    resident, author = addendum.resident, addendum.author
+    section = _section(report, "addendum", addendum.full_text, _observer_context(resident, author))
     section.ObservationDateTime = "".join(date_and_time(report, addendum.signed_at))
-    return section
+    return [section, *_attestation(report, resident, author, addendum.signed_at)]
 
 
 def _content_item(relationship: str, value_type: str, name: Dataset, **values: Any) -> Dataset:

@@ -52,6 +52,8 @@ class RemoteNode:
     port: int
     uses_tls: bool = False
     takes_reports: bool = False
+    takes_preliminary: bool = False
+    """Whether it also gets each preliminary report, which the final one then replaces."""
 
     ae_title: str = ""
     retrieval: RetrieveMethod = RetrieveMethod.GET

@@ -64,7 +64,6 @@ OPERATIONS = {
     "edit": lambda d: append(d, "See above.", IMPRESSION),
     "insert": lambda d: d.insert_sentence("There is a nodule."),
     "prefill": lambda d: d.prefill(Section.TECHNIQUE, "PA view."),
-    "tell": lambda d: d.record_communication(TOLD),
     "draft": lambda d: d.apply_draft(ASKING_DRAFT),
     "append draft": lambda d: d.append_draft(StoredDraft(3, 1, guessing_draft())),
     "tick": lambda d: d.tick(BIG_HEART),
@@ -121,16 +120,15 @@ def test_a_loaded_report_comes_back_as_it_was_stored():
     document = drafted()
     document.tick(BIG_HEART)
     document.make_impression()
-    document.record_communication(TOLD)
-    other = a_document()
-    change = other.load(document.report(), NORMAL_DRAFT)
-    assert other.report() == document.report()
+    other, stored = a_document(), replace(document.report(), told=TOLD)
+    change = other.load(stored, NORMAL_DRAFT)
+    assert other.report() == stored
     assert (set(change.filled), change.needs_saving) == (set(Section), False)
 
 
 def test_nothing_meant_for_one_report_reaches_the_next():
     document = drafted(ASKING_DRAFT)
-    document.record_communication(TOLD)
+    document.load(replace(document.report(), told=TOLD), ASKING_DRAFT)
     document.hold_ticks(BIG_HEART)
     ticks = document.pending_ticks
     InputMethod(document, " For the first patient.")

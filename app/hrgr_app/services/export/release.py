@@ -12,6 +12,7 @@ from enum import StrEnum
 from functools import reduce
 from pathlib import Path
 
+from hrgr_app.services.export.signatures import SigningRecord
 from hrgr_app.services.settings import FALLBACK_ENCODING, Setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
@@ -21,14 +22,11 @@ from hrgr_core.interop.identifiers import is_uid, short_id
 from hrgr_core.interop.outgoing_report import (
     DraftExportError,
     Letterhead,
-    OutgoingAddendum,
     OutgoingPatient,
     OutgoingReport,
     OutgoingSection,
     OutgoingStudy,
     ResultStatus,
-    format_timestamp,
-    report_captions,
 )
 from hrgr_core.interop.plain_text import clean_text, one_line
 from hrgr_core.io.checksums import is_unchanged
@@ -102,7 +100,10 @@ class ExportRequest:
     study_id: int
     format: ExportFormat
     version: int | None = None
-    """The version: 1 as first signed, and one more for each addendum. None is the latest."""
+    """The version: 0 as last marked preliminary, 1 as first signed, and one more for each addendum.
+
+    None is the latest.
+    """
     shown: DisplayedReport | None = None
     key_images: tuple[int, ...] | None = None
     """The ids of the images for a PDF. None selects those that have annotations."""
@@ -153,8 +154,8 @@ def assemble_report(
     with workspace.db.read() as tx:
         study = studies.get_study(tx, study_id)
         _check_current(study, shown)
-        report, status, signature = _report_and_status(tx, study, shown)
-        written = reports.addenda_of(tx, study_id)
+        report, status, signature = _report_and_status(tx, study, shown, version)
+        record = SigningRecord(tx, study_id)
         was_reopened = bool(reopenings.of_study(tx, study_id))
         site = users.get_settings(tx, None)
         origin = backup_inspection.workspace_origin(tx)
@@ -162,7 +163,7 @@ def assemble_report(
         former = corrections.signed_under(tx, study)
         reported = studies.reported_images(tx, study_id)
         key = short_id(str(study_id), study.exam.uid, studies.received_at(tx, study_id).isoformat())
-    latest = 1 + len(written) if status is ResultStatus.FINAL else 0
+    latest = 1 + len(record.addenda) if status is ResultStatus.FINAL else 0
     # A report that was reopened and signed again has the same version, but other words.
     if shown and (shown.version != latest or (was_reopened and _differ(shown.report, report))):
         raise HrgrError(tr("This report has changed in another window; open the study again."))
@@ -180,19 +181,17 @@ def assemble_report(
         outgoing = replace(outgoing, images=())  # A reference could lead to another picture.
     language = language_of(f"{report.findings.text}\n{report.impression}").code
     in_doubt = {conflict.kind for conflict in conflicts if conflict.puts_in_doubt(study)}
+    addenda = record.outgoing_addenda(signature, language)[: (version or latest or 1) - 1]
     return OutgoingReport(
         patient=patient,
         study=outgoing,
-        sections=_sections(report, language),
+        sections=_sections(report, record.communication(report, signature, language)),
         status=status,
         signer=one_line(signature.signer) if signature and signature.signer else None,
         signed_at=signature.signed_at.astimezone() if signature else None,
-        addenda=tuple(
-            OutgoingAddendum(
-                one_line(each.author), each.written_at.astimezone(), clean_text(each.text)
-            )
-            for each in written[: (version or latest) - 1]
-        ),
+        resident=record.resident(signature),
+        addenda=tuple(addenda),
+        is_marked_critical=record.is_marked_critical(1 + len(addenda)),
         language=language,
         letterhead=LETTERHEAD.read(site),
         workspace_id=origin,
@@ -331,7 +330,7 @@ def _check_current(study: Study, shown: DisplayedReport | None) -> None:
 
 
 def _report_and_status(
-    tx: Transaction, study: Study, shown: DisplayedReport | None
+    tx: Transaction, study: Study, shown: DisplayedReport | None, version: int | None
 ) -> tuple[Report, ResultStatus, Signature | None]:
     if signed := reports.signed_report(tx, study.id):
         return signed[0], ResultStatus.FINAL, signed[1]
@@ -341,23 +340,19 @@ def _report_and_status(
     ]
     # A study stays preliminary while its text is edited, but the edits have passed no check.
     is_marked = marked and study.status is Status.PRELIMINARY
-    if is_marked and not _differ(marked[-1].report, report):
-        return report, ResultStatus.PRELIMINARY, Signature(marked[-1].author, marked[-1].written_at)
+    if is_marked and (version == 0 or not _differ(marked[-1].report, report)):
+        last = marked[-1]
+        return last.report, ResultStatus.PRELIMINARY, Signature(last.author, last.written_at)
     return report, ResultStatus.DRAFT, None
 
 
 def _differ(one: Report, other: Report) -> bool:
     """Return whether two reports would read differently."""
-    return _sections(one, "en") != _sections(other, "en")
+    return _sections(one) != _sections(other)
 
 
-def _sections(report: Report, language: str) -> tuple[OutgoingSection, ...]:
-    texts = dict(report.sections)
-    if told := report.told:
-        at = format_timestamp(told.at.astimezone())
-        texts["communication"] = report_captions(language)["told"].format(
-            person=told.person, time=at
-        )
+def _sections(report: Report, communication: str = "") -> tuple[OutgoingSection, ...]:
+    texts = {**report.sections, "communication": communication}
     sections = (OutgoingSection(kind, clean_text(text)) for kind, text in texts.items())
     return tuple(section for section in sections if section.text)
 

@@ -39,7 +39,7 @@ from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.files import to_cell
 from hrgr_core.translation import mark, tr
-from hrgr_db import annotations, corrections, reports, studies
+from hrgr_db import annotations, corrections, critical_results, reports, studies
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, Study, ViewBasis
 
@@ -136,6 +136,7 @@ class _ResearchStudy:
             reported = studies.reported_images(tx, study.id)
             marks = annotations.of_study(tx, study.id)
             moves = corrections.moves(tx, study.id)
+            called = critical_results.people_called(tx, study.id)
         if not reported:
             raise HrgrError(tr("It has no image."))
         self._workspace, self._pseudonyms, self._filed = workspace, pseudonyms, study
@@ -152,6 +153,7 @@ class _ResearchStudy:
         # A collection's DICOM files may name a patient whom its table does not.
         names = [report.patient.name, *(each.patient_name for each in headers), *readers]
         names += [signed[0].told.person] if signed[0].told else []
+        names += [*called, *(each.name for each in report.residents)]
         names += [display_name(each.referrer) for each in sources]
         names += [former.identity.name for former in moves]
         self._deidentify = TextDeidentifier(

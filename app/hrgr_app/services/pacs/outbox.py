@@ -37,7 +37,16 @@ def queue_report(tx: Transaction, study_id: int) -> int:
     if signed is None or (signed[1].signer is None and not added):
         return 0
     version, not_before = 1 + len(added), None if added else signed[1].reopenable_until
-    return sum(outbox.enqueue(tx, study_id, each, version, not_before) for each in recipients)
+    queued = sum(outbox.enqueue(tx, study_id, each, version, not_before) for each in recipients)
+    outbox.withdraw_preliminary(tx, study_id)
+    return queued
+
+
+def queue_preliminary(tx: Transaction, study: Study) -> None:
+    """Queue a report that has just been marked preliminary, for each node that takes those."""
+    for key, remote in outbox.remote_nodes(tx).items():
+        if remote.takes_reports and remote.takes_preliminary and is_clinical_study(study):
+            outbox.enqueue_preliminary(tx, study.id, key)
 
 
 def end_sending_delay(workspace: Workspace, study_ids: Collection[int]) -> None:

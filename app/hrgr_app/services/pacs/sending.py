@@ -222,10 +222,11 @@ def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
     with workspace.db.read() as tx:
         # Signing locks the annotations, so every version has the same presentation states.
         has_states = ExportFormat.PRESENTATION_STATE in outbox.delivered_formats(tx, entry.id)
+    is_signed = entry.version != outbox.PRELIMINARY
     wanted = {
         ExportFormat.SR: True,
         ExportFormat.DICOM_PDF: node.takes_pdf,
-        ExportFormat.PRESENTATION_STATE: node.takes_annotations and not has_states,
+        ExportFormat.PRESENTATION_STATE: node.takes_annotations and is_signed and not has_states,
     }
     return [export_format for export_format, is_wanted in wanted.items() if is_wanted]
 
@@ -233,7 +234,7 @@ def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
 def _check_sendable(workspace: Workspace, entry: OutboxEntry) -> None:
     with workspace.db.read() as tx:
         signed = reports.signed_report(tx, entry.study.id)
-    if signed is None or signed[1].signer is None:
+    if entry.version != outbox.PRELIMINARY and (signed is None or signed[1].signer is None):
         raise RefusedError(
             Message(
                 "This addendum belongs to an imported report, which is never sent. "

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from hrgr_core.imaging.views import View
+from hrgr_core.reports.critical import subjects_in_words
 from hrgr_core.translation import join_clauses, tr
 from hrgr_db.leases import Lease
 from hrgr_db.records import Status, Study, StudyKind
@@ -48,10 +49,18 @@ def entry_details(entry: WorklistEntry) -> str:
         performed_text(study),
         exam.accession and tr("Accession {}").format(exam.accession),
         exam.indication,
+        critical_text(entry),
         entry.needs_attention and tr("Has a warning about its identity or its views"),
         entry.lease and tr("Open: {}").format(holder_text(entry.lease)),
     )
     return "\n".join(line for line in lines if line)
+
+
+def critical_text(entry: WorklistEntry) -> str:
+    """Return the critical results of a row that nobody has been told of, or else ""."""
+    return (
+        tr("Not yet told: {}").format(subjects_in_words(entry.critical)) if entry.critical else ""
+    )
 
 
 def holder_text(lease: Lease) -> str:
@@ -74,6 +83,8 @@ def status_text(status: Status) -> str:
 
 def entry_status_text(entry: WorklistEntry) -> str:
     """Return a row's status. A parked preliminary report still shows as preliminary."""
+    if entry.awaits_cosigning:
+        return tr("Addendum to co-sign") if entry.has_unsigned_addendum else tr("To co-sign")
     if entry.has_unsigned_addendum:
         return tr("Addendum not signed")
     if entry.is_parked and entry.study.status is Status.IN_PROGRESS:

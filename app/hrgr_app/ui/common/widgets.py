@@ -7,10 +7,11 @@ import html
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import QItemSelectionModel, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QDate, QItemSelectionModel, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QDateEdit,
     QHeaderView,
     QLabel,
     QMenu,
@@ -87,6 +88,15 @@ def named(widget: _Widget, name: str) -> _Widget:
     """Give a widget a name for screen readers, where no label stands beside it."""
     widget.setAccessibleName(name)
     return widget
+
+
+def date_edit(name: str) -> QDateEdit:
+    """Return a field for a day, written year first, which begins at today."""
+    editor = named(QDateEdit(QDate.currentDate()), name)
+    editor.setDisplayFormat("yyyy-MM-dd")
+    editor.setButtonSymbols(QDateEdit.ButtonSymbols.NoButtons)
+    editor.setKeyboardTracking(False)
+    return editor
 
 
 def paragraph(role: str = "", text: str = "") -> QLabel:

@@ -1,31 +1,44 @@
-"""The dialog that shows a study's audit trail."""
+"""The dialog that shows the audit trail, of one study or of the whole workspace."""
 
+from datetime import date
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.services.audit import study_trail
-from hrgr_app.services.history import problem_in_words
+from hrgr_app.services.audit import filtered_trail
+from hrgr_app.services.history import method_name, outcome_name, problem_in_words
+from hrgr_app.services.worklist import all_readers
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.boxes import STRETCH, hbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button
 from hrgr_app.ui.common.study_text import performed_text, study_title
-from hrgr_app.ui.common.widgets import Table, text_label
+from hrgr_app.ui.common.widgets import Table, date_edit, named, text_label
+from hrgr_core.reports.critical import Method, Outcome
 from hrgr_core.translation import tr
-from hrgr_db.audit import AuditAction, AuditEntry
+from hrgr_db.audit import AuditAction, AuditEntry, AuditFilter
 from hrgr_db.corrections import SENT_AGAIN
-from hrgr_db.records import Identity, Rejection, Study
+from hrgr_db.records import Identity, Rejection, Study, User
+
+_MAX_ROWS = 2000
 
 
 class AuditTrailDialog(TaskDialog):
-    """Lists who did what with a study, where and when."""
+    """Lists who did what, where and when, and filters that by reader and date."""
 
     def __init__(
-        self, workspace: Workspace, database: TaskQueue, study: Study, parent: QWidget
+        self, workspace: Workspace, database: TaskQueue, study: Study | None, parent: QWidget
     ) -> None:
         super().__init__(database, tr("Audit trail"), parent)
-        self.resize(1060, 520)
-        facts = (study_title(study), study.patient.identity.patient_id, performed_text(study))
+        self.resize(1060 if study else 1240, 560)
+        self._workspace = workspace
+        self._study = study
+        self.reader = named(QComboBox(), tr("Reader"))
+        self.reader.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.reader.addItem(tr("Any reader"), 0)
+        self.is_dated = QCheckBox(tr("Between these days"))
+        self.days = (date_edit(tr("From")), date_edit(tr("To")))
+        self.only_overridden = QCheckBox(tr("Only overridden checks"))
         self.table = Table()
         columns = {
             tr("When"): 17,
@@ -34,14 +47,54 @@ class AuditTrailDialog(TaskDialog):
             tr("Station"): 12,
             tr("Details"): 0,
         }
-        self.table.set_columns(tr("Audit trail"), columns)
-        self.column.addWidget(text_label(" · ".join(filter(None, facts)), "heading", wraps=True))
+        self.table.set_columns(tr("Audit trail"), columns if study else columns | {tr("Study"): 24})
+        if study:
+            facts = (study_title(study), study.patient.identity.patient_id, performed_text(study))
+            self.column.addWidget(
+                text_label(" · ".join(filter(None, facts)), "heading", wraps=True)
+            )
+        self.column.addLayout(
+            hbox(self.reader, 12, self.is_dated, *self.days, 12, self.only_overridden, STRETCH)
+        )
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
         self.add_buttons([], [button(tr("Close"), self.reject, is_default=True)])
-        self.ask_database(partial(study_trail, workspace, study.id), self._show)
+        self.table.setFocus()
+        changes = (
+            self.reader.currentIndexChanged,
+            self.is_dated.toggled,
+            self.only_overridden.toggled,
+        )
+        for change in (*changes, *(each.dateChanged for each in self.days)):
+            change.connect(self._load)
+        self.ask_database(partial(all_readers, workspace), self._list_readers)
+        self._load()
+
+    def _list_readers(self, readers: list[User]) -> None:
+        for each in readers:
+            self.reader.addItem(each.name, each.id)
+
+    def _filter(self) -> AuditFilter:
+        first, last = sorted(
+            date(d.year(), d.month(), d.day()) for d in (e.date() for e in self.days)
+        )
+        is_dated, reader_id = self.is_dated.isChecked(), self.reader.currentData()
+        return AuditFilter(
+            reader_ids=(reader_id,) if reader_id else (),
+            first_day=first if is_dated else None,
+            last_day=last if is_dated else None,
+            acts=(AuditAction.ACKNOWLEDGED,) if self.only_overridden.isChecked() else (),
+        )
+
+    def _load(self) -> None:
+        for each in self.days:
+            each.setEnabled(self.is_dated.isChecked())
+        study_id = self._study.id if self._study else None
+        read = partial(filtered_trail, self._workspace, study_id, self._filter(), _MAX_ROWS)
+        self.ask_database(read, self._show)
 
     def _show(self, entries: list[tuple[AuditEntry, Identity | None]]) -> None:
+        self.table.clear()
         for entry, former in entries:
             reason = tr(SENT_AGAIN) if entry.reason == SENT_AGAIN else entry.reason
             details = reason or self._details(entry)
@@ -56,9 +109,16 @@ class AuditTrailDialog(TaskDialog):
                 entry.who,
                 entry.station,
                 details,
+                *([] if self._study else [entry.study_uid]),
             )
         self.table.scrollToBottom()
-        self.tell("" if entries else tr("Nothing is on record yet."))
+        if len(entries) == _MAX_ROWS:
+            text = tr("These are the newest {} entries. Choose a reader or days to see others.")
+            self.tell(text.format(f"{_MAX_ROWS:,}"))
+        elif not entries and self._filter() != AuditFilter():
+            self.tell(tr("No entry matches."))
+        else:
+            self.tell("" if entries else tr("Nothing is on record yet."))
 
     def _action_name(self, act: AuditAction) -> str:
         return {
@@ -69,6 +129,8 @@ class AuditTrailDialog(TaskDialog):
             AuditAction.ACKNOWLEDGED: tr("Problem acknowledged"),
             AuditAction.MARKED_PRELIMINARY: tr("Marked preliminary"),
             AuditAction.SIGNED: tr("Signed"),
+            AuditAction.COSIGNED: tr("Co-signed"),
+            AuditAction.CALLED: tr("Call recorded"),
             AuditAction.REOPENED: tr("Reopened"),
             AuditAction.ADDED_ADDENDUM: tr("Addendum signed"),
             AuditAction.EXPORTED: tr("Exported"),
@@ -79,12 +141,36 @@ class AuditTrailDialog(TaskDialog):
             AuditAction.BROUGHT_BACK: tr("Brought back"),
             AuditAction.MOVED: tr("Moved"),
             AuditAction.REJECTED: tr("Image rejected"),
+            AuditAction.BEGAN: tr("Trail begun"),
+            AuditAction.ALLOWED_UNCHECKED: tr("Unchecked sending allowed"),
+            AuditAction.CURATED: tr("Templates changed"),
+            AuditAction.EXPORTED_TEMPLATES: tr("Templates exported"),
+            AuditAction.ACTIVATED: tr("Model activated"),
+            AuditAction.ROLLED_BACK: tr("Model rolled back"),
+            AuditAction.IMPORTED_MODEL: tr("Model imported"),
+            AuditAction.EXPORTED_MODEL: tr("Model exported"),
+            AuditAction.RESTORED: tr("Backup restored"),
+            AuditAction.MOVED_TO_SERVER: tr("Moved to a server"),
+            AuditAction.SIGNED_IN: tr("Signed in"),
+            AuditAction.SIGN_IN_FAILED: tr("Sign-in failed"),
+            AuditAction.LOCKED: tr("Window locked"),
+            AuditAction.ADDED_USER: tr("User added"),
+            AuditAction.CHANGED_USER: tr("User changed"),
+            AuditAction.RECOVERED_ADMINISTRATOR: tr("Administrator recovered"),
+            AuditAction.CONFIGURED: tr("Settings changed"),
         }.get(act, act.value)
 
     def _details(self, entry: AuditEntry) -> str:
         if entry.act is AuditAction.ACKNOWLEDGED:
             return problem_in_words(entry)
+        if entry.study_id is None:
+            return "" if entry.act is AuditAction.BEGAN else entry.detail
+        if entry.act is AuditAction.CALLED:
+            outcomes = [outcome_name(each) for each in Outcome if each in entry.facts]
+            methods = [method_name(each) for each in Method if each == entry.facts.get("method")]
+            return " · ".join([*outcomes, *methods])
         patterns = {
+            "addendum": tr("Addendum"),
             "images": tr("Images: {}"),
             "outside_report": tr("Outside report"),
             "for_comparison": tr("For comparison"),

@@ -17,6 +17,7 @@ from hrgr_app.services.corrections import (
     remove_study,
 )
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.roles import Permission
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Notifier
@@ -74,15 +75,26 @@ class CorrectionController(QObject):
         ]
         return [*of_study, Command("removed_studies", tr("Remove&d studies…"), self.show_removed)]
 
+    def whole_trail_command(self) -> Command:
+        """Return the command that opens the audit trail of the whole workspace."""
+        return Command(
+            "whole_audit_trail",
+            tr("Whole a&udit trail…"),
+            partial(self.show_trail, None),
+            enabled_when=lambda: Permission.AUDIT.allows(self._reader.user),
+            starts_group=True,
+        )
+
     def extend_menu(self, menu: QMenu, study: Study) -> None:
         """Add the commands to a study's context menu."""
         menu.addSeparator()
         for title, action in self._actions.values():
             menu.addAction(title, partial(action, study))
 
-    def show_trail(self, study: Study, parent: QWidget | None = None) -> None:
-        """Open a study's audit trail."""
-        AuditTrailDialog(self._workspace, self._database, study, parent or self._window).open()
+    def show_trail(self, study: Study | None, parent: QWidget | None = None) -> None:
+        """Open a study's audit trail, or with None the workspace's."""
+        queue = self._database if study else self._lister  # A long search must hold up no save.
+        AuditTrailDialog(self._workspace, queue, study, parent or self._window).open()
 
     def show_removed(self) -> None:
         """Open the list of removed studies."""

@@ -1,30 +1,26 @@
 """The report's form: an editor for each section of the document, with its marks."""
 
-from datetime import UTC, datetime
 from functools import partial
 
-from PySide6.QtCore import QDateTime, QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import (
-    QAbstractSpinBox,
-    QDateTimeEdit,
     QGridLayout,
     QHBoxLayout,
-    QLineEdit,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.ui.common.widgets import ElidedLabel, text_label
+from hrgr_app.ui.editor.calls import CallBox
 from hrgr_app.ui.editor.editor import ReportEditor
 from hrgr_app.ui.editor.marks import Legend, MarkHighlighter
-from hrgr_core.reports.changes import Aspect, Change, State
+from hrgr_core.reports.changes import Change, State
 from hrgr_core.reports.checks import contradictions_in
 from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Sentence
 from hrgr_core.reports.questions import without_questions
-from hrgr_core.reports.report import Communication, Section
+from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 
 _FINDINGS_SHARE, _IMPRESSION_SHARE = 7, 2
@@ -56,7 +52,7 @@ class ReportForm(QWidget):
             self.findings,
             self.impression,
         )
-        self.communication = CommunicationRow(document)
+        self.communication = CallBox()
         self.normal_button = QPushButton()
         self.impression_button = QPushButton()
         self.recommend_button = QPushButton()
@@ -79,8 +75,8 @@ class ReportForm(QWidget):
         self.findings.cursorPositionChanged.connect(self._follow_cursor)
         # Through a signal, so that an error in one widget cannot keep a change from the others.
         document.observe(self.changed.emit)
-        for part in (*self.editors, self.communication):
-            self.changed.connect(part.follow)
+        for editor in self.editors:
+            self.changed.connect(editor.follow)
         self.changed.connect(self._show_marks)
 
     def sentence_at_cursor(self) -> Sentence | None:
@@ -168,66 +164,6 @@ class ReportForm(QWidget):
         column.addWidget(self.communication)
         for box, lines in ((self.findings, 3), (self.impression, 4.3)):
             box.setMinimumHeight(round(lines * self.fontMetrics().lineSpacing()))
-
-
-class CommunicationRow(QWidget):
-    """Edits who was told of a critical finding, and when. It is hidden until it is needed."""
-
-    def __init__(self, document: ReportDocument) -> None:
-        super().__init__()
-        self._document = document
-        self.setObjectName("told")
-        self.person = QLineEdit(placeholderText=tr("Name, and how"))
-        self.person.setAccessibleName(tr("Who was told"))
-        self.time = QDateTimeEdit(displayFormat="yyyy-MM-dd HH:mm")
-        self.time.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-        self.time.setAccessibleName(tr("When they were told"))
-        self.person.textChanged.connect(self._record)
-        self.time.dateTimeChanged.connect(self._record)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 2, 0, 0)
-        row.addWidget(text_label(tr("Told"), "section"))
-        row.addWidget(self.person, 1)
-        row.addWidget(self.time)
-        self.hide()
-        document.add_input(self)
-
-    def follow(self, change: Change) -> None:
-        record = self._document.communication
-        is_news = Aspect.COMMUNICATION in change.aspects and record != self._entered()
-        if is_news or Aspect.REPORT in change.aspects:
-            self._show(record)
-        if change.aspects & (Aspect.REPORT | Aspect.STATE):
-            for box in (self.person, self.time):
-                box.setReadOnly(not self._document.can_edit())
-
-    def ask(self) -> None:
-        """Show the row and give it the focus. A new record has the present time."""
-        self._show(self._document.communication)
-        self.show()
-        self.person.setFocus()
-
-    def composition(self) -> str:
-        return ""  # A line edit does not show its composition to its owner.
-
-    def commit_composition(self) -> None:
-        if self.person.hasFocus():
-            QGuiApplication.inputMethod().commit()
-
-    def _show(self, record: Communication | None) -> None:
-        at = record.at if record else datetime.now(UTC)
-        with QSignalBlocker(self.person), QSignalBlocker(self.time):
-            self.person.setText(record.person if record else "")
-            self.time.setDateTime(QDateTime.fromSecsSinceEpoch(int(at.timestamp())))
-        self.setVisible(record is not None)
-
-    def _entered(self) -> Communication | None:
-        at = datetime.fromtimestamp(self.time.dateTime().toSecsSinceEpoch(), UTC)
-        person = self.person.text().strip()
-        return Communication(person, at) if person else None
-
-    def _record(self) -> None:
-        self._document.record_communication(self._entered())
 
 
 def _heading(editor: ReportEditor, *buttons: QPushButton) -> QHBoxLayout:

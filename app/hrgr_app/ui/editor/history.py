@@ -1,6 +1,6 @@
 """How a report came to be: its history, and its changes against the draft."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import (
@@ -59,6 +59,8 @@ class HistoryDialog(Dialog):
             HistoryEventKind.MOVED: tr("Text as it was when {} moved the study"),
             HistoryEventKind.IMPORTED: tr("Imported as signed"),
             HistoryEventKind.SIGNED: tr("Signed by {}"),
+            HistoryEventKind.COSIGNED: tr("Co-signed by {}"),
+            HistoryEventKind.CALLED: tr("Call recorded by {}"),
             HistoryEventKind.REOPENED: tr("Reopened by {}"),
             HistoryEventKind.ADDENDUM: tr("Addendum by {}"),
             HistoryEventKind.ACKNOWLEDGED: tr("Problem acknowledged by {}"),
@@ -71,15 +73,13 @@ class HistoryDialog(Dialog):
             "cleared": tr("Cleared"),
             "model": tr("Model version"),
             "declined": tr("No draft"),
-            "indication": tr("Indication"),
-            "technique": tr("Technique"),
-            "comparison": tr("Comparison"),
-            "findings": tr("Findings"),
-            "impression": tr("Impression"),
+            **section_titles(),
+            "call": tr("Call"),
+            "about": tr("Critical result"),
+            "resident": tr("Resident"),
             "told": tr("Told"),
             "confirmed": tr("Not assessed by the model, and confirmed"),
             "problem": tr("Problem"),
-            "addendum": tr("Addendum"),
         }
         parts = self._events[row].parts.items() if row >= 0 else ()
         self.text.setPlainText(
@@ -112,22 +112,32 @@ class ChangesView(QTextEdit):
         draft, findings = self._report.draft, self._report.findings
         known, written = [self._report.layout], findings.text
         offered = draft_as_offered(draft.draft, findings, known).text if draft else ""
-        removed = QTextCharFormat()
-        removed.setForeground(colour("error"))
-        removed.setFontStrikeOut(True)
-        added = QTextCharFormat()
-        added.setForeground(colour("success"))
-        added.setFontUnderline(True)
-        formats = {
-            DiffKind.SAME: QTextCharFormat(),
-            DiffKind.REMOVED: removed,
-            DiffKind.ADDED: added,
-        }
         scrolled = self.verticalScrollBar().value()
         self.clear()
-        cursor = QTextCursor(self.document())
-        for kind, text in word_diff(offered, written) if offered else ():
-            words = text.lstrip()
-            cursor.insertText(text[: len(text) - len(words)], formats[DiffKind.SAME])
-            cursor.insertText(words, formats[kind])
+        insert_diff(QTextCursor(self.document()), word_diff(offered, written) if offered else ())
         self.verticalScrollBar().setValue(scrolled)
+
+
+def section_titles() -> dict[str, str]:
+    """Return the title of each section of a report."""
+    return {
+        Section.INDICATION: tr("Indication"),
+        Section.TECHNIQUE: tr("Technique"),
+        Section.COMPARISON: tr("Comparison"),
+        Section.FINDINGS: tr("Findings"),
+        Section.IMPRESSION: tr("Impression"),
+        Section.ADDENDUM: tr("Addendum"),
+    }
+
+
+def insert_diff(cursor: QTextCursor, runs: Iterable[tuple[DiffKind, str]]) -> None:
+    """Insert runs of words, with the removed ones struck out and the added ones underlined."""
+    formats = {kind: QTextCharFormat() for kind in DiffKind}
+    formats[DiffKind.REMOVED].setForeground(colour("error"))
+    formats[DiffKind.REMOVED].setFontStrikeOut(True)
+    formats[DiffKind.ADDED].setForeground(colour("success"))
+    formats[DiffKind.ADDED].setFontUnderline(True)
+    for kind, text in runs:
+        words = text.lstrip()
+        cursor.insertText(text[: len(text) - len(words)], formats[DiffKind.SAME])
+        cursor.insertText(words, formats[kind])

@@ -1,6 +1,6 @@
 """The column beside the images."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSizeF, Qt, Signal
 from PySide6.QtGui import QTextCharFormat, QTextCursor
@@ -22,9 +22,10 @@ from hrgr_app.ui.editor.editor import ReportEditor, report_style
 from hrgr_app.ui.editor.follow_up import FollowUpList
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.history import ChangesView
+from hrgr_app.ui.editor.review import ReviewBox
 from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.document import ReportDocument
-from hrgr_core.reports.problems import Place, Problem, ProblemKind
+from hrgr_core.reports.problems import Place, Problem
 from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 from hrgr_db.reports import Addendum, Signature
@@ -48,6 +49,7 @@ class ReportPanel(QFrame):
         self.form = ReportForm(document)
         self.changes = ChangesView(document)
         self.shows_changes = False
+        self.review = ReviewBox()
         self.checklist = Checklist()
         self.follow_up = FollowUpList()
         self._is_following_up = False
@@ -55,7 +57,6 @@ class ReportPanel(QFrame):
         self._notice_area = QWidget()
         self.checklist.left.connect(self._leave_checklist)
         self.checklist.clicked_on.connect(self.focus_text)
-        self.form.communication.person.returnPressed.connect(self.form.findings.setFocus)
         self.confirmation = Confirmation()
         self.confirmation.dismissed.connect(self.withdraw_confirmation)
         self.confirmation.pointed_at.connect(self._point_at)
@@ -82,8 +83,8 @@ class ReportPanel(QFrame):
         self._is_signed = False
         self._lay_out()
 
-    def show_signature(self, signature: Signature | None) -> None:
-        """Show who signed the report, or with None the controls for writing it."""
+    def show_signature(self, signature: Signature | None, resident: str = "") -> None:
+        """Show who signed the report, and for whom, or with None the controls for writing it."""
         self._is_signed = signature is not None
         self._show_footer()
         if self.property("signed") != self._is_signed:
@@ -95,6 +96,9 @@ class ReportPanel(QFrame):
         when = f"{signature.signed_at.astimezone():%Y-%m-%d %H:%M}"
         if signature.signer is None:
             self.signature.setText(tr("Imported as signed on {}").format(when))
+        elif resident:
+            text = tr("Reported by {}, and co-signed by {} on {}")
+            self.signature.setText(text.format(resident, signature.signer, when))
         else:
             self.signature.setText(tr("Signed by {} on {}").format(signature.signer, when))
 
@@ -171,13 +175,10 @@ class ReportPanel(QFrame):
     def _fix(self, problem: Problem) -> None:
         """Go to where a problem can be fixed."""
         self.withdraw_confirmation()
-        if problem.kind is not ProblemKind.CRITICAL_NOT_COMMUNICATED:
-            self.go_to(Place(problem.section, *problem.span))
-        elif problem.section == Section.ADDENDUM:  # It says who was told in its own text.
-            end = len(self.addenda.editor.sourced_text().text)
-            self.go_to(Place(problem.section, end, end))
-        else:
+        if problem.needs_call:
             self.form.communication.ask()
+        else:
+            self.go_to(Place(problem.section, *problem.span))
 
     def _say_too_long(self, message: str) -> None:
         self.notices.put("length", Notice(Level.ERROR, message))
@@ -223,6 +224,7 @@ class ReportPanel(QFrame):
         self._notice_column = QVBoxLayout(self._notice_area)
         self._notice_column.setContentsMargins(0, 0, 0, 0)
         self._notice_column.addWidget(self.notices)
+        self._notice_column.addWidget(self.review)
         self.notices.setContentsMargins(0, 0, 0, 3)
         below = self._below_column = QVBoxLayout(self._below)
         below.setContentsMargins(0, 0, 0, 0)
@@ -272,11 +274,12 @@ class AddendaBox(QWidget):
         column.addWidget(self.editor)
         column.addLayout(buttons)
         self._shown: Sequence[Addendum] = ()
+        self._verb = ""
         self.signed.hide()
         self.set_writing(False)
 
-    def show_addenda(self, addenda: Sequence[Addendum]) -> None:
-        """Show the addenda with the newest first, since it is the last word."""
+    def show_addenda(self, addenda: Sequence[Addendum], residents: Mapping[int, str]) -> None:
+        """Show the addenda, the newest first. `residents` has the names by the report's version."""
         if addenda == self._shown:
             return  # Or it would scroll back under someone who is reading it.
         self._shown = addenda
@@ -284,9 +287,12 @@ class AddendaBox(QWidget):
         heading.setForeground(colour("warning"))
         self.signed.clear()
         cursor = QTextCursor(self.signed.document())
-        for addendum in reversed(addenda):
+        for version, addendum in reversed(list(enumerate(addenda, 2))):
             when = f"{addendum.written_at.astimezone():%Y-%m-%d %H:%M}"
             title = tr("Addendum by {}, {}").format(addendum.author, when)
+            if version in residents:
+                title = tr("Addendum by {}, co-signed by {}, {}")
+                title = title.format(residents[version], addendum.author, when)
             cursor.insertText(("" if cursor.atStart() else "\n") + title + "\n", heading)
             cursor.insertText(addendum.text, QTextCharFormat())
         self.signed.moveCursor(QTextCursor.MoveOperation.Start)
@@ -296,8 +302,15 @@ class AddendaBox(QWidget):
         most = 8 * self.fontMetrics().lineSpacing()
         self.signed.setFixedHeight(min(int(text_size.height()) + 2, most))
 
+    def name_signature(self, verb: str) -> None:
+        """Say on the button what signing does, where that is not the usual."""
+        if verb != self._verb:
+            self._verb = verb
+            self.set_writing(not self.editor.isHidden())
+
     def set_writing(self, is_writing: bool) -> None:
         self.editor.setVisible(is_writing)
-        self.button.setText(tr("Sign the addendum") if is_writing else tr("Add an addendum"))
+        sign = self._verb or tr("Sign the addendum")
+        self.button.setText(sign if is_writing else tr("Add an addendum"))
         self.button.setProperty("role", "primary" if is_writing else "")
         self.button.style().polish(self.button)

@@ -214,6 +214,7 @@ class RemoteNodeDialog(NetworkDialog):
         self.message_characters = choice(character_sets, node.message_characters)
         self.tls = check_box(tr("Use T&LS"), node.uses_tls)
         self.reports = check_box(tr("Send signed &reports here"), node.takes_reports)
+        self.preliminary = check_box(tr("Prel&iminary reports too"), node.takes_preliminary)
         self.pdf = check_box(tr("Also as a P&DF"), node.takes_pdf)
         self.annotations = check_box(tr("With their a&nnotations"), node.takes_annotations)
         unchecked = tr("Send reports &even if this PACS cannot confirm the patient")
@@ -224,7 +225,7 @@ class RemoteNodeDialog(NetworkDialog):
                 "This choice enters the audit trail."
             )
         )
-        for extra in (self.pdf, self.annotations):
+        for extra in (self.preliminary, self.pdf, self.annotations):
             extra.setEnabled(node.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)
         self.test_button = button(tr("&Test"), lambda: self.test_node(self.node()))
@@ -240,6 +241,7 @@ class RemoteNodeDialog(NetworkDialog):
             port=self.port.value(),
             uses_tls=self.tls.isChecked(),
             takes_reports=self.reports.isChecked(),
+            takes_preliminary=self.preliminary.isChecked(),
             ae_title=self.ae_title.text().strip(),
             retrieval=RetrieveMethod(self.retrieval.currentData()),
             query_characters=CharacterSet(self.characters.currentData()),
@@ -261,13 +263,13 @@ class RemoteNodeDialog(NetworkDialog):
             form.addRow(tr("Its &AE title"), self.ae_title)
             form.addRow(tr("Retrieve &by"), self.retrieval)
             form.addRow(tr("&Character set"), self.characters)
-            boxes = [self.tls, self.reports, self.pdf, self.annotations, self.unchecked]
+            extras = [self.pdf, self.annotations, self.unchecked]
         else:
             form.addRow(tr("Receiving &application"), self.application)
             form.addRow(tr("Receiving &facility"), self.facility)
             form.addRow(tr("&Character set"), self.message_characters)
-            boxes = [self.tls, self.reports]
-        for box in boxes:
+            extras = []
+        for box in (self.tls, self.reports, self.preliminary, *extras):
             form.addRow("", box)
         self.column.addLayout(form)
         note = paragraph(

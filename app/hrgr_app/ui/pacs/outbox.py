@@ -76,11 +76,12 @@ class OutboxDialog(NetworkDialog):
         self.entries = entries
         for entry in entries:
             addendum = tr("Addendum {}").format(entry.version - 1)
+            report = tr("Report") if entry.version else tr("Preliminary")
             state, colour_name = self._state(entry)
             row = self.table.add_row(
                 study_title(entry.study),
                 entry.study.patient.identity.patient_id,
-                addendum if entry.version > 1 else tr("Report"),
+                addendum if entry.version > 1 else report,
                 entry.node.name,
                 _local_time(entry.queued_at),
                 state,

@@ -1,4 +1,4 @@
-"""Signing the report on screen or setting it aside, and signing an addendum."""
+"""Signing the report on screen or setting it aside."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -13,15 +13,15 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.reading import (
     mark_preliminary,
     park_report,
-    save_addendum,
-    sign_addendum,
     sign_report,
 )
+from hrgr_app.services.roles import Permission
 from hrgr_app.services.settings import REOPEN_SECONDS
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.panel import ReportPanel
+from hrgr_app.ui.reading.calls import CallController
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.priors import OpenPriors
@@ -38,9 +38,8 @@ from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Status, Study, User
 
 _QUIET_MS = 1000
-_Write = Callable[[Workspace, Study, Report, User], object]
-_AddendumKey = tuple[int, User]
-"""A study's id, and the author."""
+_Write = Callable[[Workspace, Study, Report, User], Status | None]
+"""Stores a report. It returns the status that a signature has given it, if it signs."""
 
 
 class SigningController(QObject):
@@ -66,6 +65,7 @@ class SigningController(QObject):
         images: ImageLoader,
         drafting: DraftController,
         priors: OpenPriors,
+        calls: CallController,
         reader: Reader,
     ) -> None:
         super().__init__(panel)
@@ -79,6 +79,7 @@ class SigningController(QObject):
         self._images = images
         self._drafting = drafting
         self._priors = priors
+        self._calls = calls
         self._reader = reader
         self.annotated_sides: Callable[[], Sequence[AnnotatedSide]] = tuple
         """Returns the sides that the viewer's linked annotations are on."""
@@ -90,18 +91,32 @@ class SigningController(QObject):
         self._quiet.timeout.connect(self._arm)
         panel.confirmation.confirmed.connect(self._on_confirmed)
         session.changed.connect(self._on_changed)
-        session.opened.connect(self._disarm)
-        images.shown.connect(self._disarm)
+        session.opened.connect(self.disarm)
+        images.shown.connect(self.disarm)
         reader.changed.connect(self._withdraw)
 
     def request(self, *, is_final: bool = True) -> None:
-        """Check the report, and sign it or else mark it preliminary if the checks find nothing."""
-        if self.is_armed:
-            self._is_final = is_final
+        """Check the report, and sign it or else mark it preliminary if the checks find nothing.
+
+        A resident's signature always makes it preliminary.
+        """
+        again = partial(self.request, is_final=is_final)
+        if self.check_armed() and not self._calls.record_first(again):
+            self._is_final = is_final and Permission.SIGN.allows(self._reader.user)
             self._sign(())
-        else:
+
+    def check_armed(self) -> bool:
+        """Return whether the quiet second has passed. If not, say so and start it again."""
+        if not self.is_armed:
             self._quiet.start()
             self._notifier.show_status(tr("Not signed: this report has only just appeared."))
+        return self.is_armed
+
+    def disarm(self) -> None:
+        """Start the quiet second, because something new is on screen."""
+        self._withdraw()
+        self.is_armed = False
+        self._quiet.start()
 
     def park(self) -> None:
         """Store the report as unfinished, and open the next study."""
@@ -109,7 +124,7 @@ class SigningController(QObject):
             self._reader.ask()
         elif self._session.is_editable:
             self._document.set_state(State.SIGNING)
-            self._store(park_report, partial(self._tell, tr("The report is parked.")))
+            self._store(park_report)
 
     def study_context(self) -> StudyContext:
         """Return what the checks need to know of the open study."""
@@ -124,11 +139,13 @@ class SigningController(QObject):
             former_prior_dates=case.former_prior_dates if case else (),
             performed_on=case.study.exam.performed_on if case else None,
             annotated_sides=self.annotated_sides(),
+            critical=self._calls.status.record,
+            is_major_discrepancy=self._panel.review.is_major,
         )
 
     def _on_changed(self, change: Change) -> None:
         if Aspect.DRAFT in change.aspects and Section.FINDINGS in change.filled:
-            self._disarm()
+            self.disarm()
         elif change.needs_saving:
             self._withdraw()
 
@@ -136,11 +153,6 @@ class SigningController(QObject):
         """Take back a confirmation or a refusal, which was about what was on screen before."""
         self._panel.withdraw_confirmation()
         self._notifier.clear("signing")
-
-    def _disarm(self) -> None:
-        self._withdraw()
-        self.is_armed = False
-        self._quiet.start()
 
     def _arm(self) -> None:
         if self._images.is_complete and not (self._priors.is_loading or self._session.is_busy):
@@ -177,19 +189,20 @@ class SigningController(QObject):
             self._panel.ask_to_confirm(problems, is_final=self._is_final)
         elif self._is_final:
             delay = timedelta(seconds=self._settings.get(REOPEN_SECONDS))
-            sign = partial(sign_report, acknowledged=problems, reopenable_for=delay)
-            self._store(sign, self.signed.emit)
+            feedback = self._panel.review.feedback
+            self._store(
+                partial(sign_report, acknowledged=problems, reopenable_for=delay, feedback=feedback)
+            )
         else:
-            tell = partial(self._tell, tr("The report is marked preliminary."))
-            self._store(partial(mark_preliminary, acknowledged=problems), tell)
+            self._store(partial(mark_preliminary, acknowledged=problems))
 
-    def _store(self, write: _Write, announce: Callable[[int], object]) -> None:
+    def _store(self, write: _Write) -> None:
         """Save and write the locked report, and then open the next study."""
         author = self._reader.user
 
-        def on_written(study_id: int) -> None:
-            self._disarm()
-            announce(study_id)
+        def on_written(study_id: int, status: Status | None) -> None:
+            self.disarm()
+            self._announce(study_id, status)
             self._session.end_signing(moves_on=True)
 
         def on_flushed(is_saved: bool) -> None:
@@ -201,11 +214,20 @@ class SigningController(QObject):
                 )
                 return
             task = partial(write, self._workspace, seen, self._document.report(), author)
-            self._database.submit(task, lambda _: on_written(seen.id), self._on_failed)
+            self._database.submit(task, partial(on_written, seen.id), self._on_failed)
 
         self._session.autosave.flush(on_flushed)
 
-    def _tell(self, text: str, _study_id: int) -> None:
+    def _announce(self, study_id: int, status: Status | None) -> None:
+        if status is Status.SIGNED:
+            self.signed.emit(study_id)
+            return
+        if status is None:
+            text = tr("The report is parked.")
+        elif Permission.SIGN.allows(self._reader.user):
+            text = tr("The report is marked preliminary.")
+        else:
+            text = tr("The report is preliminary, and waits for an attending.")
         self._notifier.show_status(text)
         self._events.look_for_changes()
 
@@ -219,138 +241,4 @@ class SigningController(QObject):
             text = tr("{} Once it is back, you will see whether the report is signed.")
             text = text.format(error)
         self._notifier.put("signing", Notice(Level.ERROR, text))
-        self._notifier.show_status(text)  # The notice goes as soon as the study changes on screen.
-
-
-class AddendumController(QObject):
-    """Saves an addendum as it is typed, for its own study and author, and signs it."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        database: TaskQueue,
-        notifier: Notifier,
-        session: ReadingSession,
-        panel: ReportPanel,
-        signing: SigningController,
-        reader: Reader,
-    ) -> None:
-        super().__init__(panel)
-        self._workspace = workspace
-        self._database = database
-        self._notifier = notifier
-        self._session = session
-        self._panel = panel
-        self._signing = signing
-        self._reader = reader
-        self._document = session.document
-        self._box = panel.addenda
-        self._key: _AddendumKey | None = None
-        self._typed: dict[_AddendumKey, str] = {}
-        """What each reader has typed since the study was opened, for one who comes back."""
-        panel.confirmation.confirmed.connect(self._on_confirmed)
-        self._box.button.clicked.connect(self._on_clicked)
-        session.changed.connect(self._on_changed)
-        session.opened.connect(self._on_opened)
-        session.updated.connect(self._show_signed)
-        reader.changed.connect(self._load)
-
-    @property
-    def is_possible(self) -> bool:
-        """Return whether the open study takes an addendum. A removed one does not."""
-        return self._session.case is not None and self._session.case.study.status is Status.SIGNED
-
-    @property
-    def is_writing(self) -> bool:
-        return self.is_possible and not self._box.editor.isHidden()
-
-    def begin(self) -> None:
-        """Show the addendum's editor, and give it the focus."""
-        if self._reader.user is None:
-            self._reader.ask()
-        elif self.is_possible:
-            self._box.set_writing(True)
-            self._box.editor.setFocus()
-
-    def sign(self, acknowledged: Sequence[Problem] = ()) -> None:
-        """Check the addendum and sign it. The study stays open until that has gone through."""
-        session, key = self._session, self._key
-        if key is None or session.case is None or self._document.state is not State.SIGNED:
-            return
-        (study_id, author), patient = key, session.case.study.patient
-        problems = self._document.sign(self._signing.study_context(), acknowledged).problems
-
-        def on_flushed(is_saved: bool) -> None:
-            if not is_saved:
-                session.end_signing(moves_on=False)
-                return
-            text = self._document.text(Section.ADDENDUM).text
-            write = partial(sign_addendum, self._workspace, study_id, text, author, problems)
-            self._database.submit(
-                partial(write, patient_id=patient.id),
-                lambda _: self._on_signed(key),
-                self._on_refused,
-            )
-
-        if session.is_busy:
-            session.autosave.flush(on_flushed)
-        else:
-            self._panel.ask_to_confirm(problems)
-
-    def _on_confirmed(self) -> None:
-        if self.is_writing and not self._panel.confirmation.isHidden():
-            self._panel.withdraw_confirmation()
-            self.sign(self._panel.confirmation.problems)
-
-    def _on_clicked(self) -> None:
-        if self.is_writing:
-            self.sign()
-        else:
-            self.begin()
-
-    def _on_changed(self, change: Change) -> None:
-        if Section.ADDENDUM in change.edits and (key := self._key):
-            text = self._typed[key] = self._document.text(Section.ADDENDUM).text
-            write = partial(save_addendum, self._workspace, key[0], text, key[1])
-            self._session.autosave.note_addendum(key, write)
-            self._notifier.clear("addendum")
-
-    def _on_opened(self) -> None:
-        self._typed.clear()
-        self._load()
-
-    def _load(self) -> None:
-        case, user = self._session.case, self._reader.user
-        self._document.settle()  # What is still being composed is the last reader's.
-        self._key, text = None, ""
-        if case and case.signature and user:
-            self._key = case.study.id, user
-            text = self._typed.get(self._key, case.working_addenda.get(user.id, ""))
-        self._document.load_addendum(text)
-        self._box.set_writing(bool(text))
-        self._notifier.clear("addendum")
-        self._show_signed()
-
-    def _show_signed(self) -> None:
-        case, user = self._session.case, self._reader.user
-        self._box.show_addenda(case.addenda if case else ())
-        self._box.button.setEnabled(self.is_possible)
-        is_anothers = case and user and case.working_addenda.keys() - {user.id}
-        text = tr("Another reader has begun an addendum, and has not signed it.")
-        self._notifier.put("other addenda", *[Notice(Level.INFO, text)] if is_anothers else ())
-
-    def _on_signed(self, key: _AddendumKey) -> None:
-        self._typed[key] = ""
-        self._panel.form.findings.setFocus()
-        self._load()
-        self._session.end_signing(moves_on=False)
-        self._notifier.show_status(tr("The addendum is signed."))
-
-    def _on_refused(self, error: Exception) -> None:
-        self._session.end_signing(moves_on=False)
-        text = tr("Not signed. {}").format(describe_failure(error))
-        if isinstance(error, CommitInDoubtError):
-            text = tr("{} Once it is back, look for the addendum before you sign again.")
-            text = text.format(error)
-        self._notifier.put("addendum", Notice(Level.ERROR, text))
         self._notifier.show_status(text)  # The notice goes as soon as the study changes on screen.

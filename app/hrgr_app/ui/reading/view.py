@@ -19,11 +19,16 @@ from hrgr_app.ui.common.notices import NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import Splitter
+from hrgr_app.ui.editor.calls import CALL_KEY
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
+from hrgr_app.ui.editor.review import GRADE_KEY
 from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
+from hrgr_app.ui.reading.addenda import AddendumController
 from hrgr_app.ui.reading.banner import PatientBanner
+from hrgr_app.ui.reading.calls import CallController
+from hrgr_app.ui.reading.cosigning import CosigningController
 from hrgr_app.ui.reading.drafting import DraftController, PrefillController
 from hrgr_app.ui.reading.findings import (
     ChecklistController,
@@ -39,7 +44,7 @@ from hrgr_app.ui.reading.priors import OpenPriors
 from hrgr_app.ui.reading.reopening import REOPEN_KEY, ReopeningController
 from hrgr_app.ui.reading.returning import StudyTrail, UndoMemory
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.reading.signing import AddendumController, SigningController
+from hrgr_app.ui.reading.signing import SigningController
 from hrgr_app.ui.reading.typing_router import TypingRouter
 from hrgr_app.ui.reading.unsaved import SaveStatus
 from hrgr_app.ui.reading.warnings import OtherReaderWarnings, StudyWarnings
@@ -112,6 +117,9 @@ class ReadingView(QWidget):
         self.checklist = ChecklistController(
             workspace, database, model, in_panel, session, panel, drafting, templates
         )
+        calls = self.calls = CallController(
+            workspace, database, events, in_panel, session, panel, images, reader
+        )
         self.signing = SigningController(
             workspace,
             database,
@@ -123,6 +131,7 @@ class ReadingView(QWidget):
             images,
             drafting,
             priors,
+            calls,
             reader,
         )
         self.reopening = ReopeningController(workspace, settings, events, notifier, session, reader)
@@ -130,8 +139,9 @@ class ReadingView(QWidget):
         self.signing.annotated_sides = viewer.panel.grid.annotated_sides
         self.impression = ImpressionController(settings, in_panel, session, panel, self.writing)
         self.addenda = AddendumController(
-            workspace, database, in_panel, session, panel, self.signing, reader
+            workspace, database, in_panel, session, panel, self.signing, calls, reader
         )
+        CosigningController(session, panel, self.addenda, reader)
         self.save_status = SaveStatus(in_panel, session, panel)
         self.warnings = StudyWarnings(notifier.for_area(self.notices), session, images)
         OtherReaderWarnings(in_panel, session, panel, self.show_history)
@@ -204,7 +214,7 @@ class ReadingView(QWidget):
 
     def _on_opened(self, case: Case) -> None:
         self.banner.show_study(case.study)
-        self.panel.show_signature(case.signature)
+        self.panel.show_signature(case.signature, case.residents.get(1, ""))
 
 
 class _ReportMenu:
@@ -291,11 +301,19 @@ class _ReportMenu:
             ),
             editing("normal", tr("Use my &normal report"), view.writing.use_normal, NORMAL_KEY),
             Command("edit_normal", tr("&Edit my normal report…"), view.writing.edit_normal),
-            editing(
+            Command(
                 "told",
                 tr("Record &who was told"),
                 view.panel.form.communication.ask,
-                "Ctrl+Shift+W",
+                (CALL_KEY,),
+                lambda: view.calls.is_possible,
+            ),
+            Command(
+                "grade",
+                tr("&Grade the resident's report"),
+                view.panel.review.next_grade,
+                (GRADE_KEY,),
+                lambda: view.panel.review.is_grading and not view.session.is_busy,
             ),
         ]
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QStatusBar,
     QToolButton,
+    QWidget,
 )
 
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
@@ -26,12 +27,14 @@ _MESSAGE_MS = 8000
 
 
 class TopBar(QFrame):
-    """Holds the menus, the count of urgent studies, the pages' tabs and the reader's name.
+    """Holds the menus, the counts of what waits, the pages' tabs and the reader's name.
 
     They are not in a corner of the menu bar, because macOS moves that out of the window.
     """
 
-    def __init__(self, reader: Reader, menu_bar: QMenuBar, commands: CommandMenus) -> None:
+    def __init__(
+        self, reader: Reader, menu_bar: QMenuBar, commands: CommandMenus, reminders: QWidget
+    ) -> None:
         super().__init__()
         self.setObjectName("topBar")
         self._reader = reader
@@ -46,7 +49,7 @@ class TopBar(QFrame):
         self.urgent.setToolTip(tr("Go to the worklist"))
         self.urgent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         commands.bind(self.urgent, "focus_worklist")
-        row = hbox(menu_bar, STRETCH, self.urgent, 18, parent=self, margins=(0, 0, 6, 1))
+        row = hbox(menu_bar, STRETCH, self.urgent, reminders, 18, parent=self, margins=(0, 0, 6, 1))
         for command_id in ("show_reading", "show_templates", "show_training"):
             tab = QToolButton()
             tab.setDefaultAction(commands[command_id])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QWidget
 
 from hrgr_app.jobs.lookahead import DraftPreparer, ImagePrefetcher
@@ -32,6 +32,7 @@ from hrgr_app.ui.training.controllers import DamagedModelNotice
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.viewer_controllers.assembly import ViewerControllers
 from hrgr_app.ui.worklist.panel import StudyCommands, WorklistPanel
+from hrgr_app.ui.worklist.reminders import Reminders
 from hrgr_core.translation import tr
 
 _AWAIT_IMPORT_MS = 5000
@@ -118,10 +119,11 @@ class MainWindow(QMainWindow):
             self.training,
             centre,
         )
+        self.reminders = Reminders(workspace, lister, events, reader)
         menu_bar = QMenuBar()
         self.commands = CommandMenus(menu_bar, self)
         self._add_menus()
-        self.top_bar = TopBar(reader, menu_bar, self.commands)
+        self.top_bar = TopBar(reader, menu_bar, self.commands, self.reminders)
         self.status = StatusBar(jobs.model, notifier, self.importer)
         self.status.addPermanentWidget(reading.reopening.button)
         self.status.addPermanentWidget(self.pacs.status_buttons)
@@ -193,13 +195,14 @@ class MainWindow(QMainWindow):
             tr("&Edit"), [*edit_commands(self), *reading.preferences.commands()], pages.reading_page
         )
         add(tr("&View"), [*pages.commands(), reset])
-        add(tr("&Study"), [*study.commands(), exclude, *corrections.commands()], pages.reading_page)
+        of_study = [*study.commands(), exclude, *self.reminders.commands(), *corrections.commands()]
+        add(tr("&Study"), of_study, pages.reading_page)
         add(tr("&Report"), reading.commands(), pages.reading_page)
         add(tr("&Images"), self.viewer_controllers.commands(), pages.reading_page)
         templates, training = pages.templates_page, self.training
         self.commands.add_page_menu(tr("&Templates"), templates.commands, templates)
         self.commands.add_page_menu(tr("Tr&aining"), training.commands, training)
-        add(tr("&Department"), self.pacs.commands())
+        add(tr("&Department"), [*self.pacs.commands(), corrections.whole_trail_command()])
         add(tr("&Help"), help_commands(self, self.key_groups))
         # The images can be in a window of their own, from which there must be a way back.
         panes = ("focus_worklist", "focus_images", "focus_report", "next_pane", "previous_pane")
@@ -253,10 +256,10 @@ class MainWindow(QMainWindow):
         self.commands.bind(self.empty_state.files_button, "import_files")
         self.commands.bind(self.empty_state.folder_button, "import_folder")
         self.commands.bind(sign_button, "sign")
-        key = self.commands["sign"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        sign_button.setText(tr("Sign ({})").format(key))
+        self.reminders.cosigning_wanted.connect(self.worklist.filters.show_to_cosign)
+        self.reminders.cosigning_wanted.connect(self.pages.show_worklist)
         self.worklist.study_chosen.connect(session.open)
-        for page in (self.pages.templates_page, self.training, self.pacs):
+        for page in (self.pages.templates_page, self.training, self.pacs, self.reminders):
             page.study_chosen.connect(self._open_from_page)
         self.training.headline_changed.connect(self.top_bar.show_training)
         self.jobs.tuning.kept.connect(self._on_tuned)

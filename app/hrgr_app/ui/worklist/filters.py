@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QDate, QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QPushButton, QWidget
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
@@ -16,6 +16,7 @@ from hrgr_app.services.settings import READ_FIRST, Setting
 from hrgr_app.services.worklist import all_readers
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.theme import icon
+from hrgr_app.ui.common.widgets import date_edit
 from hrgr_core.translation import tr
 from hrgr_db.records import User
 from hrgr_db.worklist import StatusFilter, WorklistOrder, WorklistQuery
@@ -84,7 +85,7 @@ class FilterBar(QWidget):
         self.order = _combo(tr("Order"), orders)
         self.period = _combo(tr("Study date"), self._periods())
         self.signer = _combo(tr("Signed by"), {0: tr("Any signer")})
-        self.days = (_date_edit(tr("From")), _date_edit(tr("To")))
+        self.days = (date_edit(tr("From")), date_edit(tr("To")))
         self.in_reports = QCheckBox(tr("Search the text of reports too"))
 
         grid = QGridLayout(self)
@@ -117,6 +118,10 @@ class FilterBar(QWidget):
     def clear(self) -> None:
         """Remove every filter, and keep the order."""
         self._set(show=StatusFilter.ALL, period=Period.ANY, signer_id=0)
+
+    def show_to_cosign(self) -> None:
+        """Show all the residents' reports that wait for an attending, and nothing else."""
+        self._set(show=StatusFilter.TO_COSIGN, period=Period.ANY, signer_id=0)
 
     def read_signers(self) -> None:
         """Load the users who can be chosen as the signer."""
@@ -168,6 +173,7 @@ class FilterBar(QWidget):
             StatusFilter.IN_PROGRESS: tr("In progress"),
             StatusFilter.PARKED: tr("Parked"),
             StatusFilter.PRELIMINARY: tr("Preliminary"),
+            StatusFilter.TO_COSIGN: tr("To co-sign"),
             StatusFilter.SIGNED: tr("Signed"),
         }
 
@@ -189,12 +195,3 @@ def _combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
     for value, text in choices.items():
         combo.addItem(text, getattr(value, "value", value))
     return combo
-
-
-def _date_edit(name: str) -> QDateEdit:
-    editor = QDateEdit(QDate.currentDate())
-    editor.setDisplayFormat("yyyy-MM-dd")
-    editor.setButtonSymbols(QDateEdit.ButtonSymbols.NoButtons)
-    editor.setKeyboardTracking(False)
-    editor.setAccessibleName(name)
-    return editor

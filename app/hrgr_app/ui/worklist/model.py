@@ -16,6 +16,7 @@ from hrgr_app.services.triage import flags_to_name
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.study_text import (
+    critical_text,
     entry_details,
     entry_status_text,
     holder_text,
@@ -78,7 +79,13 @@ class WorklistModel(QAbstractListModel):
         study = entry.study
         patient_id = study.patient.identity.patient_id
         urgent = tr("Urgent") if is_urgent_and_waiting(study) else ""
-        parts = (urgent, study_title(study), patient_id, entry_status_text(entry))
+        parts = (
+            urgent,
+            critical_text(entry),
+            study_title(study),
+            patient_id,
+            entry_status_text(entry),
+        )
         holder = holder_text(entry.lease) if entry.lease else ""
         return ", ".join(filter(None, (*parts, holder, *findings)))
 

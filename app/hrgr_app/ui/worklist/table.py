@@ -167,11 +167,13 @@ class StudyDelegate(QStyledItemDelegate):
 
     def _paint_name(self, line: "_Line", entry: WorklistEntry) -> None:
         study = entry.study
-        if is_urgent_and_waiting(study):
+        if entry.critical:
+            line.write(tr("CRITICAL"), "error", at_end=True, is_bold=True)
+        elif is_urgent_and_waiting(study):
             line.write(tr("URGENT"), "error", at_end=True, is_bold=True)
         if entry.needs_attention:
             line.draw("mdi6.alert", "warning", at_end=True)
-        is_waiting = study.status.is_waiting or entry.has_unsigned_addendum
+        is_waiting = study.status.is_waiting or entry.has_unsigned_addendum or bool(entry.critical)
         line.write(study_title(study), "bright" if is_waiting else "muted", is_bold=is_waiting)
 
     def _paint_exam(self, line: "_Line", entry: WorklistEntry) -> None:

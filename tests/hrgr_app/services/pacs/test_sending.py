@@ -37,6 +37,7 @@ from hrgr_core.reports.report import Report
 from hrgr_core.translation import LANGUAGE_VARIABLE, Message
 from hrgr_db import outbox, reports, studies
 from hrgr_db.records import DeliveryState
+from tests.support.accounts import reader_named
 from tests.support.pacs import add_addendum, film, report_text, sign, signed_study, states
 from tests.support.servers import Relay, Ris, acknowledgement, field
 
@@ -213,6 +214,33 @@ def test_an_absent_node_is_tried_once_a_round_less_and_less_often_and_holds_up_n
 
 
 @pytest.mark.both_databases
+def test_a_ris_that_takes_preliminary_reports_gets_them_and_then_the_final_one(
+    workspace, ris, tmp_path
+):
+    save_remote_node(workspace, ris.node(takes_preliminary=True))
+    save_remote_node(workspace, ris.node(name="Finals only"))
+    study = import_paths(workspace, [film(tmp_path)]).first_study
+    rita, ann = reader_named(workspace, "Rita", "resident"), reader_named(workspace, "Ann")
+
+    def store(write, text, author, **options):
+        seen = reading.open_case(workspace, study).study
+        write(workspace, seen, Report(impression=text), author, **options)
+
+    store(reading.sign_report, "Clear.", rita)
+    store(reading.save_report, "Not checked.", ann)
+    assert send(workspace) == 1
+    store(reading.sign_report, "A scar.", rita)
+    assert send(workspace) == 1
+    store(reading.sign_report, "Rib fracture.", rita)
+    assert reading.open_case(workspace, study).critical.open == ("added:fracture",)
+    store(reading.sign_report, "Rib fracture.", ann, reopenable_for=timedelta(minutes=5))
+    reading.reopen_report(workspace, study, ann)
+    store(reading.sign_report, "Left rib fracture.", ann)
+    assert (send(workspace), states(workspace)) == (2, [DeliveryState.WITHDRAWN, SENT, SENT])
+    arrived = [(field(each, "OBR", 25), field(each, "OBX", 5)) for each in ris.messages]
+    assert arrived == [("P", "Clear."), ("P", "A scar."), *[("F", "Left rib fracture.")] * 2]
+
+
 def test_an_addendum_never_overtakes_its_report(workspace, ris, tmp_path):
     ris.answer = partial(acknowledgement, code="AE")
     save_remote_node(workspace, ris.node())

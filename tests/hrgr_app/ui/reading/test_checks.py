@@ -57,14 +57,19 @@ def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_gui, w
 
     ask_to_sign(gui)
     press(*["Down"] * kinds.index("critical_not_communicated"), "Return")
-    write("Dr. Lee, by phone")
+    write("Dr. Lee")
+    press("Return")
+    gui.wait(findings.hasFocus)
     assert "critical_not_communicated" not in ask_to_sign(gui)
     assert open_case(workspace, 1).signature is None
     acknowledge_all(gui)
     gui.wait_for_study(2)
     case = open_case(workspace, 1)
-    assert case.report.told.person == "Dr. Lee, by phone"
-    assert (gui.document.report().told, gui.form.communication.isVisible()) == (None, False)
+    assert ([each.call.person for each in case.critical.calls], case.critical.open) == (
+        ["Dr. Lee"],
+        (),
+    )
+    assert not gui.form.communication.isVisible()
 
 
 def test_a_normal_study_takes_an_impression_and_the_signing_key(gui, workspace):

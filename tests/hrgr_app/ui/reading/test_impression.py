@@ -57,10 +57,12 @@ def test_a_missed_pneumothorax_takes_at_most_ten_keys_before_the_call(open_with,
     assert gui.form.communication.person.hasFocus()
     write("Dr. Lee, by phone")
     gui.sign()
-    report = open_case(workspace, 1).report
+    case = open_case(workspace, 1)
+    report = case.report
+    assert case.critical.open == ()
     assert "There is a small right pneumothorax." in report.findings.text
     assert "No pneumothorax" not in report.findings.text
-    assert (report.impression, report.told.person) == (
+    assert (report.impression, case.critical.calls[0].call.person) == (
         "Small right pneumothorax.",
         "Dr. Lee, by phone",
     )

@@ -7,7 +7,7 @@ from hrgr_app.services.reading import open_case, save_addendum, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.ui.editor.history import HistoryDialog
-from hrgr_app.ui.reading import signing
+from hrgr_app.ui.reading import addenda
 from hrgr_core.errors import FileError
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
@@ -160,7 +160,7 @@ def test_an_addendum_passes_the_same_checks_as_a_report(signed_gui, workspace):
     write("There is a left tension pneumothorax.")
     assert ask_to_sign(gui) == ["critical_not_communicated"]
     assert lit(editor) == ["There is a left tension pneumothorax."]
-    press("Return")
+    press("Escape")
     write(" Discussed with Dr. Lee by telephone. Her drain is ***.")
     assert ask_to_sign(gui) == ["unfilled_field"]
     press("Shift+Return", "Return")
@@ -183,7 +183,7 @@ def test_an_addendum_that_cannot_be_saved_holds_its_study_and_the_window(
             raise FileError(workspace.folder, "the disk is full")
         save_addendum(*arguments)
 
-    monkeypatch.setattr(signing, "save_addendum", save)
+    monkeypatch.setattr(addenda, "save_addendum", save)
     write("Not to be lost.")
     gui.session.open(2)
     gui.wait(lambda: "the disk is full" in gui.notices() and not gui.session.is_busy)

@@ -1,0 +1,148 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from hrgr_app.services import reading
+from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.corrections import move_study, plan_move, plan_removal, remove_study
+from hrgr_app.services.critical_results import list_open, record_call
+from hrgr_app.services.history import HistoryEventKind, report_history
+from hrgr_app.services.roles import NotAllowedError
+from hrgr_app.services.worklist import change_token, worklist_page
+from hrgr_core.errors import HrgrError
+from hrgr_core.reports.critical import UNNAMED, Call, Method, Outcome
+from hrgr_core.reports.report import Communication
+from hrgr_db import audit, reports
+from hrgr_db.records import Identity
+from hrgr_db.worklist import WorklistQuery
+from tests.support.accounts import reader_named
+from tests.support.images import item
+
+PNEUMOTHORAX = "Large left pneumothorax."
+
+
+def call(clinic, study, person="Dr Lee", outcome=Outcome.REACHED, by="Ann Reader", **changes):
+    case = clinic.case(study)
+    made = Call(person, datetime.now(UTC), Method.TELEPHONE, outcome, case.critical.open)
+    reader = reader_named(clinic.workspace, by)
+    return record_call(clinic.workspace, case.study, replace(made, **changes), reader)
+
+
+def still_open(clinic):
+    """The open subjects, on which the list and the rows must agree."""
+    listed = {each.study.id: each.subjects for each in list_open(clinic.workspace)}
+    rows = worklist_page(clinic.workspace, WorklistQuery(), 0, 50).entries
+    assert listed == {each.study.id: each.critical for each in rows if each.critical}
+    return [subject for subjects in listed.values() for subject in subjects]
+
+
+@pytest.mark.both_databases
+def test_an_attempt_leaves_it_outstanding_until_somebody_is_reached_after_signing(clinic):
+    details = [item(PersonTelephoneNumbers="555-0142")]
+    study = clinic.add(
+        ReferringPhysicianName="Lee^Kim", ReferringPhysicianIdentificationSequence=details
+    )
+    clinic.write(study, PNEUMOTHORAX)
+    call(clinic, study, "Paged Dr Lee, no answer", method=Method.PAGER)
+    clinic.sign(study, PNEUMOTHORAX)
+    (result,) = list_open(clinic.workspace)
+    assert (still_open(clinic), str(result.referral)) == (["pneumothorax"], "Lee, Kim · 555-0142")
+    assert [each.call.outcome for each in result.attempts] == [Outcome.NOT_REACHED]
+    signed, token = clinic.content(study, "text"), change_token(clinic.workspace)
+    assert b"Tried to reach Paged Dr Lee, no answer at" in signed
+
+    call(clinic, study, "Dr Wu", by="Bo Second")
+    assert (still_open(clinic), change_token(clinic.workspace) != token) == ([], True)
+    assert clinic.content(study, "text") == signed
+    clinic.amend(study, "The ribs are intact.")
+    assert b"The ribs are intact.\nTold Dr Wu at" in clinic.content(study, "text")
+    history = report_history(clinic.workspace, study)
+    calls = [(e.who, e.parts["call"][:-19]) for e in history if e.kind is HistoryEventKind.CALLED]
+    assert calls[1] == ("Bo Second", "Reached · Dr Wu · Telephone")
+    details = [e.detail for e in audit_trail(clinic.workspace, study) if e.act == "called"]
+    assert details == ["not_reached method=pager", "reached method=telephone"]
+    with clinic.workspace.db.read() as tx:
+        assert audit.verify(tx).problems == ()
+
+
+def test_an_unsigned_text_can_drop_its_result_and_a_signed_one_cannot(clinic):
+    study = clinic.write(clinic.add(), PNEUMOTHORAX)
+    assert still_open(clinic) == ["pneumothorax"]
+    clinic.write(study, "No pneumothorax.")
+    assert still_open(clinic) == []
+    clinic.mark_preliminary(study, PNEUMOTHORAX)
+    clinic.sign(study, "No pneumothorax.")
+    assert still_open(clinic) == ["pneumothorax"]
+
+    reader_named(clinic.workspace, "Rita", "resident")
+    with pytest.raises(NotAllowedError):
+        call(clinic, study, "A skin fold.", Outcome.NOT_NEEDED, by="Rita")
+    call(clinic, study, "A skin fold.", Outcome.NOT_NEEDED)
+    assert still_open(clinic) == []
+
+
+def test_a_call_covers_what_was_known_and_not_what_is_found_later(clinic):
+    study = clinic.write(clinic.add(), PNEUMOTHORAX)
+    call(clinic, study)
+    clinic.sign(study, f"{PNEUMOTHORAX} Pneumoperitoneum.")
+    assert still_open(clinic) == ["free abdominal air"]
+    call(clinic, study)
+    call(clinic, study, "The family doctor", subjects=("pneumothorax",))
+    reading.save_addendum(clinic.workspace, study, "Tension pneumothorax.", clinic.workspace.reader)
+    assert still_open(clinic) == ["pneumothorax"]
+    clinic.amend(study, "Tension pneumothorax.", by="Ann Reader")
+    assert still_open(clinic) == ["pneumothorax"]
+    clinic.amend(study, "Discussed with Dr Wu by telephone.")
+    last = clinic.case(study).critical.calls[-1].call
+    assert (still_open(clinic), last.method) == ([], Method.IN_REPORT)
+
+
+def test_a_reader_may_call_before_writing_or_about_what_the_checks_do_not_know(clinic):
+    study = clinic.add()
+    call(clinic, study, outcome=Outcome.NOT_REACHED)
+    assert still_open(clinic) == [UNNAMED]
+    call(clinic, study)
+    clinic.sign(study, PNEUMOTHORAX)
+    assert still_open(clinic) == []
+
+
+def test_a_move_needs_a_new_call_and_a_removed_study_leaves_the_list(clinic, workspace):
+    study = clinic.write(clinic.add(), PNEUMOTHORAX)
+    call(clinic, study, "Dr Wrong")
+    before = clinic.case(study).study
+    plan = plan_move(workspace, study, Identity("P2", name="Roe, Ray"))
+    assert "needs a new call" in " ".join(plan.consequences)
+    move_study(workspace, plan, "Wrong order")
+    assert (still_open(clinic), clinic.case(study).critical.calls) == (["pneumothorax"], ())
+    stale = Call("Dr Wrong", datetime.now(UTC), Method.PAGER, Outcome.REACHED, ("pneumothorax",))
+    with pytest.raises(HrgrError, match="another patient"):
+        record_call(workspace, before, stale, workspace.reader)
+    assert b"Dr Wrong" not in clinic.content(clinic.sign(study, PNEUMOTHORAX), "text")
+    removal = plan_removal(workspace, study)
+    assert "critical result" in " ".join(removal.consequences)
+    remove_study(workspace, removal, "A phantom")
+    assert still_open(clinic) == []
+
+
+def test_a_call_needs_a_name_and_a_time_that_has_passed(clinic):
+    study = clinic.sign(clinic.add(), PNEUMOTHORAX)
+    with pytest.raises(HrgrError, match="whom you called"):
+        call(clinic, study, " \n")
+    with pytest.raises(HrgrError, match="future"):
+        call(clinic, study, at=datetime.now(UTC) + timedelta(hours=1))
+    assert still_open(clinic) == ["pneumothorax"]
+
+
+@pytest.mark.parametrize(("person", "left"), [("Dr Lee", 0), ("Paged Dr Lee, no answer", 1)])
+def test_a_call_that_an_earlier_release_kept_in_the_report_shows_and_counts(clinic, person, left):
+    study, told = clinic.add(), Communication(person, datetime(2026, 1, 2, tzinfo=UTC))
+    report = replace(clinic.case(study).report, impression=PNEUMOTHORAX, told=told)
+    with clinic.workspace.db.write() as tx:
+        reports.save(tx, clinic.case(study).study, report, None)
+    case = clinic.case(study)
+    reading.sign_report(
+        clinic.workspace, case.study, case.report, reader_named(clinic.workspace, "A")
+    )
+    (shown,) = clinic.case(study).critical.calls
+    assert (shown.call.person, shown.call.at, len(still_open(clinic))) == (person, told.at, left)

@@ -1,1 +1,0 @@
-from tests.support.exporting import clinic  # noqa: F401
