@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.dicom.header import parse_header
@@ -99,9 +100,17 @@ def verify_image(
         check_is_image(path, dataset)
         header = parse_header(dataset, fallback_encoding)
     with _pixel_errors(path, header):
-        return header, first_frame_hash(
-            parse_dataset(io.BytesIO(content), with_pixels=True), header
-        )
+        dataset = parse_dataset(io.BufferedReader(_PiecewiseBytes(content)), with_pixels=True)
+        return header, first_frame_hash(dataset, header)
+
+
+class _PiecewiseBytes(io.BytesIO):
+    """Bytes that are read a piece at a time. One copy of a whole film would stall other threads."""
+
+    name = ""  # pydicom asks a buffered file for its name.
+
+    def readinto(self, buffer: Any) -> int:
+        return super().readinto(memoryview(buffer)[: 2**18])
 
 
 @contextmanager

@@ -90,11 +90,12 @@ def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
     """Return the priors with this study's patient ID, issuer, name and birth date, newest first."""
     with workspace.db.read() as tx:
         study = studies.get_study(tx, study_id)
-        if not study.patient.identity.patient_id or _has_identity_conflict(tx, study):
+        earlier = studies.priors_of(tx, study) if study.patient.identity.patient_id else []
+        if not earlier or _has_identity_conflict(tx, study):
             return []
         return [
             _prior(tx, prior, prior.exam.performed_on)
-            for prior in studies.priors_of(tx, study)
+            for prior in earlier
             if prior.exam.performed_on
             and not (prior.is_signed_on_rejected or _has_identity_conflict(tx, prior))
         ]

@@ -333,7 +333,8 @@ class LeaseController(QObject):
             self.elsewhere = elsewhere
             self.changed.emit()
         if is_other or (unsigned is not None and case.lease is None):
-            QTimer.singleShot(0, self, self.renew)
+            # Only a study that nobody has leased yet is worth slowing its first paint for.
+            QTimer.singleShot(AFTER_PAINT_MS if case.lease else 0, self, self.renew)
 
     def renew(self) -> None:
         """Take or extend the lease, or release it if it is no longer needed."""
