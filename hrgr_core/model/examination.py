@@ -49,7 +49,7 @@ class ExaminedImage:
     placement: Placement = field(default_factory=Placement)
     correction: Orientation = field(default_factory=Orientation)
     """How the input check turned it, beyond what its header asked for."""
-    looks_ap: bool = False
+    may_be_ap: bool = False
     features: Tensor = field(default_factory=lambda: torch.empty(0))
     """(256, h, w), in half precision."""
     maps: Tensor = field(default_factory=lambda: torch.empty(0))
@@ -57,11 +57,15 @@ class ExaminedImage:
     anatomy: Anatomy | None = None
 
     @property
+    def is_labelled_ap(self) -> bool:
+        """Whether the header says that the film is AP, portable or not erect."""
+        header = self.header
+        return header.projection == "AP" or header.portable or header.erect is False
+
+    @property
     def is_erect_pa(self) -> bool:
         """Whether the heart appears at its true size, as far as the header and pixels tell."""
-        header = self.header
-        is_ap = header.projection == "AP" or (self.looks_ap and header.projection != "PA")
-        return not (is_ap or header.portable or header.erect is False)
+        return not self.is_labelled_ap and (self.header.projection == "PA" or not self.may_be_ap)
 
 
 @dataclass(frozen=True)
@@ -184,7 +188,7 @@ class MapExaminer(Examiner):
             checked.view,
             placement.turned(checked.orientation),
             checked.orientation,
-            checked.looks_ap,
+            checked.may_be_ap,
             features.maps[0],
             model.finding_head(features.maps.to(model.device).float())[0].cpu(),
             Anatomy.from_masks(features.masks[0]) if has_anatomy else None,
@@ -296,9 +300,14 @@ def _view_warnings(seen: Sequence[ExaminedImage]) -> list[DraftWarning]:
         found[WarningKind.NO_FRONTAL_VIEW] = Message(
             "There is no frontal view, so the model rules out no grave finding."
         )
-    if any(each.view != View.LATERAL and not each.is_erect_pa for each in chests):
+    frontal = [each for each in chests if each.view != View.LATERAL]
+    if any(each.is_labelled_ap for each in frontal):
         found[WarningKind.AP_OR_PORTABLE] = Message(
             "AP or portable film: the heart looks larger than it is, so it was not measured."
+        )
+    elif not all(each.is_erect_pa for each in frontal):
+        found[WarningKind.AP_OR_PORTABLE] = Message(
+            "This may be an AP film, on which the heart looks larger, so it was not measured."
         )
     if any(each.correction.quarter_turns for each in chests):
         found[WarningKind.TURNED] = Message(

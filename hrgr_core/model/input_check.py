@@ -20,6 +20,8 @@ from hrgr_core.model.encoders import Encoder, resized
 SKILLS = ("lateral", "turn", "mirrored", "ap")
 _GRID = 4
 _SURE_LOGIT = 2.2  # A probability of 0.9.
+_SURELY_PA_LOGIT = -4.0
+"""Another hospital's bedside films lie on both sides of 0. Below this are 96% of val's PA films."""
 
 
 class Logits(NamedTuple):
@@ -43,7 +45,7 @@ class CheckedPicture:
     """None for a picture that is no chest radiograph."""
     orientation: Orientation = field(default_factory=Orientation)
     """What would put it upright, with the heart on the usual side."""
-    looks_ap: bool = False
+    may_be_ap: bool = False
 
 
 class InputCheck(nn.Module):
@@ -107,5 +109,5 @@ class InputCheck(nn.Module):
         return CheckedPicture(
             View.FRONTAL if has["lateral"] else View.UNKNOWN,
             Orientation(turns, has["mirrored"] and bool(logits.mirrored > _SURE_LOGIT)),
-            looks_ap=has["ap"] and bool(logits.ap > 0),
+            may_be_ap=has["ap"] and bool(logits.ap > _SURELY_PA_LOGIT),
         )

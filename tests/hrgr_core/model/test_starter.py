@@ -150,6 +150,14 @@ def test_children_are_declined_and_ap_films_get_a_warning(drafter, film, tmp_pat
     assert WarningKind.AP_OR_PORTABLE in kinds(drafter.draft([bedside]))
 
 
+def test_the_heart_is_not_measured_on_a_bedside_picture_that_only_leans_to_pa(drafter, shared_data):
+    films = sorted((shared_data / "intensive-care" / "images").iterdir())[:12]
+    drafts = [drafter.draft([film]) for film in films]
+    warned = [each for each in drafts if WarningKind.AP_OR_PORTABLE in kinds(each)]
+    assert len(warned) >= 9
+    assert not any(each.cardiothoracic_ratio or each.is_erect_pa for each in warned)
+
+
 def test_a_negative_a_blank_and_noise_are_declined_whatever_the_header_says(
     drafter, film, tmp_path
 ):
