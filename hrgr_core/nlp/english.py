@@ -58,7 +58,7 @@ class English(Language):
 
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
         spans: list[tuple[int, int]] = []
-        for start, end in ((a, b) for a, b in _spans(text) if _WORD.search(text, a, b)):
+        for start, end in _spans_with_words(text):
             is_below_label = spans and _AFTER_A_LABEL.fullmatch(text, spans[-1][1] - 1, start)
             if is_below_label and self._answers(text[slice(*spans[-1])], text[start:end]):
                 start, _ = spans.pop()
@@ -123,6 +123,11 @@ def _singular(word: str) -> str:
     if word.endswith("s") and len(word) > 3 and not word.endswith(("ss", "us", "is", "'s")):
         return word[:-1]
     return word
+
+
+@lru_cache(maxsize=64)  # The editor and its checks split the same text many times for each key.
+def _spans_with_words(text: str) -> tuple[tuple[int, int], ...]:
+    return tuple(span for span in _spans(text) if _WORD.search(text, *span))
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

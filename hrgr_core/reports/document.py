@@ -278,8 +278,8 @@ class ReportDocument:
 
     def set_offer(self, offer: StoredDraft | None) -> Change:
         """Note the model's draft of the study's present images, without using its text."""
-        self.offer = offer
-        return self._announce(Change(aspects=Aspect.DRAFT))
+        before, self.offer = self.offer, offer
+        return self._announce(Change(aspects=Aspect.DRAFT)) if offer is not before else Change()
 
     def apply_draft(self, draft: StoredDraft | None) -> Change:
         """Begin the findings from a draft, or from nothing, unless someone has touched them."""

@@ -1,5 +1,6 @@
 """`hrgr [PATH...]`: opening the window, or saying why it cannot open."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -43,6 +44,7 @@ def open_(
     if not _has_display():
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
         raise SystemExit(do_without_window(reason))
+    gc.disable()  # Until the window is built: starting makes many objects and little garbage.
     try:
         from hrgr_app.ui.shell.application import (
             create_application,

@@ -111,7 +111,7 @@ class ChecklistController(QObject):
             self._document.apply_redraft(ticks, None)
 
     def _on_changed(self, change: Change) -> None:
-        if change.aspects & (Aspect.REPORT | Aspect.LANGUAGE):
+        if Aspect.LANGUAGE in change.aspects:  # Another study's items come with its draft.
             self._list_items()
         elif Aspect.TICKS in change.aspects or change.touches(Section.FINDINGS):
             self._show_ticks()

@@ -126,6 +126,8 @@ class ImpressionController(QObject):
             self._writing.suggest_impression()
 
     def _on_changed(self, change: Change) -> None:
+        if not (change.aspects or change.touches(Section.FINDINGS, Section.IMPRESSION)):
+            return
         normal = default_impression(self._document)
         hint = tr("{} (Signed as the impression, unless you write another.)")
         self._panel.form.impression.setPlaceholderText(normal and hint.format(normal))

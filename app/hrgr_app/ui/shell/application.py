@@ -80,6 +80,7 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
     window.layout_memory.show_window()
     # A garbage collection that walked every module and widget would stall the window.
     gc.freeze()
+    gc.enable()
     # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     window.start(paths)
