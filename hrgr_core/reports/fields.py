@@ -24,6 +24,7 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_BEGINS_A_CHOICE = re.compile(r"(?<=[\[|])\w")
 _BETWEEN_CHOICES = re.compile(r"[/／|｜]")
 _SIDES, *_OTHER_SCALES = (
     [re.compile(step, re.IGNORECASE) for step in scale]
@@ -89,6 +90,11 @@ def with_fields(sentence: DraftSentence) -> str:
     gap = language_of(text).join(["", ""])
     for guess in reversed(sentence.guesses):
         field, after = _field(guess, sentence.text[guess.start : guess.end]), text[guess.end :]
+        if guess.end == 0 and guess.choices and after[:2].istitle():  # It begins the sentence.
+            field, after = (
+                _BEGINS_A_CHOICE.sub(lambda m: m[0].upper(), field),
+                after[0].lower() + after[1:],
+            )
         if guess.start == guess.end:
             is_before_word = sentence.text[guess.end :][:1].isalnum()
             field = field + gap if is_before_word else gap + field

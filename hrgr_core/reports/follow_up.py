@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from hrgr_core.drafts import Source
+from hrgr_core.drafts import Region, Source
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.reports.changes import Change
@@ -228,7 +228,7 @@ class _Writer:
             sides, region = subject.sides, regions.get(subject.kind)
             if region and region.side:
                 sides = _BOTH_SIDES if region.side == "bilateral" else frozenset({region.side})
-            if region and region.zone and zones and region.zone not in zones:
+            if region and region.zone and zones and not _may_be_one(region, zones):
                 return False
             if not any(s.kind == subject.kind and sides <= s.sides for s in subjects_of(new)):
                 return False
@@ -277,6 +277,12 @@ def _is_covered(subjects: Sequence[Subject], by: Sequence[Subject]) -> bool:
         any(each.overlaps(other) and each.sides <= (other.sides or each.sides) for other in by)
         for each in subjects
     )
+
+
+def _may_be_one(region: Region, zones: set[str]) -> bool:
+    """Return whether the model's finding may be the one in these zones. Only a lump stays put."""
+    is_beside = "middle" in (region.zone, *zones) and region.finding not in ("mass", "nodule")
+    return region.zone in zones or is_beside
 
 
 def _is_unnamed_device(sentence: Sentence) -> bool:

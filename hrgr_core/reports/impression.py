@@ -25,6 +25,7 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.normality import NEUTRAL, UNCHANGED, abnormal
 from hrgr_core.nlp.statements import Assertion, Statement
+from hrgr_core.reports.devices import device_named, is_misplaced
 from hrgr_core.reports.rules import CRITICAL, UNLISTED, critical_in
 
 _BORDERLINE = frozenset({"upper_normal", "lower_normal"})
@@ -70,6 +71,8 @@ def suggest_impression(findings_text: str, language: Language) -> str:
     notable = _notable(passages, language, is_all_clear=bool(items))
     notable.sort(key=lambda passage: _rank_of_passage(passage, language))
     said: set[tuple[frozenset[Statement], ...]] = set()
+    devices = [each for each in notable if "device" in _stated(each, language)]
+    are_unchanged = len(devices) > 1 and all(_is_unchanged_device(p, language) for p in devices)
     devices_at = None
     for passage in notable:
         first = _without_heading(passage[0], language, is_shortened=True)
@@ -83,6 +86,8 @@ def suggest_impression(findings_text: str, language: Language) -> str:
         else:
             devices_at = len(items) if is_routine else devices_at
             items.append(language.join(sentences))
+    if are_unchanged and devices_at is not None:
+        items[devices_at] = language.phrasebook.wordings["devices_unchanged"]
     if len(items) > 1:
         numbered = language.phrasebook.wordings["numbered"]
         return "\n".join(numbered.format(number=n, item=each) for n, each in enumerate(items, 1))
@@ -224,6 +229,18 @@ def _is_well_placed_device(passage: _Passage, language: Language) -> bool:
     return is_device and _rank_of_passage(passage, language) == FINDINGS.index("device")
 
 
+def _is_unchanged_device(passage: _Passage, language: Language) -> bool:
+    """Return whether it says only that a device is unchanged, in the words of a good position."""
+    words = _words(passage[0].body, language)
+    device = device_named(words)
+    if passage[1:] or device is None or "stable" not in words:
+        return False
+    usual = (device.sentence("left", each, language) for each in device.positions)
+    good = (_words(each, language) for each in usual if not is_misplaced(language.parse(each)))
+    known = NEUTRAL | UNCHANGED | SIDES | {"jugular", "subclavian"}
+    return _is_well_placed_device(passage, language) and any(words <= known | g for g in good)
+
+
 def _without_heading(sentence: _Sentence, language: Language, *, is_shortened: bool = False) -> str:
     """Return the sentence as it can stand alone, with its heading's words only if it needs them."""
     own = language_of(sentence.written, language)
@@ -239,7 +256,7 @@ def _without_heading(sentence: _Sentence, language: Language, *, is_shortened: b
     is_remark = any(own.phrasebook.search(kind, body) for kind in _REMARKS)
     is_general = own.phrasebook.search("catch_all_heading", sentence.title)
     is_enough = has_subject or is_remark or is_general
-    is_bare = bool(sentence.label) and words <= _NO_SUBJECT
+    is_bare = bool(sentence.label) and words <= _NO_SUBJECT and not _names_heading(sentence, own)
     if is_enough and not (is_bare or is_placed_by_title) and stated <= own.parse(body).stated:
         return body
     if not (sentence.label or is_placed_by_title):
@@ -251,6 +268,13 @@ def _without_heading(sentence: _Sentence, language: Language, *, is_shortened: b
     )
     is_faithful = own.parse(reworded).stated == stated
     return reworded if is_faithful else own.normalise(sentence.written)
+
+
+def _names_heading(sentence: _Sentence, language: Language) -> bool:
+    """Return whether the sentence has its heading's organ, as "Low lung volumes." has "Lungs"."""
+    words = language.tokenise(sentence.title.lower())
+    organs = (each for each in words if ANATOMY.intersection(language.lexicon.concepts(each)))
+    return any(organ.removesuffix("s") in sentence.body.lower() for organ in organs)
 
 
 def _stated(passage: _Passage, language: Language) -> frozenset[str]:

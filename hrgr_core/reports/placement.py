@@ -5,6 +5,7 @@ by hand. The layout says what its own headings are for, and supplies those that 
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.findings import (
@@ -28,6 +29,7 @@ from hrgr_core.reports.editing import (
     removal,
     sentences_of,
 )
+from hrgr_core.reports.fields import Field, fields_in
 from hrgr_core.reports.layouts import GENERAL, PROSE, Heading, Layout, spare_heading
 from hrgr_core.reports.provenance import DEFAULT_TEXT, STRUCTURE, SourcedText
 from hrgr_core.templates.library import TemplateLibrary
@@ -104,6 +106,23 @@ def place_sentences(
         placing = place_sentence(findings, sentence.content, library, layout)
         findings, edits = edited(findings, placing), edits + placing
     return edits
+
+
+def fields_to_fill(findings: SourcedText, layout: Layout) -> list[Field]:
+    """Return the fields of the findings. The blank for lines and tubes offers its default text.
+
+    No model can rule out a device, so on most abnormal films it is the reader who says "None."
+    """
+    offered = {
+        (part.body_start, part.end): heading.default
+        for part in headed_parts(findings.text)
+        if findings.text[part.body_start : part.end] == BLANK
+        and (heading := layout.heading(part.title)).anatomy == ("devices",)
+    }
+    return [
+        replace(each, choices=(text,)) if (text := offered.get((each.start, each.end))) else each
+        for each in fields_in(findings.text)
+    ]
 
 
 def is_headed(findings: SourcedText, layout: Layout) -> bool:

@@ -187,6 +187,16 @@ def test_the_models_finding_gives_way_only_to_the_same_one_and_is_not_lost_if_th
     assert ProblemKind.LIKELY_DENIED in problems(document, report)
 
 
+@pytest.mark.parametrize(("finding", "count"), [("opacity", 1), ("mass", 2)])
+def test_a_drafted_finding_in_the_next_zone_is_the_priors_unless_it_is_a_lump(finding, count):
+    region = replace(asking_draft().regions[0], finding=finding, side="left", zone="middle")
+    sentence = DraftSentence(f"There is a left mid zone {finding}.", Source.GENERATED)
+    document = begun(
+        prior(f"Left upper zone {finding}."), Draft("1", (sentence,), regions=(region,))
+    )
+    assert document.findings.text.count(finding) == count
+
+
 def test_a_drafted_denial_gives_way_but_keeps_its_other_half():
     draft = replace(draft_of("heart", "neither"), not_assessed=())
     assert begun(prior("Left effusion."), draft).findings.text == (

@@ -211,3 +211,33 @@ def test_real_findings_keep_every_finding_that_matters_and_gain_none(shared_data
         kept, found = stated(suggest_impression(study.findings, ENGLISH)), stated(study.findings)
         assert kept.keys() <= found.keys()
         assert all(kept.get(name) == found[name] for name in found.keys() - INCIDENTAL)
+
+
+@pytest.mark.parametrize(
+    ("findings", "impression"),
+    [
+        ("LUNGS: There are low lung volumes.", "Low lung volumes."),
+        ("LUNGS AND PLEURA: The lungs are hyperexpanded.", "The lungs are hyperexpanded."),
+        ("LUNGS: Hyperinflated.", "Lungs hyperinflated."),
+    ],
+)
+def test_a_heading_becomes_the_subject_only_of_a_sentence_that_lacks_it(findings, impression):
+    assert suggest_impression(f"{findings}\nBONES: Normal.", ENGLISH) == impression
+
+
+@pytest.mark.parametrize(
+    ("second", "is_summed_up"),
+    [
+        ("An enteric tube ends in the stomach, unchanged.", True),
+        ("A right internal jugular line ends in the superior vena cava, unchanged.", True),
+        ("A right PICC ends in the superior vena cava.", False),
+        ("A right PICC ends in the azygos vein, unchanged.", False),
+        ("A right PICC loops in the axilla, unchanged.", False),
+        ("The enteric tube is unchanged, and should be advanced.", False),
+    ],
+)
+def test_devices_are_summed_up_only_if_all_are_unchanged_and_well_placed(second, is_summed_up):
+    first = "The endotracheal tube ends above the carina, unchanged."
+    impression = suggest_impression(f"{first} {second}", ENGLISH)
+    assert (impression == "The lines, tubes and devices are unchanged.") == is_summed_up
+    assert ("endotracheal" in impression) != is_summed_up

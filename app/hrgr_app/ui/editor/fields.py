@@ -20,7 +20,9 @@ from hrgr_app.ui.common.input_method import is_input
 from hrgr_app.ui.editor.editor import ReportEditor, is_text, report_style
 from hrgr_core.reports.editing import Edit, article_edits, field_edit
 from hrgr_core.reports.fields import Field, fields_in, numbered_choices
+from hrgr_core.reports.placement import fields_to_fill
 from hrgr_core.reports.provenance import Origin, SourcedText, is_guessed
+from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 
 _MAX_LIST_WIDTH = 560
@@ -222,7 +224,12 @@ class FieldController(QObject):
         self._offer()
 
     def _fields(self) -> list[Field]:
-        return [] if self._editor.isReadOnly() else fields_in(self._editor.sourced_text().text)
+        editor = self._editor
+        if editor.isReadOnly():
+            return []
+        if editor.section is Section.FINDINGS:
+            return fields_to_fill(editor.sourced_text(), editor.report.layout)
+        return fields_in(editor.sourced_text().text)
 
     def _selected(self) -> Field | None:
         selection = self._editor.selection()

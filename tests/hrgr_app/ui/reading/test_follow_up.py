@@ -7,7 +7,7 @@ from hrgr_app.services.reading import open_case, save_report, sign_addendum, sig
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.editor.follow_up import DevicePicker
 from hrgr_app.ui.editor.marks import Mark, marked_ranges
-from hrgr_core.drafts import Draft, DraftSentence, Source
+from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
@@ -169,3 +169,20 @@ def test_typing_at_the_top_of_a_headed_draft_leaves_the_first_heading_its_line(s
     gui = series()
     gui.qtbot.keyClicks(gui.form.findings, "Rotated film.")
     assert gui.findings.splitlines()[:2] == ["Rotated film.", f"LINES AND TUBES: {SOME_DEVICE}"]
+
+
+def test_one_key_says_that_there_are_no_lines_or_tubes(add_study, workspace, open_gui):
+    change_layouts(workspace, None, lambda layouts: layouts.using("Headed"))
+    add_study(1)
+    aorta = DraftSentence(
+        "Tortuous aorta.", Source.GENERATED, guesses=(Guess(0, 0, ("mild", "marked")),)
+    )
+    offer(workspace, Draft("scripted-1", (aorta,), described=("aorta",)), 1)
+    gui = open_gui()
+    gui.wait_for_draft()
+    gui.form.findings.setFocus()
+    assert gui.findings.startswith("LINES AND TUBES: […]\n")
+    press("Tab", "1")
+    assert gui.findings.startswith("LINES AND TUBES: None.\n")
+    press("1")
+    assert "HEART AND MEDIASTINUM: Mild tortuous aorta." in gui.findings
