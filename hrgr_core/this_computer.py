@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 STATION_VARIABLE = "HRGR_STATION"
 
@@ -22,6 +23,19 @@ def account_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError, ImportError):  # A container or a service may have no name.
         return str(os.getuid()) if hasattr(os, "getuid") else ""
+
+
+def owns_folder(folder: Path) -> bool:
+    """Return whether this account may change a folder's permissions, as its owner or root may."""
+    if sys.platform == "win32":
+        write_dac, share_all, open_existing, as_folder = 0x40000, 7, 3, 0x02000000
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+        kernel.CreateFileW.restype = ctypes.c_ssize_t
+        handle = kernel.CreateFileW(
+            str(folder), write_dac, share_all, None, open_existing, as_folder, None
+        )
+        return handle != -1 and bool(kernel.CloseHandle(ctypes.c_void_p(handle)))
+    return os.geteuid() in (0, folder.stat().st_uid)
 
 
 def is_running(process: int) -> bool:

@@ -19,7 +19,7 @@ DATABASES = ("sqlite", "postgresql")
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
-for _variable in ("HRGR_STATION", "HRGR_DATABASE_PASSWORD"):
+for _variable in ("HRGR_STATION", "HRGR_DATABASE_PASSWORD", "HRGR_USER", "HRGR_PASSWORD"):
     os.environ.pop(_variable, None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -94,9 +94,30 @@ def set_disabled(tx: Transaction, user_id: int, is_disabled: bool) -> None:
     _update(tx, user_id, is_disabled=is_disabled)
 
 
+def overwrite(tx: Transaction, newer: Iterable[Account]) -> None:
+    """Take over another database's accounts. Users whom it lacks can no longer sign in."""
+    ids = {(row.account, row.name): row.id for row in tx.scalars(select(UserRow))}
+    for user_id in ids.values():
+        set_credential(tx, user_id, Credential())
+    for account in newer:
+        user = account.user
+        user_id = (
+            ids.get((user.account, user.name))
+            or add(tx, user.account, user.name, user.roles, account.credential).id
+        )
+        set_credential(tx, user_id, account.credential)
+        _update(tx, user_id, roles=_stored(user.roles), is_disabled=account.is_disabled)
+
+
 def count_attempt(tx: Transaction, user_id: int) -> None:
     """Count an attempt to sign in. It stands as a failure until `note_sign_in`."""
     _update(tx, user_id, attempts=UserRow.attempts + 1, attempted_at=now())
+
+
+def uncount_attempt(tx: Transaction, user_id: int) -> None:
+    """Take back an attempt whose password could not be checked."""
+    counted = update(UserRow).filter_by(id=user_id).where(UserRow.attempts > 0)
+    tx.execute(counted.values(attempts=UserRow.attempts - 1))
 
 
 def note_sign_in(tx: Transaction, user_id: int) -> None:

@@ -7,9 +7,9 @@ from alembic.config import Config
 from sqlalchemy import create_engine
 
 from hrgr_app.services.reading import open_case, sign_report
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import migrations
+from tests.support.accounts import reader_named
 from tests.support.released import check_whole, unpack_released
 
 SCHEMA = "SELECT name, sql FROM sqlite_master ORDER BY name"
@@ -19,7 +19,7 @@ def test_a_workspace_of_the_first_release_opens_whole_and_can_be_worked_in(tmp_p
     with Workspace(unpack_released(tmp_path)) as workspace:
         check_whole(workspace)
         parked = open_case(workspace, 3)
-        sign_report(workspace, parked.study, parked.report, choose_user(workspace, "Next"))
+        sign_report(workspace, parked.study, parked.report, reader_named(workspace, "Next"))
         assert open_case(workspace, 3).signature.signer == "Next"
 
 

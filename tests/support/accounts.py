@@ -29,3 +29,18 @@ def add_account(workspace, name, *roles):
     cheap = PasswordHasher.from_parameters(profiles.CHEAPEST).hash(PASSWORD)
     with workspace.db.write() as tx:
         return accounts.add(tx, account_name(), name, map(Role, roles), Credential(cheap))
+
+
+def act_as(workspace, name, *roles):
+    """Add a user with a password, and make them the workspace's reader as signing in would."""
+    workspace.reader = add_account(workspace, name, *roles)
+    return workspace.reader
+
+
+def type_password(gui, name, password=PASSWORD):
+    """Sign in on the lock screen, and wait for its answer."""
+    screen = gui.window.lock.screen
+    screen.name.setText(name)
+    screen.password.setText(password)
+    screen.password.returnPressed.emit()
+    gui.wait(lambda: screen.button.isEnabled() or not gui.window.reader.is_locked)

@@ -10,10 +10,10 @@ from hrgr_app.services.annotations import save_annotation
 from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.users import choose_user
 from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
+from tests.support.accounts import reader_named
 from tests.support.images import phantom, write_dicom
 from tests.support.programs import program
 
@@ -55,13 +55,13 @@ class Clinic:
         return study
 
     def amend(self, study, text, by="Bo Second"):
-        reading.sign_addendum(self.workspace, study, text, choose_user(self.workspace, by))
+        reading.sign_addendum(self.workspace, study, text, reader_named(self.workspace, by))
 
     def annotate(
         self, study, image=0, kind=AnnotationKind.LENGTH, points=((10, 20), (40, 60)), **words
     ):
         mark = Annotation(self.case(study).images[image].id, kind, points, **words)
-        save_annotation(self.workspace, study, mark, choose_user(self.workspace, "Ann Reader"))
+        save_annotation(self.workspace, study, mark, reader_named(self.workspace, "Ann Reader"))
 
     def export(self, study, kind, write_pdf=None, **options):
         return export_report(
@@ -86,7 +86,7 @@ class Clinic:
 
     def _store(self, store, study, name, findings, impression, sections):
         report = Report(findings=SourcedText.typed(findings), impression=impression, **sections)
-        store(self.workspace, self.case(study).study, report, choose_user(self.workspace, name))
+        store(self.workspace, self.case(study).study, report, reader_named(self.workspace, name))
 
 
 def output_of(name, *arguments, check=True):

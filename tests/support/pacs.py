@@ -7,10 +7,10 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.pacs.nodes import save_local_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_addendum, sign_report
-from hrgr_app.services.users import choose_user
 from hrgr_core.interop.network.nodes import AllowedCaller, LocalNode
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
+from tests.support.accounts import reader_named
 from tests.support.images import phantom, write_dicom
 from tests.support.ports import free_port
 from tests.support.programs import program
@@ -30,7 +30,7 @@ def film(folder, study=1, view=1, size=96, **attributes):
 def sign(workspace, study_id, findings="The lungs are clear."):
     report = Report(findings=SourcedText.typed(findings), impression="See the findings.")
     seen = open_case(workspace, study_id).study
-    sign_report(workspace, seen, report, choose_user(workspace, "Reader One"))
+    sign_report(workspace, seen, report, reader_named(workspace, "Reader One"))
     return study_id
 
 
@@ -39,7 +39,7 @@ def signed_study(workspace, folder, study=1, **attributes):
 
 
 def add_addendum(workspace, study_id, text):
-    sign_addendum(workspace, study_id, text, choose_user(workspace, "Reader One"))
+    sign_addendum(workspace, study_id, text, reader_named(workspace, "Reader One"))
 
 
 def states(workspace):

@@ -14,6 +14,8 @@ from tests.support.report_driver import ask_to_sign, offer, press
 _READING_DIALOGS = (
     "settings",
     "switch_user",
+    "change_password",
+    "accounts",
     "keys",
     "about",
     "backups",

@@ -7,6 +7,7 @@ import typer
 
 from hrgr_app.cli.options import MatchOption, StudyArgument, WorkspaceOption
 from hrgr_app.cli.output import print_err, print_warnings, progress_bar
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.export.release import ExportFormat, ExportRequest, IdentityConflictError
 from hrgr_app.services.export.reports import (
     PdfWriter,
@@ -65,7 +66,7 @@ def export(
         raise HrgrError(f"--characters takes one of: {', '.join(CHARACTER_SETS)}.")
     if characters != "utf-8" and chosen is not ExportFormat.HL7:
         raise HrgrError("Only the format hl7 takes --characters.")
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         study_id = find_study(opened, study, match).id
         key_images = None if images is None else _image_ids(opened, study_id, images)
         request = ExportRequest(
@@ -96,7 +97,7 @@ def export_research(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write signed studies as a collection, with their identifiers replaced."""
-    with existing_workspace(workspace) as opened, progress_bar() as on_progress:
+    with signed_in(existing_workspace(workspace)) as opened, progress_bar() as on_progress:
         ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
         result = export_collection(opened, out, ids, on_progress=on_progress)
     for reason in result.left_out:

@@ -9,6 +9,7 @@ import typer
 
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_warnings, printable
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.layouts import change_layouts, load_layouts, peek_at_layouts
 from hrgr_app.services.settings import report_language
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
@@ -34,7 +35,7 @@ def import_(
     """Add a layout from an MRRT template or headed text, in place of any that has its name."""
     loaded = load_layout_file(file, name)
     layout = loaded.layout
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         verb = "Replaced" if load_layouts(opened)[None].get(layout.name) else "Imported"
         change_layouts(opened, None, lambda layouts: layouts.saving(layout, layout.name))
     print_warnings(map(printable, loaded.notes))
@@ -63,7 +64,7 @@ def use(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Draft in this layout, except for the procedures that have their own."""
     written_in = _report_language(workspace)
     layout = peek_at_layouts(workspace).named(name, written_in)
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         change_layouts(opened, None, lambda layouts: layouts.using(layout.name))
     if layout.language != written_in.code:
         print_warnings([f"It serves only reports in {layout.language}. See `hrgr language`."])

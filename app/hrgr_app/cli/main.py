@@ -58,6 +58,7 @@ _GROUPS = {
     "outbox": "outbox.outbox_app",
     "correct": "studies.correct_app",
     "stations": "stations.stations_app",
+    "users": "users.users_app",
     "desktop": "installation.desktop_app",
 }
 _SUBCOMMANDS = _COMMANDS | _GROUPS

@@ -13,11 +13,17 @@ import typer
 
 from hrgr_app.cli.options import JsonLinesOption, JsonOption, WorkspaceOption
 from hrgr_app.cli.output import print_err, printable, progress_bar
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.audit import audit_trail, readers_named
 from hrgr_app.services.backup import back_up, back_up_if_due, copy_workspace
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.integrity import check_workspace
-from hrgr_app.services.restore import RestoreResult, backups_folder, restore_workspace
+from hrgr_app.services.restore import (
+    RestoreResult,
+    backups_folder,
+    needs_administrator,
+    restore_workspace,
+)
 from hrgr_app.services.study_lookup import studies_named
 from hrgr_app.services.workspace import Workspace, existing_workspace, stored_files_folder
 from hrgr_core.errors import HrgrError
@@ -74,8 +80,12 @@ def restore(
 
     The workspace may be damaged, deleted or new, but not open.
     """
+    by = None
+    if needs_administrator(workspace):
+        with signed_in(existing_workspace(workspace)) as opened:
+            by = opened.reader
     with progress_bar() as on_progress:
-        done = restore_workspace(source, workspace, on_progress)
+        done = restore_workspace(source, workspace, on_progress, by)
     print(f"Restored {done.backup} into {done.folder}.")
     print(f"Studies: {done.studies:,}. Signed reports: {done.signed_reports:,}.")
     _print_set_aside(done)
@@ -138,7 +148,7 @@ def audit(
     """List the audit trail, the oldest entry first. `hrgr check` verifies it."""
     if since and until and since > until:
         raise HrgrError("The day of --since is after that of --until.")
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         only = AuditFilter(
             reader_ids=() if reader is None else readers_named(opened, reader),
             first_day=since.date() if since else None,

@@ -20,8 +20,10 @@ from hrgr_app.cli.options import (
     command_group,
 )
 from hrgr_app.cli.output import print_err, progress_bar
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.models import ModelRegistry, model_folder, open_registry, roll_back
 from hrgr_app.services.models import activate as activate_model
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.training.examples import set_excluded, studies_named
 from hrgr_app.services.training.model_transfer import export_model, import_model
 from hrgr_app.services.training.results import outcome_of, score_rows
@@ -31,7 +33,6 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.progress import Progress
-from hrgr_core.this_computer import account_name
 from hrgr_core.training.tuning import events
 from hrgr_core.translation import Message
 from hrgr_db.models import ModelRecord
@@ -61,12 +62,13 @@ def finetune(
 
     After an interruption, the same command goes on where it stopped.
     """
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
+        require_of_reader(opened, Permission.CHANGE_MODEL if activate else Permission.TRAIN)
         with locked_run(opened) as run:
-            _start_or_resume(run, account_name(), signer, seed, restart)
+            _start_or_resume(run, opened.author, signer, seed, restart)
             model = run.finish(_train(run, opened, device))
         if activate and open_registry(opened).is_recommended(model):
-            activate_model(opened, model.version, account_name(), instead_of=model.parent)
+            activate_model(opened, model.version, opened.author, instead_of=model.parent)
         automatic_backup(opened)
         outcome, active = outcome_of(opened, model.version), open_registry(opened).active.version
     folder = model_folder(model, opened.folder)
@@ -89,8 +91,8 @@ def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -
 @models_app.command("activate")
 def activate_(version: _VersionArgument, workspace: WorkspaceOption = None) -> None:
     """Draft with this model from now on, whatever its verdict."""
-    with _open(workspace) as opened:
-        model = activate_model(opened, version, account_name())
+    with signed_in(_open(workspace)) as opened:
+        model = activate_model(opened, version, opened.author)
     if model.verdict not in (None, "better"):
         print_err(f"Warning: this model was not recommended. {Message.decode(model.reason)}")
     print(f"Model {model.version} is in use.")
@@ -99,8 +101,8 @@ def activate_(version: _VersionArgument, workspace: WorkspaceOption = None) -> N
 @models_app.command()
 def rollback(workspace: WorkspaceOption = None) -> None:
     """Go back to the model that was in use before this one."""
-    with _open(workspace) as opened:
-        print(f"Model {roll_back(opened, account_name()).version} is in use again.")
+    with signed_in(_open(workspace)) as opened:
+        print(f"Model {roll_back(opened, opened.author).version} is in use again.")
 
 
 @models_app.command()
@@ -110,7 +112,7 @@ def export(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a model to a zip file."""
-    with _open(workspace) as opened:
+    with signed_in(_open(workspace)) as opened:
         model = export_model(opened, version, file)
     print(f"Model {model.version} is in {file}.")
 
@@ -121,8 +123,8 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Check a model and keep it, without activating it."""
-    with _open(workspace) as opened:
-        imported = import_model(opened, path, account_name())
+    with signed_in(_open(workspace)) as opened:
+        imported = import_model(opened, path, opened.author)
     if imported.declines_sample:
         print_err("Warning: the model gives no draft for the sample chest film.")
     version = imported.model.version
@@ -137,10 +139,10 @@ def exclude(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
-    with _open(workspace) as opened:
+    with signed_in(_open(workspace)) as opened:
         found = studies_named(opened, study)
         for each in found:
-            set_excluded(opened, each.id, not undo, account_name())
+            set_excluded(opened, each.id, not undo, opened.author)
     print(f"Studies {'included again' if undo else 'excluded'}: {len(found)}.")
 
 

@@ -14,6 +14,7 @@ from hrgr_app.cli.options import (
     command_group,
 )
 from hrgr_app.cli.output import print_err, printable
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.pacs.nodes import remote_nodes
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
@@ -37,7 +38,7 @@ _Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers
 @outbox_app.command("list")
 def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List every unsent entry, and then the latest of the others."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         for entry in outbox_entries(opened):
             print(_json_line(entry) if as_json else _plain_line(entry))
 
@@ -72,7 +73,7 @@ def retry(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put refused entries back in line."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         count = retry_entries(
             opened, entries, identity_checked=identity_checked, patient_id=patient_id
         )
@@ -87,7 +88,7 @@ def retry(
 @outbox_app.command()
 def withdraw(entries: _Entries, workspace: WorkspaceOption = None) -> None:
     """Give up on unsent entries."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         withdraw_entries(opened, entries)
     print(f"Withdrawn: {len(set(entries))}.")
 
@@ -95,7 +96,7 @@ def withdraw(entries: _Entries, workspace: WorkspaceOption = None) -> None:
 @outbox_app.command()
 def add(study: StudyArgument, match: MatchOption = None, workspace: WorkspaceOption = None) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         print(f"New entries: {queue_signed_report(opened, find_study(opened, study, match).id)}.")
 
 

@@ -17,6 +17,7 @@ import typer
 from hrgr_app.cli.maintenance import automatic_backup
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err, printable, progress_bar
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.pacs.nodes import (
     local_node,
     remote_node_named,
@@ -121,7 +122,7 @@ def set_(
         application=application,
         facility=facility,
     )
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         old = next((n for n in remote_nodes(opened) if n.name.casefold() == name.casefold()), None)
         if old and kind not in (None, old.kind):
             raise HrgrError(f"{old.name} is a {old.kind.upper()}; give the new one another name.")
@@ -136,7 +137,7 @@ def set_(
 @connections_app.command()
 def remove(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Remove a connection for which no report waits."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         remove_remote_node(opened, name)
     print(f"{name} is removed.")
 
@@ -175,7 +176,7 @@ def station(
         receives_over_tls=tls,
         **{key: name and str(Path(name).expanduser().absolute()) for key, name in files.items()},
     )
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         changed = replace(local_node(opened), **changes)
         save_local_node(opened, changed)
     print(_describe_station(changed))
@@ -204,7 +205,7 @@ def find(
         until=until.date() if until else None,
         radiographs_only=not every_modality,
     )
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         result = search_pacs(opened, _chosen_pacs(opened, pacs), search, Cancellation())
     for study in result.studies:
         print(_json_line(study) if as_json else _plain_line(study))
@@ -224,7 +225,7 @@ def retrieve(
     """Bring studies from a PACS onto the worklist."""
     earlier: list[RetrieveResult] = []
     with (
-        Workspace(workspace) as opened,
+        signed_in(Workspace(workspace)) as opened,
         move_destination(opened, _warn),
         progress_bar() as on_progress,
     ):

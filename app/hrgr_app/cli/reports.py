@@ -17,6 +17,7 @@ from hrgr_app.cli.options import (
     parse_language,
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable
+from hrgr_app.cli.sign_in import identify
 from hrgr_app.services.draft_paths import find_studies
 from hrgr_app.services.layouts import peek_at_layouts
 from hrgr_app.services.models import checked_active_folder
@@ -231,8 +232,9 @@ def language_(
     chosen = None if code == _OF_THE_MODEL else parse_language(code)
     with Workspace(workspace) as opened:
         if code is not None:
+            identify(opened)
             with opened.db.write() as tx:
-                choose_report_language(tx, chosen)
+                choose_report_language(tx, chosen, opened.reader)
         with opened.db.read() as tx:
             print(report_language(tx).code)
 

@@ -8,6 +8,7 @@ import typer
 
 from hrgr_app.cli.options import WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services import sharing
 from hrgr_app.services.database_login import (
     NO_KEYRING,
@@ -49,7 +50,7 @@ def move(
     own = workspace_folder(workspace)
     if not (new or has_workspace(own)):
         raise FileError(own, "there is no workspace here; add --new to share an empty one")
-    with Workspace(own) as opened:
+    with signed_in(Workspace(own)) as opened:
         moved = move_to_server(opened, url, folder, ask_in_terminal)
     rows, studies = sum(moved.rows.values()), moved.rows["studies"]
     print(f"Moved to {moved.url}. Studies: {studies:,}. Rows copied and verified: {rows:,}.")

@@ -17,6 +17,7 @@ from hrgr_app.cli.options import (
     command_group,
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable, progress_bar
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.corrections import (
     demographics_table,
     move_study,
@@ -67,7 +68,7 @@ def import_(
     Each PNG, JPEG or TIFF picture is a study of its own, unless you give --one-study.
     A collection's reports are stored as signed.
     """
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         with progress_bar() as on_progress:
             result = import_paths(
                 opened,
@@ -102,7 +103,7 @@ def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -
     if not folder.is_file() and not has_workspace(folder):
         print_err(f"There is no workspace in {folder} yet.")
         return
-    with Workspace(folder) as opened:
+    with signed_in(Workspace(folder)) as opened:
         for entry in all_studies(opened):
             print(_json_line(entry) if as_json else _plain_line(entry))
 
@@ -137,7 +138,7 @@ def move(
     """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
     if not name and (born or sex or not patient_id):
         raise HrgrError("Give --patient-id for a patient who is here, and --name too for another.")
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         found = find_study(opened, study, match)
         typed = Identity(patient_id, issuer or "", name, parse_birth_date(born), sex.upper())
         to = typed if name else _only_patient(opened, found, patient_id, issuer)
@@ -156,7 +157,7 @@ def remove(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Take a study out of every list. Nothing is deleted."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         plan = plan_removal(opened, find_study(opened, study, match).id)
         _confirm((plan.study,), plan.consequences, "Remove it?", yes)
         remove_study(opened, plan, reason)
@@ -166,7 +167,7 @@ def remove(
 @correct_app.command()
 def removed(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List the removed studies, the latest removal first."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         for study, removal in removed_studies(opened):
             fields = {
                 "removed_at": removal.made_at.astimezone().isoformat(timespec="seconds"),
@@ -188,7 +189,7 @@ def bring_back(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put a removed study back as it was."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         named = studies_named(opened, study, with_removed=True)
         gone = [each for each in named if each.status is Status.REMOVED]
         reinstate_study(opened, choose_match(gone or named[:1], study, match).id, reason)

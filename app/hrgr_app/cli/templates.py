@@ -9,6 +9,7 @@ import typer
 
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err, print_warnings, printable
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.approved_words import (
     allowlist_of_folder,
     change_approved_words,
@@ -34,7 +35,6 @@ from hrgr_db.audit import AuditAction
 
 templates_app = command_group("List, mine, import and export templates.")
 words_app = command_group("List the words that are masked in what leaves, and approve some.")
-_AUTHOR = "Command line"
 _FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 _Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
 
@@ -76,7 +76,7 @@ def mine_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         review = mine_workspace(opened, threshold)
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
@@ -86,7 +86,9 @@ def mine_(
             additions = [
                 s for s in found if s.kind in (SuggestionKind.NEW, SuggestionKind.WORDINGS)
             ]
-            make_change(opened, library, edit := accept_suggestions(library, additions), _AUTHOR)
+            make_change(
+                opened, library, edit := accept_suggestions(library, additions), _author(opened)
+            )
             print_warnings(edit.warnings)
             outcome = f"Accepted: {len(additions)}."
     if others := review.left_out.total():
@@ -112,8 +114,8 @@ def import_(
         if not dry_run:
             raise HrgrError(f"{file.path}: nothing was imported. If that is meant, add --confirm.")
     if not dry_run:
-        with Workspace(workspace) as opened:
-            make_change(opened, plan.library, plan.edit, _AUTHOR)
+        with signed_in(Workspace(workspace)) as opened:
+            make_change(opened, plan.library, plan.edit, _author(opened))
     print_warnings(plan.edit.warnings)
     for line in describe_patch(plan.edit.patch.reverse(plan.library), plan.edit.patch):
         print(printable(line))
@@ -126,7 +128,7 @@ def export(file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
     library = peek_at_library(workspace).for_export(allowlist_of_folder(workspace))
     if has_workspace(workspace_folder(workspace)):
-        with Workspace(workspace) as opened:
+        with signed_in(Workspace(workspace)) as opened:
             record_export(opened, AuditAction.EXPORTED_TEMPLATES, f"groups={len(library)}")
     write_library_file(library, file)
     print(f"Exported {len(library)} groups.")
@@ -151,7 +153,7 @@ def list_words(
         texts = (f"{s.findings}\n{s.impression}" for s in read_collection(collection).studies)
         found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(workspace))
     else:
-        with existing_workspace(workspace) as opened:
+        with signed_in(existing_workspace(workspace)) as opened:
             found = unlisted_in_reports(opened)
     for each in found:
         line = printable(f"{each.reports:6}  {each.word:20}  {each.example}")
@@ -163,15 +165,19 @@ def list_words(
 @words_app.command()
 def approve(words: _Words, workspace: WorkspaceOption = None) -> None:
     """Keep these words in research exports, suggested templates and models from now on."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         print(f"Approved words: {len(change_approved_words(opened, approve=words).approved)}.")
 
 
 @words_app.command()
 def withdraw(words: _Words, workspace: WorkspaceOption = None) -> None:
     """Mask these approved words again."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         print(f"Approved words: {len(change_approved_words(opened, withdraw=words).approved)}.")
+
+
+def _author(workspace: Workspace) -> str:
+    return workspace.reader.name if workspace.reader else "Command line"
 
 
 def _print_suggestion(suggestion: "Suggestion", as_json: bool) -> None:

@@ -10,6 +10,7 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.settings import Setting, Value, store_settings, stored_settings
 from hrgr_app.services.users import account_users
 from hrgr_app.services.workspace import Workspace
+from hrgr_core.translation import tr
 from hrgr_db.records import User
 
 
@@ -31,13 +32,23 @@ class Settings(QObject):
     def get(self, setting: Setting[Value]) -> Value:
         return setting.read(self._site if setting.for_site else self._own)
 
+    def may_set(self, setting: Setting[Any]) -> bool:
+        """Return whether the reader's role lets them change a setting."""
+        return not setting.for_site or setting.needs.allows(self._workspace.reader)
+
     def set(self, setting: Setting[Value], value: Value) -> None:
         if value == self.get(setting):
             return
         values = {setting.name: msgspec.to_builtins(value)}
+        if not self.may_set(setting):
+            self._database.failed.emit(tr(setting.needs.refusal))
+            return
         (self._site if setting.for_site else self._own).update(values)
-        if setting.for_site or self._user:
-            self._store(None if setting.for_site else self._user, values)
+        if setting.for_site:
+            store = partial(store_settings, self._workspace, None, values, setting.needs)
+            self._database.submit(store, lambda _: None)
+        elif self._user:
+            self._store(self._user, values)
         self.changed.emit(setting.name)
 
     def switch_to(self, user: User, stored: dict[str, Any]) -> None:
@@ -53,6 +64,6 @@ class Settings(QObject):
             if before.get(name) != stored.get(name):
                 self.changed.emit(name)
 
-    def _store(self, user: User | None, values: dict[str, Any]) -> None:
+    def _store(self, user: User, values: dict[str, Any]) -> None:
         store = partial(store_settings, self._workspace, user, values)
         self._database.submit(store, lambda _: None)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import HrgrError
@@ -63,6 +64,7 @@ def change_approved_words(
     """Change the site's list for every station, and return it. One bad word changes nothing."""
     added, removed = set(map(_one_word, approve)), set(map(_one_word, withdraw))
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.CURATE)
         approved = read_allowlist(tx).approved
         if unknown := removed - approved:
             raise HrgrError(tr("“{}” is not among the approved words.").format(min(unknown)))

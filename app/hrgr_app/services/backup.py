@@ -23,6 +23,7 @@ from hrgr_app.services.correction_journal import (
 )
 from hrgr_app.services.models import model_damage
 from hrgr_app.services.network_drives import check_mounted
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.shared_folder import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.services.workspace import DATABASE_NAME, SHARED_FOLDERS, Workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
@@ -85,7 +86,12 @@ def copy_workspace(
     on_progress: OnProgress = ignore_progress,
     is_cancelled: IsCancelled = never_cancelled,
 ) -> CopyResult:
-    """Make or update a complete copy: a backup with its images, models and journal."""
+    """Make or update a complete copy: a backup with its images, models and journal.
+
+    A scheduled copy has no user. In the window, only an administrator takes all the data away.
+    """
+    if workspace.reader:
+        require_of_reader(workspace, Permission.BACK_UP)
 
     def report_progress(progress: Progress) -> None:
         backups.raise_if_cancelled(is_cancelled)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from hrgr_app.services.correction_journal import journalled_write
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, DraftWarning, Source, WarningKind
 from hrgr_core.errors import HrgrError
@@ -106,6 +107,7 @@ def plan_move(
 def remove_study(workspace: Workspace, removal: RemovalPlan, reason: str, holder: str = "") -> None:
     """Carry out a removal. `holder` is the token of the asking window, which may have it open."""
     with journalled_write(workspace) as (tx, journal):
+        require(tx, workspace.reader, Permission.CORRECT)
         study = _study_as_seen(tx, removal.study, holder)
         _check_unchanged(tuple(_removal_consequences(tx, study)) == removal.consequences)
         corrections.remove(tx, study, _checked_reason(reason), workspace.reader)
@@ -116,6 +118,7 @@ def remove_study(workspace: Workspace, removal: RemovalPlan, reason: str, holder
 def move_study(workspace: Workspace, move: MovePlan, reason: str, holder: str = "") -> None:
     """Carry out a move. `holder` is the token of the asking window, which may have it open."""
     with journalled_write(workspace) as (tx, journal):
+        require(tx, workspace.reader, Permission.CORRECT)
         study = _study_as_seen(tx, move.study, holder)
         _check_unchanged(tuple(_move_consequences(tx, move)) == move.consequences)
         if move.patient and studies.get_patient(tx, move.patient.id) != move.patient:
@@ -138,6 +141,7 @@ def apply_move(tx: Transaction, move: MovePlan, reason: str, by: Author) -> None
 def reinstate_study(workspace: Workspace, study_id: int, reason: str) -> None:
     """Bring a removed study back."""
     with journalled_write(workspace) as (tx, journal):
+        require(tx, workspace.reader, Permission.CORRECT)
         study = studies.get_study(tx, study_id)
         if study.status is not Status.REMOVED:
             raise HrgrError(tr("This study is not removed."))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.reports.layouts import LayoutSet
@@ -47,6 +48,8 @@ def change_layouts(
     """
     owner_id = owner.id if owner else None
     with workspace.db.write() as tx:
+        if owner is None:
+            require(tx, workspace.reader, Permission.CURATE)
         found = read_layouts(tx)
         found[owner_id] = change(found.get(owner_id, LayoutSet()))
         users.store_settings(tx, owner_id, {_LAYOUTS.name: msgspec.to_builtins(found[owner_id])})

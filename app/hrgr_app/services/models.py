@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.evaluation.promotion import Outcome, Verdict
@@ -144,6 +145,7 @@ def activate(
     `instead_of` is the version that the author believes to be active. If another has been activated
     meanwhile, nothing changes and HrgrError is raised.
     """
+    require_of_reader(workspace, Permission.CHANGE_MODEL)
     registry = _check_still_active(open_registry(workspace), instead_of)
     model = registry.find(name)
     if model.version == registry.active.version:
@@ -153,6 +155,7 @@ def activate(
 
 def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = None) -> ModelRecord:
     """Activate the previous model again. `instead_of` is as in `activate`."""
+    require_of_reader(workspace, Permission.CHANGE_MODEL)
     registry = _check_still_active(open_registry(workspace), instead_of)
     if registry.previous is None:
         raise HrgrError(tr("There is no earlier model to roll back to."))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from hrgr_app.services.roles import Permission
 from hrgr_app.services.settings import Setting, stored_settings
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.nlp.language import Language
@@ -22,7 +23,12 @@ class SiteRecommendations:
 
 def recommendations_setting(language: Language) -> Setting[SiteRecommendations]:
     """Return the setting that holds the site's recommendations in a language."""
-    return Setting(f"recommendations_{language.code}", SiteRecommendations(), for_site=True)
+    return Setting(
+        f"recommendations_{language.code}",
+        SiteRecommendations(),
+        for_site=True,
+        needs=Permission.CURATE,
+    )
 
 
 def peek_at_recommendations(chosen: Path | None, language: Language) -> tuple[Recommendation, ...]:

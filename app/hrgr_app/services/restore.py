@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from hrgr_app.services.backup import COPY_FOLDER, FileCopier
 from hrgr_app.services.correction_journal import (
@@ -20,13 +21,17 @@ from hrgr_app.services.correction_journal import (
     read_journal,
 )
 from hrgr_app.services.corrections import MovePlan, apply_move, known_patient
+from hrgr_app.services.directory import DIRECTORY
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.shared_folder import read_link
+from hrgr_app.services.sign_in import IDLE_MINUTES
 from hrgr_app.services.workspace import DATABASE_NAME, make_workspace_folder, workspace_folder
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import WORD_FILE
 from hrgr_core.progress import OnProgress, ignore_progress
 from hrgr_core.translation import mark
 from hrgr_db import (
+    accounts,
     audit,
     backup_inspection,
     backups,
@@ -37,14 +42,16 @@ from hrgr_db import (
     restore,
     sqlite_files,
     studies,
+    users,
     worklist,
 )
+from hrgr_db.accounts import Account
 from hrgr_db.audit import AuditAction
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, newest_backup
 from hrgr_db.backup_inspection import open_migrated
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Identity, Status, Study
+from hrgr_db.records import Exam, Identity, Status, Study, User
 from hrgr_db.rejections import RejectedInstance
 from hrgr_db.restore import LaterWork
 
@@ -77,11 +84,15 @@ class RestoreResult:
 
 
 def restore_workspace(
-    named: Path | None, chosen: Path | None, on_progress: OnProgress = ignore_progress
+    named: Path | None,
+    chosen: Path | None,
+    on_progress: OnProgress = ignore_progress,
+    by: User | None = None,
 ) -> RestoreResult:
     """Replace the database of the workspace `chosen` with a backup.
 
     `named` is a backup, a complete copy, or a copied workspace. None means the newest backup.
+    `by` is who has signed in, if `needs_administrator`.
     """
     folder = workspace_folder(chosen)
     file = folder / DATABASE_NAME
@@ -89,6 +100,9 @@ def restore_workspace(
         raise FileError(folder, "is a file, and a workspace is a folder")
     if read_link(folder) or backup_inspection.has_moved_to_server(file):
         raise FileError(folder, _SHARED)
+    if needs_administrator(folder):
+        with open_migrated(file) as replaced, replaced.read() as tx:
+            require(tx, by, Permission.BACK_UP)
     backup = _find_backup(named, folder)
     restore.verify_backup(backup)
     source = _files_folder(backup)
@@ -107,7 +121,11 @@ def restore_workspace(
             later, head = restore.later_work(file, prepared), backup_inspection.audit_head(file)
             entries, unreadable = _collect_corrections(source, folder)
             add_to_journal(folder, entries)
+            current_accounts, rules = _accounts_in_file(file)
             with database.write() as tx:
+                if any(each.has_password for each in current_accounts):
+                    accounts.overwrite(tx, current_accounts)
+                    users.store_settings(tx, None, rules)
                 stopped = restore.reset_transient_state(tx, head)
                 corrected = _replay(tx, entries, folder)
                 counts = integrity.count_studies(tx)
@@ -117,6 +135,15 @@ def restore_workspace(
     return RestoreResult(
         backup, folder, *counts, kept, later, stopped, corrected, unreadable, copier.missing
     )
+
+
+def needs_administrator(chosen: Path | None) -> bool:
+    """Return whether a restore needs a sign-in. Nobody can sign in to a damaged database."""
+    file = workspace_folder(chosen) / DATABASE_NAME
+    has_passwords = any(each.has_password for each in _accounts_in_file(file)[0])
+    with suppress(FileError):
+        return has_passwords and backups.is_intact(file)
+    return False
 
 
 def backups_folder(root: Path) -> Path:
@@ -185,6 +212,24 @@ def _entries_in_file(file: Path) -> list[JournalEntry]:
             with open_migrated(file) as database, database.read() as tx:
                 return database_entries(tx)
     return []
+
+
+def _accounts_in_file(file: Path) -> tuple[list[Account], dict[str, Any]]:
+    """Return a database's accounts and its settings for signing in, if it has any to read.
+
+    They outlast a restore, which must not bring back an old password or turn passwords off.
+    """
+    if sqlite_files.is_blank(file):
+        return [], {}
+    with suppress(FileError, ValueError, TypeError, LookupError):
+        with sqlite_files.snapshot(file) as connection:
+            asked = "SELECT 1 FROM pragma_table_info('users') WHERE name = 'password_hash'"
+            has_accounts = connection.execute(asked).fetchall()
+        if has_accounts and not backup_inspection.has_moved_to_server(file):
+            with open_migrated(file) as database, database.read() as tx:
+                site, names = users.get_settings(tx, None), (DIRECTORY.name, IDLE_MINUTES.name)
+                return accounts.list_accounts(tx), {n: site[n] for n in names if n in site}
+    return [], {}
 
 
 def _replay(tx: Transaction, entries: Iterable[JournalEntry], folder: Path) -> list[str]:

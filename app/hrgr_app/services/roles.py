@@ -62,6 +62,10 @@ class Permission(Enum):
         mark("Only an administrator can change the workspace's connections and settings."),
         Role.ADMINISTRATOR,
     )
+    BACK_UP = (
+        mark("Only an administrator can copy or restore the whole workspace."),
+        Role.ADMINISTRATOR,
+    )
     AUDIT = (mark("Only an administrator can list the whole audit trail."), Role.ADMINISTRATOR)
     MANAGE_ACCOUNTS = (mark("Only an administrator can change accounts."), Role.ADMINISTRATOR)
 

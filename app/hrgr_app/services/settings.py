@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
@@ -28,6 +29,8 @@ class Setting(Generic[Value]):
     """Also gives the setting's type: bool, number, text, bytes, enum or frozen dataclass."""
     for_site: bool = False
     """Whether there is one value for the whole workspace, rather than one for each user."""
+    needs: Permission = Permission.CONFIGURE
+    """What it takes to change the value for the whole workspace."""
 
     def read(self, stored: Mapping[str, Any]) -> Value:
         """Return the stored value, or the default if there is none or it has another form."""
@@ -59,9 +62,16 @@ def stored_settings(workspace: Workspace, user: User | None) -> dict[str, Any]:
         return users.get_settings(tx, user.id if user else None)
 
 
-def store_settings(workspace: Workspace, user: User | None, values: Mapping[str, Any]) -> None:
-    """Store settings for a user, or for the workspace if `user` is None."""
+def store_settings(
+    workspace: Workspace,
+    user: User | None,
+    values: Mapping[str, Any],
+    needs: Permission = Permission.CONFIGURE,
+) -> None:
+    """Store settings for a user or, if `user` is None and the reader may, for the workspace."""
     with workspace.db.write() as tx:
+        if user is None:
+            require(tx, workspace.reader, needs)
         users.store_settings(tx, user.id if user else None, values)
 
 
@@ -97,6 +107,9 @@ def language_to_learn(tx: Transaction, signed: Counter[Language]) -> Language:
     return max((usual, *signed), key=signed.__getitem__)
 
 
-def choose_report_language(tx: Transaction, chosen: Language | None) -> None:
+def choose_report_language(
+    tx: Transaction, chosen: Language | None, by: User | None = None
+) -> None:
     """Set the language of new reports. None leaves it to the active model."""
+    require(tx, by, REPORT_LANGUAGE.needs)
     users.store_settings(tx, None, {REPORT_LANGUAGE.name: chosen.code if chosen else ""})

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from hrgr_app.services.correction_journal import JOURNAL_FOLDER
 from hrgr_app.services.database_login import ID_SETTING, AskPassword, log_in, open_database
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.shared_folder import (
     LINK_NAME,
     PRIVATE_FOLDER,
@@ -57,6 +58,7 @@ def move_to_server(
 
     Without a `shared` folder, the workspace's own is the one that other stations will use.
     """
+    require_of_reader(workspace, Permission.CONFIGURE)
     if workspace.is_shared:
         raise FileError(workspace.folder, "this workspace is on a database server already")
     own, link = workspace.folder, Link(uuid.uuid4().hex, parse_url(url)[0].url)
@@ -110,7 +112,7 @@ def _move(workspace: Workspace, server: ServerDatabase, shared: Path, link: Link
             transfer.check_target(target, server.address)
             rows = transfer.copy_tables(source, target)
             users.store_settings(target, None, {ID_SETTING: link.id})
-            audit.record(target, AuditAction.MOVED_TO_SERVER)
+            audit.record(target, AuditAction.MOVED_TO_SERVER, workspace.reader)
     return rows
 
 

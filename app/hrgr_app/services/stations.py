@@ -2,9 +2,11 @@
 
 import msgspec
 
-from hrgr_app.services.settings import Setting, Value, store_settings, stored_settings
+from hrgr_app.services.settings import Setting, Value, stored_settings
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.this_computer import station_name
+from hrgr_db import users
+from hrgr_db.database import Transaction
 
 
 def station_setting(workspace: Workspace, setting: Setting[Value]) -> Value:
@@ -23,7 +25,13 @@ def inherited_setting(workspace: Workspace, setting: Setting[Value]) -> Value | 
 
 def store_station_setting(workspace: Workspace, setting: Setting[Value], value: Value) -> None:
     """Store this station's value of a setting."""
-    store_settings(workspace, None, {_key(setting.name): msgspec.to_builtins(value)})
+    with workspace.db.write() as tx:
+        put_station_setting(tx, setting, value)
+
+
+def put_station_setting(tx: Transaction, setting: Setting[Value], value: Value) -> None:
+    """Store this station's value of a setting, as part of a larger change."""
+    users.store_settings(tx, None, {_key(setting.name): msgspec.to_builtins(value)})
 
 
 def _key(name: str) -> str:

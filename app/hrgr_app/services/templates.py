@@ -15,6 +15,7 @@ import msgspec
 
 from hrgr_app.services.approved_words import read_allowlist
 from hrgr_app.services.models import active_folder, checked_active_folder
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import (
     Setting,
     chosen_report_language,
@@ -55,7 +56,7 @@ from hrgr_db.templates import TemplateChange
 
 _STORED_AS = "en"
 """The database stores each template under the id that a library in this language gives it."""
-THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
+THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True, needs=Permission.CURATE)
 _PAGE = 50
 """The reports indexed at a time. The worklist shares the thread, and waits for one page at most."""
 
@@ -187,6 +188,7 @@ def make_change(
     after, before = edit.patch, edit.patch.reverse(seen)
     if after != Patch():
         with workspace.db.write() as tx:
+            require(tx, workspace.reader, Permission.CURATE)
             now = _load_for_writing(tx, workspace, seen.language)
             if changed := _first_difference(before, now):
                 message = tr(
@@ -206,6 +208,7 @@ def make_change(
 def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curation:
     """Undo a change that no later one builds on. Reversing an undo is a redo."""
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.CURATE)
         now = _load_for_writing(tx, workspace)
         change = next(change for change in now.history if change.id == change_id)
         if change.is_reversed:

@@ -31,6 +31,7 @@ from hrgr_app.services.shared_folder import (
 )
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.atomic import atomic_write, sync_folder
+from hrgr_core.this_computer import account_name
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import site_findings, users
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, list_backups, restore_advice
@@ -94,7 +95,12 @@ class Workspace:
         self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         self.worklist_pass = WorklistPass()
         self.reader: User | None = None
-        """The user who is reading in the window, for the audit trail."""
+        """The user of the window or the command, whose roles the services check."""
+
+    @property
+    def author(self) -> str:
+        """The reader's name or, for a command that nobody signed in to, the system account's."""
+        return self.reader.name if self.reader else account_name()
 
     @property
     def file_mode(self) -> int:

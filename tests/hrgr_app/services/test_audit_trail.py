@@ -6,19 +6,19 @@ from hrgr_app.services.models import activate, roll_back
 from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.templates import make_change, open_library, reverse_change
 from hrgr_app.services.training.model_transfer import export_model
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates.editing import retire
 from hrgr_db import audit
 from hrgr_db.errors import DatabaseError
+from tests.support.accounts import reader_named
 from tests.support.corrections import audit_actions, move, trail_problems
 from tests.support.exporting import CHINESE, Clinic
 from tests.support.released import unpack_released
 
 
 def test_curating_and_changing_the_model_are_entered(site, candidate, tmp_path):
-    reader, before = choose_user(site, "Cora Curator"), len(audit_actions(site))
+    reader, before = reader_named(site, "Cora Curator"), len(audit_actions(site))
     library = open_library(site).library
     edit = retire(library, [next(iter(library)).id])
     reverse_change(site, make_change(site, library, edit, reader.name).revision, reader.name)
@@ -38,7 +38,7 @@ def test_a_released_workspace_checks_clean_and_its_trail_survives_the_move(tmp_p
         study = clinic.mark_preliminary(
             clinic.add(), CHINESE + "\x00", ticks={"b": True, "a": False}
         )
-        take_over(old, study, new_holder(), choose_user(old, "王芳"))
+        take_over(old, study, new_holder(), reader_named(old, "王芳"))
         clinic.amend(clinic.sign(study, CHINESE + "\x00\x01"), "𠮷")
         move(old, study)
         hashes = [entry.hash for entry in audit_trail(old)]

@@ -15,13 +15,13 @@ from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.templates import library_version
 from hrgr_app.services.triage import mark_urgent
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import change_token, upcoming_study, worklist_page
 from hrgr_app.services.workspace import WorklistPass, Workspace
 from hrgr_core.reports.report import Report
 from hrgr_db import training_examples
 from hrgr_db.leases import LeaseHolder
 from hrgr_db.worklist import WorklistQuery
+from tests.support.accounts import reader_named
 from tests.support.images import phantom, write_dicom
 
 STUDIES = 400
@@ -63,7 +63,7 @@ def plans_of(workspace, work):
 
 
 def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
-    reader = choose_user(hospital, "Ann")
+    reader = reader_named(hospital, "Ann")
     film = write_dicom(tmp_path / "new.dcm", phantom(), PatientID="P0000007")
 
     def read_a_study():

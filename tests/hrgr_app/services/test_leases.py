@@ -10,13 +10,14 @@ from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.stations import station_setting, store_station_setting
-from hrgr_app.services.users import choose_user, only_reader
+from hrgr_app.services.users import only_reader
 from hrgr_app.services.worklist import change_token, next_unread, worklist_page
 from hrgr_core.reports.report import Report
 from hrgr_db import studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind
 from hrgr_db.worklist import WorklistQuery
+from tests.support.accounts import reader_named
 
 pytestmark = pytest.mark.both_databases
 ANN, BO = (replace(leases.new_holder(), reader=name) for name in ("Ann", "Bo"))
@@ -70,7 +71,7 @@ def test_a_station_clears_the_leases_of_its_own_crashed_windows(workspace):
 
 
 def test_a_take_over_keeps_the_text_and_stops_the_other_from_signing(workspace):
-    ann, bo = (choose_user(workspace, name) for name in ("Ann", "Bo"))
+    ann, bo = (reader_named(workspace, name) for name in ("Ann", "Bo"))
     leases.acquire_lease(workspace, 1, ANN)
     save_report(workspace, open_case(workspace, 1).study, Report(impression="Ann's."), ann)
     anns, bos = open_case(workspace, 1), leases.take_over(workspace, 1, BO, bo)
@@ -88,7 +89,7 @@ def test_a_take_over_keeps_the_text_and_stops_the_other_from_signing(workspace):
 def test_a_station_has_its_own_settings_and_takes_no_other_stations_reader(workspace, monkeypatch):
     port = Setting("port", 104)
     store_station_setting(workspace, port, 11112)
-    ann = choose_user(workspace, "Ann")
+    ann = reader_named(workspace, "Ann")
     assert (station_setting(workspace, port), only_reader(workspace)) == (11112, ann)
     monkeypatch.setenv("HRGR_STATION", "Another room")
     assert station_setting(workspace, port) == 104

@@ -6,10 +6,10 @@ from hrgr_app.services.annotations import annotations_of, save_annotation
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, save_report, sign_report
-from hrgr_app.services.users import choose_user
 from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.reports.report import Report
 from hrgr_db.annotations import AnnotationRefusedError
+from tests.support.accounts import reader_named
 from tests.support.images import write_dicom
 
 
@@ -27,7 +27,7 @@ def earlier(workspace, study_id):
 
 
 def sign(workspace, study_id, impression="Clear."):
-    signer = choose_user(workspace, "Signer")
+    signer = reader_named(workspace, "Signer")
     sign_report(
         workspace, open_case(workspace, study_id).study, Report(impression=impression), signer
     )
@@ -79,8 +79,8 @@ def test_only_a_signed_report_is_passed_on(workspace, add):
 def test_an_annotation_keeps_its_author_through_a_deletion_and_anothers_change(workspace, add):
     study = add("20240601")
     line = a_line(workspace, study)
-    first = save_annotation(workspace, study, line, choose_user(workspace, "One"))
-    other = choose_user(workspace, "Two")
+    first = save_annotation(workspace, study, line, reader_named(workspace, "One"))
+    other = reader_named(workspace, "Two")
     save_annotation(workspace, study, line, other, is_deleted=True)
     assert annotations_of(workspace, study) == []
     save_annotation(workspace, study, line, other)

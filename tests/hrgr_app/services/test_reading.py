@@ -26,6 +26,7 @@ from hrgr_core.reports.report import Report
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import ViewBasis
 from hrgr_resources import STARTER_MODEL
+from tests.support.accounts import reader_named
 from tests.support.drafts import a_draft, asking_draft
 from tests.support.images import phantom, write_dicom
 
@@ -106,8 +107,9 @@ def test_of_four_who_sign_at_once_one_succeeds(workspace, case, user):
 
 
 def test_a_shared_account_remembers_its_users_latest_first(workspace):
-    for name in ("Reader One", "Reader Two", " Reader  One "):
-        choose_user(workspace, name)
+    for name in ("Reader One", "Reader Two"):
+        reader_named(workspace, name)
+    choose_user(workspace, " reader  One ")
     assert [user.name for user in account_users(workspace)] == ["Reader One", "Reader Two"]
     with pytest.raises(HrgrError, match="name is needed"):
         choose_user(workspace, "  ")

@@ -21,7 +21,6 @@ from hrgr_app.services.reading import open_case, reopen_report, save_addendum, s
 from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.templates import TemplateMiner
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
@@ -44,6 +43,7 @@ from hrgr_db.columns import now
 from hrgr_db.records import DeliveryState, Status
 from hrgr_db.reopenings import CannotReopenError
 from hrgr_db.worklist import WorklistQuery
+from tests.support.accounts import reader_named
 from tests.support.pacs import add_addendum, film, states
 from tests.support.ports import free_port
 
@@ -54,7 +54,7 @@ LONG = timedelta(hours=1)
 
 @pytest.fixture
 def reader(workspace):
-    return choose_user(workspace, "Reader One")
+    return reader_named(workspace, "Reader One")
 
 
 @pytest.fixture
@@ -191,7 +191,7 @@ def test_only_its_signer_reopens_it_and_an_exported_draft_is_no_obstacle(
     workspace, study, sign, reader
 ):
     with pytest.raises(CannotReopenError, match="signer"):
-        reopen_report(workspace, study, choose_user(workspace, "Reader Two"))
+        reopen_report(workspace, study, reader_named(workspace, "Reader Two"))
     reopen_report(workspace, study, reader)
     with pytest.raises(CannotReopenError, match="not signed"):
         reopen_report(workspace, study, reader)

@@ -2,9 +2,9 @@ import pytest
 
 from hrgr_app.jobs import model_process
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.users import choose_user
 from hrgr_app.ui.common.theme import apply_theme
 from tests.support import scripted_model
+from tests.support.accounts import reader_named
 from tests.support.drafts import guessing_draft
 from tests.support.images import phantom, write_dicom
 from tests.support.report_driver import offer
@@ -41,7 +41,7 @@ def open_gui(qtbot, theme, workspace, monkeypatch):
         command = scripted_model.command(behaviour)
         monkeypatch.setattr(model_process, "worker_command", lambda model, cache: command)
         if reader:
-            choose_user(workspace, reader)
+            reader_named(workspace, reader)
         guis.append(WindowDriver(qtbot, workspace, **options))
         return guis[-1]
 

@@ -7,7 +7,6 @@ from hrgr_app.services.leases import acquire_lease, new_holder
 from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.reading import open_case, save_report
-from hrgr_app.services.users import choose_user
 from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
 from hrgr_app.ui.corrections.dialogs import CorrectionDialog, MoveDialog, RemovedStudiesDialog
 from hrgr_app.ui.pacs.outbox import OutboxDialog
@@ -15,6 +14,7 @@ from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
+from tests.support.accounts import reader_named
 from tests.support.corrections import CHILD, audit_actions, move, remove
 from tests.support.pacs import cells, opened, sign, states
 from tests.support.servers import Ris
@@ -235,7 +235,7 @@ def test_what_is_seen_and_copied_is_entered_under_the_reader(gui, workspace):
     gui.wait(lambda: entered(1))
     gui.window.commands["copy_report"].trigger()
     gui.wait(lambda: len(entered(1)) == 2)
-    gui.window.reader._switch_to(lambda: choose_user(workspace, "Second"))
+    gui.window.reader._switch_to(lambda: reader_named(workspace, "Second"))
     gui.wait(lambda: len(entered(1)) == 3)
     assert entered(1) == [("viewed", "Reader One"), ("copied", "Reader One"), ("viewed", "Second")]
     assert entered(2) == []  # Although it has been read ahead.

@@ -13,6 +13,7 @@ from functools import reduce
 from pathlib import Path
 
 from hrgr_app.services.export.signatures import SigningRecord
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import FALLBACK_ENCODING, Setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
@@ -129,6 +130,8 @@ def release_report(workspace: Workspace, request: ExportRequest) -> OutgoingRepo
     if request.format is ExportFormat.RESEARCH and report.is_signed_on_rejected:
         raise HrgrError(tr("An image was rejected after this report was signed."))
     with workspace.db.write() as tx:
+        if request.identity_checked and request.outbox_entry is None:
+            require(tx, workspace.reader, Permission.CORRECT)
         needs_check = request.format.is_for_machines and not request.identity_checked
         study = studies.get_study(tx, request.study_id)
         if needs_check and (reasons := local_hold_reasons(tx, study)):

@@ -18,6 +18,7 @@ from hrgr_app.services.export.release import (
     release_report,
 )
 from hrgr_app.services.image_store import read_stored_image
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError, system_cause
@@ -82,6 +83,7 @@ def export_collection(
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ResearchResult:
     """Export signed studies, by default all. A stop or a failure leaves nothing behind."""
+    require_of_reader(workspace, Permission.EXPORT_RESEARCH)
     check_outside_workspace(workspace, folder)
     with workspace.db.read() as tx:
         chosen = studies.signed_study_ids(tx) if study_ids is None else study_ids

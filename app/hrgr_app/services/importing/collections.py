@@ -13,6 +13,7 @@ from hrgr_app.services.importing.filing import (
     may_be_same_person,
 )
 from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.errors import FileError
@@ -42,6 +43,7 @@ def import_collection_study(
 
     `has_pseudonyms` is the user's word that the row's ids are not those of its DICOM files.
     """
+    require_of_reader(workspace, Permission.IMPORT_REPORTS)
     files = [inspect_image(image.path, image.view) for image in entry.images]
     files += [inspect_image(path) for path in entry.missing_images]
     result.left_out += [incoming.error for incoming in files if incoming.error]

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from hrgr_app.services.roles import Permission, require, require_of_reader
 from hrgr_app.services.settings import Setting
-from hrgr_app.services.stations import inherited_setting, station_setting, store_station_setting
+from hrgr_app.services.stations import inherited_setting, put_station_setting, station_setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
@@ -26,9 +27,12 @@ def local_node(workspace: Workspace) -> LocalNode:
 
 def save_local_node(workspace: Workspace, local: LocalNode) -> None:
     """Check and store this station's own DICOM settings."""
+    require_of_reader(workspace, Permission.CONFIGURE)
     local.check()
     server_tls_context(local)  # Load the certificates now, so that a bad one is reported at once.
-    store_station_setting(workspace, _LOCAL_NODE, local)
+    with workspace.db.write() as tx:
+        put_station_setting(tx, _LOCAL_NODE, local)
+        audit.record(tx, AuditAction.CONFIGURED, workspace.reader, detail="station")
 
 
 def remote_nodes(workspace: Workspace, kind: NodeKind | None = None) -> list[RemoteNode]:
@@ -55,9 +59,11 @@ def save_remote_node(
     """
     remote.check()
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.CONFIGURE)
         node_id = None if replacing is None else _required_id(tx, replacing)
         if _id_of(tx, remote.name) not in (None, node_id):
             raise HrgrError(tr("There is already a connection named {}.").format(remote.name))
+        _record_change(tx, workspace, "connection", remote.name)
         had_consent = node_id is not None and outbox.remote_nodes(tx)[node_id].sends_unchecked
         if remote.sends_unchecked and not had_consent:
             audit.record(
@@ -76,11 +82,13 @@ def save_remote_node(
 def remove_remote_node(workspace: Workspace, name: str) -> None:
     """Remove a remote node, unless reports still wait for it."""
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.CONFIGURE)
         node_id = _required_id(tx, name)
         if outbox.counts(tx, node_id).unsent:
             problem = tr("Reports still wait for {}; send or withdraw them in the outbox first.")
             raise HrgrError(problem.format(name))
         outbox.remove_remote_node(tx, node_id)
+        _record_change(tx, workspace, "removed", name)
 
 
 def verify_remote_node(workspace: Workspace, remote: RemoteNode, cancellation: Cancellation) -> str:
@@ -97,6 +105,10 @@ def verify_remote_node(workspace: Workspace, remote: RemoteNode, cancellation: C
         return tr("{} answered.").format(remote.name)
     with open_connection(local, remote, cancellation):
         return tr("{} took the connection. No message was sent.").format(remote.name)
+
+
+def _record_change(tx: Transaction, workspace: Workspace, change: str, name: str) -> None:
+    audit.record(tx, AuditAction.CONFIGURED, workspace.reader, detail=f"{change} to={name}")
 
 
 def _id_of(tx: Transaction, name: str) -> int | None:

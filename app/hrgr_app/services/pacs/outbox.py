@@ -5,6 +5,7 @@ them.
 from collections.abc import Collection
 
 from hrgr_app.services.export.release import local_hold_reasons
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
@@ -91,6 +92,8 @@ def retry_entries(
     is released.
     """
     with workspace.db.write() as tx:
+        if identity_checked:
+            require(tx, workspace.reader, Permission.CORRECT)
         for entry in outbox.held_entries(tx, entry_ids) if identity_checked else ():
             _check_patient_id(entry, patient_id)
             _release(tx, entry)
@@ -100,6 +103,7 @@ def retry_entries(
 def release_held_entry(workspace: Workspace, seen: OutboxEntry) -> None:
     """Release a held entry, unless its patient or its reason is not what the person checked."""
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.CORRECT)
         if studies.get_study(tx, seen.study.id).patient != seen.study.patient:
             raise HrgrError(tr("This study has been moved to another patient."))
         for entry in outbox.held_entries(tx, [seen.id]):
@@ -113,6 +117,7 @@ def release_held_entry(workspace: Workspace, seen: OutboxEntry) -> None:
 def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
     """Withdraw unsent entries. If one of them cannot be withdrawn, none is."""
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.WITHDRAW)
         if outbox.withdraw(tx, entry_ids) < len(set(entry_ids)):
             raise HrgrError(
                 tr("Only a report that waits, and is not being sent, can be withdrawn.")

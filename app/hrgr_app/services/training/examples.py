@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hrgr_app.services.approved_words import read_allowlist, reader_names
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import language_to_learn
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -102,6 +103,7 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
 def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: str) -> None:
     """Exclude a study from all later runs, or include it again. Existing models do not change."""
     with workspace.db.write() as tx:
+        require(tx, workspace.reader, Permission.TRAIN)
         if excluded:
             training_examples.exclude(tx, study_id, author)
         else:

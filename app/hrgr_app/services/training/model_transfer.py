@@ -11,6 +11,7 @@ from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
 from hrgr_app.services.child_processes import run_child, worker_command
 from hrgr_app.services.models import model_folder, open_registry, register_model, staging_folder
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError, unreadable
 from hrgr_core.imaging.sample import sample_study
@@ -47,6 +48,7 @@ class ImportedModel:
 
 def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     """Write a model to a zip file, unless it holds words that may be names."""
+    require_of_reader(workspace, Permission.CHANGE_MODEL)
     model = open_registry(workspace).find(name)
     if workspace.contains(archive):
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
@@ -98,6 +100,7 @@ def import_model(
 
     `source` is a zip file, a model's folder, or the manifest in such a folder.
     """
+    require_of_reader(workspace, Permission.CHANGE_MODEL)
     source = source.parent if source.name == MANIFEST else source
     known = {model.version: model for model in open_registry(workspace).models}
     with staging_folder(workspace) as folder:

@@ -22,6 +22,7 @@ from hrgr_app.services.models import (
     open_registry,
     register_model,
 )
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.templates import load_library
 from hrgr_app.services.training.examples import TrainingExamples, read_examples, signed_studies
 from hrgr_app.services.workspace import Workspace
@@ -102,6 +103,7 @@ class Run:
         self, author: str, signer: str | None = None, settings: TuningSettings | None = None
     ) -> RunPlan:
         """Snapshot the training examples and start a run, replacing any unfinished one."""
+        require_of_reader(self._workspace, Permission.TRAIN)
         workspace, settings = self._workspace, settings or TuningSettings()
         with workspace.db.read() as tx:
             examples = read_examples(tx, signer)
@@ -207,6 +209,7 @@ def locked_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
 
 def discard_run(workspace: Workspace) -> None:
     """Delete the unfinished run, if there is one."""
+    require_of_reader(workspace, Permission.TRAIN)
     with locked_run(workspace) as run:
         run.discard()
 

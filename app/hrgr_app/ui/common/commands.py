@@ -75,8 +75,15 @@ class Menu:
 class CommandMenus(QObject):
     """Builds the menu bar from commands, and keeps their actions enabled and checked."""
 
-    def __init__(self, menu_bar: QMenuBar, window: QWidget) -> None:
+    def __init__(
+        self,
+        menu_bar: QMenuBar,
+        window: QWidget,
+        is_offered: Callable[[str], bool] = lambda _: True,
+    ) -> None:
+        """`is_offered` takes a command's id, and says whether the reader's role may use it."""
         super().__init__(menu_bar)
+        self._is_offered = is_offered
         self._menus: dict[QMenu, Menu] = {}
         self._postponed: dict[QMenu, Callable[[], Iterable[Command]]] = {}
         self._menu_bar = menu_bar
@@ -124,7 +131,7 @@ class CommandMenus(QObject):
             widget.menuAction().setVisible(is_live := widget in live)
             for command in menu.commands:
                 action = self._actions[command.id]
-                action.setEnabled(is_live and command.enabled_when())
+                action.setEnabled(is_live and self._is_enabled(command))
                 if command.checked_when:
                     action.setChecked(command.checked_when())
 
@@ -133,6 +140,9 @@ class CommandMenus(QObject):
         if event.type() == QEvent.Type.ShortcutOverride:
             self.update_enabled()
         return False
+
+    def _is_enabled(self, command: Command) -> bool:
+        return self._is_offered(command.id) and command.enabled_when()
 
     def _empty_menu(self, title: str, page: QWidget | None) -> QMenu:
         widget = QMenu(title, self._menu_bar)
@@ -156,7 +166,7 @@ class CommandMenus(QObject):
 
     def _action(self, command: Command, menu: Menu) -> QAction:
         def run() -> None:
-            if menu.is_live and command.enabled_when():
+            if menu.is_live and self._is_enabled(command):
                 command.run()
             self.update_enabled()
 

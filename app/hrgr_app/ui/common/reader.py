@@ -1,4 +1,4 @@
-"""Who is reading. The name is asked for once, or at every start where an account is shared."""
+"""Who is reading. They sign in with a password or, where there are none, give their name once."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,23 +15,26 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.roles import NotAllowedError
 from hrgr_app.services.settings import stored_settings
-from hrgr_app.services.users import account_users, choose_user, only_reader
+from hrgr_app.services.sign_in import has_passwords
+from hrgr_app.services.users import MAX_NAME_LENGTH, account_users, choose_user, only_reader
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
+from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import User
-
-_MAX_NAME_LENGTH = 64
 
 
 class Reader(QObject):
     """The user who is reading in this window, whose name goes on reports and in the audit trail."""
 
     changed = Signal()
+    """Emitted for another user, or for other roles."""
     locked = Signal()
-    """Emitted just before the window is locked."""
+    """Emitted as the window locks. The report is saved after every listener has run."""
+    unlocked = Signal()
     acted = Signal()
     """Emitted for work that comes by neither keyboard nor mouse."""
 
@@ -41,28 +44,74 @@ class Reader(QObject):
         super().__init__(window)
         self.user: User | None = None
         self.is_locked = False
+        self.needs_password = has_passwords(workspace)
         self._workspace = workspace
         self._database = database
         self._settings = settings
         self._window = window
         self._dialog: ReaderDialog | None = None
 
+    def identify(self) -> None:
+        """Have someone sign in, or take the account's only user as the reader, or else ask."""
+        if self.needs_password:
+            self.lock()
+        else:
+            self._switch_to(partial(only_reader, self._workspace))
+
+    def when_unlocked(self, then: Callable[[], object]) -> None:
+        """Call `then` once, as soon as patients may be shown."""
+        if self.is_locked:
+            self.unlocked.connect(then, Qt.ConnectionType.SingleShotConnection)
+        else:
+            then()
+
+    def ask(self) -> None:
+        """Ask who is reading: on the lock screen if there are passwords, or else in a dialog."""
+        if self.needs_password:
+            self.lock()
+        else:
+            self._ask_for_name()
+
+    def lock(self) -> None:
+        if not self.is_locked:
+            self.is_locked = True
+            self.locked.emit()
+
+    def unlock(self) -> None:
+        if self.is_locked:
+            self.is_locked = False
+            self.unlocked.emit()
+
+    def admit(self, user: User, settings: dict[str, Any]) -> None:
+        """Make a user who has signed in the reader, with their stored settings, and unlock."""
+        if user == self.user:
+            self.follow_roles(user)
+        else:
+            self._take(user, settings)
+        self.unlock()
+
+    def follow_roles(self, current: User) -> None:
+        """Take the reader's roles as they are stored now."""
+        if self.user and current.roles != self.user.roles:
+            self.user = self._workspace.reader = current
+            self.changed.emit()
+
     def note_activity(self) -> None:
         """Put off the idle lock, as a key press does."""
         self.acted.emit()
 
-    def identify(self) -> None:
-        """Take the account's only user as the reader, or else ask."""
-        self._switch_to(partial(only_reader, self._workspace))
+    def _take(self, user: User, settings: dict[str, Any]) -> None:
+        self.user = self._workspace.reader = user
+        self._settings.switch_to(user, settings)
+        self.changed.emit()
 
-    def ask(self) -> None:
-        """Open the dialog that asks who is reading."""
+    def _ask_for_name(self, problem: str = "") -> None:
         known = partial(account_users, self._workspace)
-        self._database.submit(known, self._open_dialog)
+        self._database.submit(known, partial(self._open_dialog, problem))
 
-    def _open_dialog(self, known: list[User]) -> None:
+    def _open_dialog(self, problem: str, known: list[User]) -> None:
         if self._dialog is None:
-            self._dialog = ReaderDialog([user.name for user in known], self._window)
+            self._dialog = ReaderDialog([user.name for user in known], self._window, problem)
             self._dialog.finished.connect(self._on_answered)
             self._dialog.open()
 
@@ -82,18 +131,19 @@ class Reader(QObject):
         """
         workspace = self._workspace
 
-        def read() -> tuple[User | None, dict[str, Any]]:
-            user = find()
-            return user, stored_settings(workspace, user) if user else {}
+        def read() -> tuple[User | None, dict[str, Any], str]:
+            try:
+                user = find()
+            except NotAllowedError as refusal:
+                return None, {}, str(refusal)
+            return user, stored_settings(workspace, user) if user else {}, ""
 
-        def switch(found: tuple[User | None, dict[str, Any]]) -> None:
-            user, settings = found
-            if user is None:
-                self.ask()
-                return
-            self.user = workspace.reader = user
-            self._settings.switch_to(user, settings)
-            self.changed.emit()
+        def switch(found: tuple[User | None, dict[str, Any], str]) -> None:
+            user, settings, problem = found
+            if user:
+                self._take(user, settings)
+            else:
+                self._ask_for_name(problem)
 
         self._database.submit(read, switch)
 
@@ -101,11 +151,11 @@ class Reader(QObject):
 class ReaderDialog(QDialog):
     """Asks for the reader's name, and offers those that this account has used."""
 
-    def __init__(self, known: Sequence[str], parent: QWidget) -> None:
+    def __init__(self, known: Sequence[str], parent: QWidget, problem: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Who is reading?"))
         self.setMinimumWidth(420)
-        self.name = QLineEdit(maxLength=_MAX_NAME_LENGTH)
+        self.name = QLineEdit(maxLength=MAX_NAME_LENGTH)
         self.name.setPlaceholderText(tr("Your name"))
         self.name.setAccessibleName(tr("Your name"))
         later = QPushButton(tr("Not now"), autoDefault=False)
@@ -123,6 +173,10 @@ class ReaderDialog(QDialog):
         if known:
             column.addWidget(self._list_of(known))
         column.addWidget(self.name)
+        self.problem = text_label(problem, wraps=True)
+        self.problem.setStyleSheet(f"color: {colour('error').name()};")
+        column.addWidget(self.problem)
+        self.problem.setVisible(bool(problem))
         column.addLayout(hbox(STRETCH, later, self._accept))
 
     def _list_of(self, known: Sequence[str]) -> QListWidget:

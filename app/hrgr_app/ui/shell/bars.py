@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.services.roles import role_names
 from hrgr_app.ui.common.boxes import STRETCH, hbox
 from hrgr_app.ui.common.commands import CommandMenus
 from hrgr_app.ui.common.notices import Notifier
@@ -22,6 +23,7 @@ from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_app.ui.shell.importing import ImportController
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
+from hrgr_db.records import Role
 
 _MESSAGE_MS = 8000
 
@@ -73,6 +75,8 @@ class TopBar(QFrame):
     def _show_reader(self) -> None:
         user = self._reader.user
         text = user.name if user else tr("Who is reading?")
+        if user and (self._reader.needs_password or Role.RESIDENT in user.roles):
+            text = tr("{} ({})").format(text, role_names(Role.in_order(user.roles)[:1]))
         self.reader_button.setText(text.replace("&", "&&"))
 
 

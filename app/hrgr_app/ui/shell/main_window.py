@@ -1,5 +1,6 @@
 """The main window. It is the only class that knows all the parts of the interface."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
@@ -10,6 +11,8 @@ from hrgr_app.jobs.lookahead import DraftPreparer, ImagePrefetcher
 from hrgr_app.jobs.window_jobs import WindowJobs
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.accounts.commands import account_commands, is_offered
+from hrgr_app.ui.accounts.lock import LockController
 from hrgr_app.ui.backups import BackupController
 from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.close_guard import CloseGuard
@@ -120,8 +123,11 @@ class MainWindow(QMainWindow):
             centre,
         )
         self.reminders = Reminders(workspace, lister, events, reader)
+        self.lock = LockController(
+            workspace, database, events, reader, reading.session.autosave, self
+        )
         menu_bar = QMenuBar()
-        self.commands = CommandMenus(menu_bar, self)
+        self.commands = CommandMenus(menu_bar, self, partial(is_offered, reader))
         self._add_menus()
         self.top_bar = TopBar(reader, menu_bar, self.commands, self.reminders)
         self.status = StatusBar(jobs.model, notifier, self.importer)
@@ -144,9 +150,9 @@ class MainWindow(QMainWindow):
         self.jobs.model.start()
         self.pacs.start()
         if paths:
-            self.importer.offer(paths)
+            self.reader.when_unlocked(partial(self.importer.offer, paths))
         else:
-            self.reading.session.open_next_unread()
+            self.reader.when_unlocked(self.reading.session.open_next_unread)
 
     def key_groups(self) -> list[KeyGroup]:
         """Return every keyboard shortcut, for the help."""
@@ -234,7 +240,8 @@ class MainWindow(QMainWindow):
             Command("sample", tr("Open the &sample study"), importer.import_sample),
             *exporter.commands(),
             backups.command(),
-            Command("switch_user", tr("Switch &user…"), self.reader.ask, starts_group=True),
+            *account_commands(jobs.workspace, jobs.database, self.reader, self),
+            self.lock.command(),
             Command(
                 "settings",
                 tr("Se&ttings…"),
@@ -281,6 +288,8 @@ class MainWindow(QMainWindow):
         for moved_on in (session.opened, session.edited):
             moved_on.connect(self._awaiting_import.stop)
         self.jobs.events.recovered.connect(self._draft_if_failed)
+        self.reader.changed.connect(self.commands.update_enabled)
+        self.reader.locked.connect(self.reading.viewer.panel.finish_typing)
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.redecoded.connect(self._on_redecoded)
 

@@ -10,9 +10,9 @@ from hrgr_app.services.corrections import reinstate_study
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.restore import restore_workspace
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
+from tests.support.accounts import reader_named
 from tests.support.corrections import CHILD, RIGHT, audit_actions, move, remove
 from tests.support.deliveries import write_rejection_note
 from tests.support.exporting import Clinic
@@ -39,7 +39,7 @@ def test_a_signed_study_stays_moved_and_another_removed(folder, tmp_path, lost):
     with Workspace(folder) as workspace:
         back_up(workspace)
         copy = copy_workspace(workspace, tmp_path / "copy").folder
-        workspace.reader = choose_user(workspace, "Cor Rector")
+        workspace.reader = reader_named(workspace, "Cor Rector")
         move(workspace, 1, CHILD), move(workspace, 1), remove(workspace, 2)
         before = open_case(workspace, 1)
     LOSSES[lost](folder)

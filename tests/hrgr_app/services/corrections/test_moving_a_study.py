@@ -15,7 +15,6 @@ from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.leases import acquire_lease, new_holder
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.triage import rate_study
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies, worklist_page
 from hrgr_core.drafts import WarningKind
 from hrgr_core.errors import HrgrError
@@ -27,6 +26,7 @@ from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Identity, Status
 from hrgr_db.studies import ConflictKind
 from hrgr_db.worklist import WorklistQuery
+from tests.support.accounts import reader_named
 from tests.support.corrections import CHILD, RIGHT, audit_actions, move, trail_problems
 from tests.support.drafts import a_draft
 from tests.support.exporting import Clinic
@@ -114,7 +114,7 @@ def test_unsigned_findings_stay_and_what_concerned_the_other_patient_goes(clinic
     with pytest.raises(DraftExportError):
         clinic.export(study, "hl7")
     with pytest.raises(StaleReportError, match="moved to another patient"):
-        reading.sign_report(workspace, stale.study, stale.report, choose_user(workspace, "A"))
+        reading.sign_report(workspace, stale.study, stale.report, reader_named(workspace, "A"))
     with pytest.raises(HrgrError, match="moved to another patient"):
         clinic.export(
             study, "text", shown=DisplayedReport(stale.report, 0, stale.study.patient.identity)

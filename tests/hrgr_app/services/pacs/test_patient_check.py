@@ -62,7 +62,7 @@ def test_a_pacs_that_allows_no_search_gets_reports_only_with_recorded_consent(wo
         for _ in range(2):
             save_remote_node(workspace, replace(node, sends_unchecked=True), replacing=node.name)
         assert (send_due(workspace, Cancellation()), len(orthanc.instances("SR"))) == (1, 1)
-    consent, _, sent = list(audit_trail(workspace))[-3:]
+    *_, consent, _, sent = (each for each in audit_trail(workspace) if each.act != "configured")
     assert (consent.act, consent.facts["to"]) == ("allowed_unchecked", node.name)
     assert ("unchecked" in sent.facts, audit_actions(workspace).count("allowed_unchecked")) == (
         True,

@@ -9,7 +9,6 @@ import pytest
 from hrgr_app.services.leases import new_holder, open_next_unread
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.templates import StaleTemplateError, make_change, open_library
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.reports.report import Report
@@ -18,6 +17,7 @@ from hrgr_db import studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind
 from hrgr_db.worklist import WorklistQuery
+from tests.support.accounts import reader_named
 
 pytestmark = pytest.mark.both_databases
 NAMES, CONTESTED, STUDIES = ("Ann", "Bo", "Cy", "Di"), range(1, 6), 25
@@ -27,7 +27,7 @@ PATIENCE = 300
 def work(folder, name, together, results):
     signed, worded, refused = [], [], 0
     with Workspace(folder) as workspace:
-        user, holder = choose_user(workspace, name), new_holder()
+        user, holder = reader_named(workspace, name), new_holder()
 
         def sign(case):
             with suppress(StaleReportError):

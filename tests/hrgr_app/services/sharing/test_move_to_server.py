@@ -9,7 +9,6 @@ from sqlalchemy import inspect, text
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.shared_folder import LINK_NAME
 from hrgr_app.services.sharing import join, move_to_server
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace, stored_files_folder
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import load_site_words
@@ -17,6 +16,7 @@ from hrgr_core.reports.report import Report
 from hrgr_db import transfer
 from hrgr_db.errors import DatabaseError, MovedToServerError
 from hrgr_db.tables.base import Base
+from tests.support.accounts import reader_named
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released
 from tests.support.templates import sign_reports
@@ -58,7 +58,7 @@ def test_everything_arrives_and_a_second_station_goes_on_with_it(old, share, clu
         assert (second.cache.parent, first.cache.parent) == (tmp_path / "second", old.folder)
         assert sign_reports(second, ["New."]) == [5]
         parked = open_case(second, 3)
-        sign_report(second, parked.study, parked.report, choose_user(second, "Second"))
+        sign_report(second, parked.study, parked.report, reader_named(second, "Second"))
         assert open_case(first, 3).signature.signer == "Second"
     if os.name == "posix":
         modes = {(path.is_dir(), stat.S_IMODE(path.stat().st_mode)) for path in share.rglob("*")}
@@ -120,7 +120,7 @@ def test_a_move_that_fails_leaves_nothing_and_can_be_made_again(old, share, clus
     assert (tables_at(url), list(share.iterdir())) == ([], [])
     with Workspace(old.folder) as reopened:
         assert not reopened.is_shared
-        choose_user(reopened, "Still here")
+        reader_named(reopened, "Still here")
     assert move_to_server(old, url, share, nobody).rows["users"] == 2
 
 

@@ -18,12 +18,12 @@ from hrgr_app.services.training.overview import (
     read_overview,
 )
 from hrgr_app.services.training.runs import locked_run
-from hrgr_app.services.users import choose_user
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, studies
+from tests.support.accounts import reader_named
 from tests.support.images import phantom, write_dicom
 
 SIGNED = "Lungs clear. Heart size normal."
@@ -32,7 +32,7 @@ SIGNED = "Lungs clear. Heart size normal."
 class Clinic:
     def __init__(self, workspace, folder):
         self.workspace, self._folder, self._files = workspace, folder, 0
-        self.ann = choose_user(workspace, "Ann Lee")
+        self.ann = reader_named(workspace, "Ann Lee")
 
     def receive(self, uid=None, **patient):
         self._files += 1
@@ -108,7 +108,7 @@ def test_a_patient_keeps_one_key_through_a_new_name_and_nobody_is_pooled_without
 
 def test_a_run_can_be_limited_to_one_signer(clinic, workspace):
     clinic.sign()
-    own = clinic.sign(signer=choose_user(workspace, "Bo Wu"))
+    own = clinic.sign(signer=reader_named(workspace, "Bo Wu"))
     examples, (study,) = clinic.examples(" bo  wu")
     assert (study.id, examples.signer) == (str(own), "Bo Wu")
     assert examples.left_out == {"signed by someone else": 1}

@@ -4,9 +4,9 @@ import pytest
 
 from hrgr_app.services.training.examples import set_excluded
 from hrgr_app.services.training.results import VoteTally, blind_pairs, score_rows, tally_of, vote
-from hrgr_app.services.users import choose_user
 from hrgr_core.evaluation.bootstrap import Interval
 from hrgr_db.records import Preference
+from tests.support.accounts import reader_named
 
 
 def test_fewer_corrections_and_fewer_false_alarms_count_as_better(outcome):
@@ -22,7 +22,7 @@ def test_fewer_corrections_and_fewer_false_alarms_count_as_better(outcome):
 
 
 def test_each_side_is_credited_to_the_model_that_wrote_it(site, candidate, outcome):
-    voters = [choose_user(site, name) for name in ("Ann", "Bo", "Cy", "Di")]
+    voters = [reader_named(site, name) for name in ("Ann", "Bo", "Cy", "Di")]
     pairs = [pair for voter in voters for pair in blind_pairs(site, candidate.version, voter)]
     written = {int(pair.study): (pair.active, pair.candidate) for pair in outcome.drafts}
     for pair in pairs:
@@ -32,7 +32,7 @@ def test_each_side_is_credited_to_the_model_that_wrote_it(site, candidate, outco
 
 
 def test_everyone_has_one_vote_a_study_and_none_on_an_excluded_one(site, candidate):
-    ann, bo, version = choose_user(site, "Ann"), choose_user(site, "Bo"), candidate.version
+    ann, bo, version = reader_named(site, "Ann"), reader_named(site, "Bo"), candidate.version
     first, second, *rest = blind_pairs(site, version, ann)
     vote(site, version, ann, first.study, Preference.PARENT)
     vote(site, version, ann, first.study, Preference.CANDIDATE)

@@ -13,13 +13,13 @@ from hrgr_app.services.training.examples import set_excluded
 from hrgr_app.services.training.overview import Advice, read_overview
 from hrgr_app.services.training.results import outcome_of
 from hrgr_app.services.training.runs import RunBusyError, locked_run, recover_run
-from hrgr_app.services.users import choose_user
 from hrgr_core.model.model_files import verify
 from hrgr_core.templates import editing
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.recipe import run_to_end
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from hrgr_db import models
+from tests.support.accounts import reader_named
 from tests.support.toy_site import QUICK_TUNING
 from tests.support.tuned_site import SIGNED, damage
 
@@ -93,7 +93,7 @@ def test_a_run_cannot_go_on_once_its_data_no_longer_holds(site, change):
     if change == "exclusion":
         set_excluded(site, 3, True, "Ann")
     elif change == "addendum":
-        sign_addendum(site, 3, "A nodule was missed.", choose_user(site, "Ann"))
+        sign_addendum(site, 3, "A nodule was missed.", reader_named(site, "Ann"))
     else:
         damage(site.folder / "run" / "snapshot.json")
     assert read_overview(site).unfinished is None

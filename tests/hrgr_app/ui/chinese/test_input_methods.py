@@ -12,6 +12,7 @@ from hrgr_app.ui.common.reader import ReaderDialog
 from hrgr_app.ui.editor.editor import qt_length
 from hrgr_core.reports.provenance import SourcedText
 from tests.support import viewer
+from tests.support.accounts import reader_named
 from tests.support.curating import TemplatesDriver
 from tests.support.input_method import compose, enter
 from tests.support.report_driver import press, ticked
@@ -63,7 +64,8 @@ def test_every_text_field_takes_chinese_and_no_key_acts_while_composing(gui, tou
     assert tried >= 7
 
 
-def test_what_is_composed_is_kept_when_the_mouse_goes_to_a_button(gui, qtbot):
+def test_what_is_composed_is_kept_when_the_mouse_goes_to_a_button(gui, workspace):
+    reader_named(workspace, "张伟")
     gui.window.reader.ask()
     gui.wait(lambda: gui.window.findChild(ReaderDialog))
     dialog = gui.window.findChild(ReaderDialog)

@@ -8,9 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.services.reading import open_case, save_report
-from hrgr_app.services.users import choose_user
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_db.records import Status
+from tests.support.accounts import reader_named
 from tests.support.drafts import a_draft
 from tests.support.report_driver import lit, offer, press, write
 from tests.support.window import select
@@ -92,7 +92,7 @@ def test_a_history_is_dropped_once_someone_else_has_changed_the_text(gui, worksp
     go(gui, "Ctrl+N", 2)
     case = open_case(workspace, 1)
     theirs = replace(case.report, findings=SourcedText.typed("Theirs."))
-    save_report(workspace, case.study, theirs, choose_user(workspace, "Reader Two"))
+    save_report(workspace, case.study, theirs, reader_named(workspace, "Reader Two"))
     go(gui, "Alt+Left", 1)
     press("Ctrl+Z")
     assert gui.findings == "Theirs."

@@ -8,6 +8,7 @@ from hrgr_app.services.reading import open_case
 from hrgr_app.ui.common.reader import ReaderDialog
 from hrgr_app.ui.shell.main_window import MainWindow
 from hrgr_core.imaging.views import View
+from tests.support.accounts import reader_named
 from tests.support.images import cut_short, phantom, write_dicom
 
 # Newer versions of Qt prefer a constructor that the oldest supported one lacks.
@@ -22,11 +23,15 @@ def drop(window, *paths):
     QApplication.sendEvent(window, QDropEvent(QPointF(5, 5), *how))
 
 
-def answer_who_is_reading(gui, name):
+def give_name(gui, name):
     gui.wait(lambda: any(d.isVisible() for d in gui.window.findChildren(ReaderDialog)))
     dialog = next(d for d in gui.window.findChildren(ReaderDialog) if d.isVisible())
     dialog.name.setText(name)
     gui.qtbot.keyClick(dialog.name, Qt.Key.Key_Return)
+
+
+def answer_who_is_reading(gui, name):
+    give_name(gui, name)
     gui.wait(lambda: gui.window.reader.user and gui.window.reader.user.name == name)
     gui.activate()
 
@@ -52,6 +57,12 @@ def test_a_name_is_asked_for_once_and_a_shared_account_can_switch(add_study, ope
     assert gui.window.top_bar.reader_button.text() == "Reader One"
     assert gui.window.findChild(ReaderDialog) is None
     gui.window.top_bar.reader_button.click()
+    give_name(gui, "Reader Two")
+    asked = lambda: gui.window.findChildren(ReaderDialog)  # noqa: E731
+    gui.wait(lambda: any("second name needs passwords" in d.problem.text() for d in asked()))
+    assert gui.window.reader.user.name == "Reader One"
+
+    reader_named(workspace, "Reader Two")  # As a release before accounts would have added them.
     answer_who_is_reading(gui, "Reader Two")
     gui.sign()
     assert open_case(workspace, 1).signature.signer == "Reader Two"

@@ -5,8 +5,8 @@ import re
 
 from hrgr_app.jobs.tuning import RunState
 from hrgr_app.services.training.runs import discard_run
-from hrgr_app.services.users import choose_user
 from hrgr_core.training.tuning import events
+from tests.support.accounts import reader_named
 from tests.support.toy_site import NORMAL
 from tests.support.training_window import TrainingWindow
 from tests.support.window import PATIENCE_MS
@@ -14,7 +14,7 @@ from tests.support.window import PATIENCE_MS
 
 def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, request):
     discard_run(site)
-    choose_user(site, "Bo")
+    reader_named(site, "Bo")
     gui = TrainingWindow(qtbot, site)
     request.addfinalizer(gui.abandon)
     tuning, view = gui.window.jobs.tuning, gui.show_training()

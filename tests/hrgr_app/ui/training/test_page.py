@@ -11,7 +11,6 @@ from hrgr_app.jobs import model_process, tuning
 from hrgr_app.services.models import activate, model_damage, model_name, open_registry
 from hrgr_app.services.training.device import preferred_device
 from hrgr_app.services.training.runs import locked_run
-from hrgr_app.services.users import choose_user
 from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.training import verdict_panel
 from hrgr_app.ui.training.controllers import ExcludedDialog
@@ -19,6 +18,7 @@ from hrgr_app.ui.training.text import reason_text
 from hrgr_core.evaluation.promotion import Evidence, Verdict, decide_verdict
 from hrgr_core.training.tuning import events
 from tests.support import scripted_model
+from tests.support.accounts import reader_named
 from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL
 from tests.support.training_window import TrainingWindow
@@ -45,7 +45,7 @@ def open_page(qtbot, theme, site, monkeypatch):
     guis = []
 
     def open_(workspace=site):
-        choose_user(workspace, "Ann")
+        reader_named(workspace, "Ann")
         guis.append(TrainingWindow(qtbot, workspace))
         return guis[-1]
 

@@ -1,0 +1,167 @@
+"""The real window, with passwords: signing in, locking, and the Accounts dialog."""
+
+import time
+from types import SimpleNamespace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMenu
+
+from hrgr_app.services import accounts
+from hrgr_app.services.reading import open_case
+from hrgr_app.ui.accounts import privacy
+from hrgr_app.ui.accounts.dialogs import AccountForm, AccountsDialog
+from hrgr_app.ui.common.dialogs import Dialog, show_text
+from hrgr_app.ui.corrections.dialogs import CorrectionDialog
+from hrgr_db.records import Role
+from tests.support.accounts import PASSWORD, add_account, type_password
+from tests.support.corrections import audit_actions
+from tests.support.pacs import cells, opened
+
+
+def on_screen():
+    off = Qt.WidgetAttribute.WA_DontShowOnScreen
+    return [w for w in QApplication.topLevelWidgets() if w.isVisible() and not w.testAttribute(off)]
+
+
+def assert_locked(gui):
+    screen = gui.window.lock.screen
+    assert (gui.window.reader.is_locked, on_screen()) == (True, [screen])
+    texts = [each.text() for kind in (QLabel, QLineEdit) for each in screen.findChildren(kind)]
+    assert "Number" not in " ".join([screen.windowTitle(), *texts])
+
+
+def signed_in(open_gui, name):
+    gui = open_gui(reader=None)
+    assert_locked(gui)
+    gui.wait_for_database()
+    assert gui.session.case is None
+    type_password(gui, name)
+    gui.activate()
+    gui.wait_for_draft()
+    return gui
+
+
+def test_the_key_hides_every_window_and_nothing_typed_is_lost(add_study, open_gui, workspace):
+    add_study(1)
+    add_account(workspace, "Ann", "attending")
+    add_account(workspace, "Rita", "resident")
+    gui = signed_in(open_gui, "Ann")
+    gui.reading.viewer.detach(takes_focus=False)
+    dialog = opened(gui, CorrectionDialog, "remove_study")
+    gui.qtbot.keyClicks(dialog.reason, "Half a reas")
+    gui.type(" Typed last.")
+    QGuiApplication.clipboard().setText("The report of Number1")
+
+    gui.qtbot.keyClick(dialog.reason, Qt.Key.Key_F12)
+    assert_locked(gui)
+    show_text(gui.window, "Late", "Patient Number1")
+    QMenu("Patient Number1", gui.panel).popup(gui.window.pos())
+    assert_locked(gui)
+    gui.wait(lambda: "Typed last." in open_case(workspace, 1).report.findings.text)
+    type_password(gui, "Ann", "not the password")
+    assert "wrong" in gui.window.lock.screen.problem.text()
+    assert_locked(gui)
+
+    type_password(gui, "Ann")
+    late = next(each for each in gui.window.findChildren(Dialog) if each.windowTitle() == "Late")
+    assert set(on_screen()) == {gui.window, gui.reading.viewer.panel, dialog, late}
+    assert (dialog.reason.text(), gui.findings.endswith("Typed last.")) == ("Half a reas", True)
+
+    gui.window.commands["lock"].trigger()
+    type_password(gui, "Rita")
+    assert set(on_screen()) == {gui.window, gui.reading.viewer.panel}
+    assert gui.window.top_bar.reader_button.text() == "Rita (Resident)"
+    offered = [gui.window.commands[name].isEnabled() for name in ("accounts", "remove_study")]
+    assert (offered, gui.findings.endswith("Typed last.")) == ([False, False], True)
+    assert [act for act in audit_actions(workspace) if act == "locked"] == ["locked"] * 2
+
+
+def test_an_idle_window_locks_and_so_does_a_disabled_users(
+    add_study, open_gui, workspace, monkeypatch
+):
+    clock = SimpleNamespace(now=time.time())
+    monkeypatch.setattr(privacy, "time", SimpleNamespace(time=lambda: clock.now))
+    add_study(1)
+    ann, ada = (
+        add_account(workspace, "Ann", "attending"),
+        add_account(workspace, "Ada", "administrator"),
+    )
+    gui = signed_in(open_gui, "Ann")
+
+    def pass_minutes(minutes):
+        clock.now += 60 * minutes
+        gui.window.lock.poll()
+        gui.wait_for_database()
+
+    for act in (
+        lambda: QTest.keyClick(gui.window.windowHandle(), Qt.Key.Key_Shift),
+        gui.window.reader.note_activity,
+    ):
+        pass_minutes(9)
+        act()
+    pass_minutes(9)
+    assert not gui.window.reader.is_locked
+    pass_minutes(2)
+    assert_locked(gui)
+
+    type_password(gui, "Ann")
+    before = gui.findings
+    clock.now += 3600  # The computer slept, and this key wakes it before any timer fires.
+    QTest.keyClick(gui.window.windowHandle(), Qt.Key.Key_X)
+    assert_locked(gui)
+    assert gui.findings == before
+
+    type_password(gui, "Ann")
+    with type(workspace)(workspace.folder) as elsewhere:
+        elsewhere.reader = ada
+        accounts.set_disabled(elsewhere, ann, True)
+    gui.wait(lambda: pass_minutes(0) or gui.window.reader.is_locked)
+    gui.window.lock.screen.close()
+    assert on_screen() == []
+
+
+def test_a_lone_reader_takes_the_step_to_passwords_and_adds_a_resident(gui, workspace):
+    def fill(title, password):
+        def found():
+            forms = gui.window.findChildren(AccountForm)
+            return [each for each in forms if each.isVisible() and each.windowTitle() == title]
+
+        gui.wait(found)
+        (form,) = found()
+        form.password.setText(password)
+        form.repeated.setText(password)
+        return form
+
+    gui.form.findings.setFocus()
+    gui.press(Qt.Key.Key_F12)
+    assert_locked(gui)
+    gui.window.lock.screen.button.click()
+    gui.activate()
+
+    dialog = opened(gui, AccountsDialog, "accounts")
+    dialog.add.click()
+    fill("Choose your password", PASSWORD).save.click()
+    form = fill("Add a user", "for one day")
+    form.name.setText("Rita")
+    form.save.click()
+    gui.wait(lambda: dialog.table.topLevelItemCount() == 2)
+    assert [list(row) for row in cells(dialog.table)] == [
+        ["Reader One", "Attending, Administrator", "Password"],
+        ["Rita", "Resident", "Temporary password"],
+    ]
+    dialog.reject()
+    gui.window.lock.poll()
+    gui.wait_for_database()
+    assert not gui.window.reader.is_locked
+
+    gui.window.commands["switch_user"].trigger()
+    type_password(gui, "Rita", "for one day")
+    assert_locked(gui)
+    screen = gui.window.lock.screen
+    screen.new_password.setText("only Rita knows")
+    screen.repeated.setText("only Rita knows")
+    screen.button.click()
+    gui.wait(lambda: not gui.window.reader.is_locked)
+    assert (workspace.reader.name, workspace.reader.roles) == ("Rita", {Role.RESIDENT})
