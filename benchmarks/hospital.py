@@ -27,7 +27,7 @@ from hrgr_app.services.reading import open_case
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
-from hrgr_db import audit, migrations, studies, users
+from hrgr_db import audit, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Patient, Status, StudyKind, User
@@ -54,6 +54,8 @@ def hospital(work: Path, count: int) -> Path:
         shutil.rmtree(folder, ignore_errors=True)
         build(folder, count)
         stamp.write_text(recipe, "utf-8")
+    with Workspace(folder) as workspace:
+        catch_up(workspace)  # The labeller may have changed since.
     return folder
 
 
@@ -75,8 +77,7 @@ def build(folder: Path, count: int, side: int = SIDE) -> None:
 
 
 def _recipe() -> str:
-    schema = sorted(Path(migrations.__file__).with_name("versions").glob("*.py"))
-    sources = (Path(__file__), Path(hospital_reports.__file__), *schema)
+    sources = (Path(__file__), Path(hospital_reports.__file__))
     return hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
 
 
@@ -116,7 +117,7 @@ class _Years:
         waits = study_id > self._count * (1 - _WAITING_SHARE)
         # The workspace drafts in English, and would draft a waiting study again otherwise.
         code = "zh" if not waits and rng.random() < _CHINESE_SHARE else "en"
-        report, uid = made_up_report(rng, code), f"2.25.{rng.getrandbits(120)}"
+        report, uid = made_up_report(rng, code, may_ask=not waits), f"2.25.{rng.getrandbits(120)}"
         when = (moment.date(), moment.time().replace(microsecond=0))
         exam = Exam(uid, StudyKind.DICOM, f"A{study_id:08}", *when, 60, "CHEST", report.indication)
         self._rows["studies"].append(

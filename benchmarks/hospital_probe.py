@@ -1,6 +1,7 @@
 """A reader's work inside the real window on a large workspace, for `hospital_size`.
 
-The second argument is the searches, as JSON. Each figure is said as "NAME ms" and "NAME cpu".
+The second argument is the searches as JSON, or `pages` or `indexing` for only that part. Each
+figure is said as "NAME ms" and "NAME cpu".
 """
 
 import json
@@ -123,14 +124,47 @@ def read_and_sign(window: "MainWindow") -> None:
 
 
 def open_pages(window: "MainWindow") -> None:
-    trainer, show = window.training.run_controller, window.commands["show_training"].trigger
-    say_median("Training page", [time_until_painted(show, lambda: trainer.overview)])
+    """Time each page's first showing, until it is painted with the figures of every report."""
+
+    def has_templates() -> bool:
+        result = window.pages.templates_page.view.mining.result
+        return result is not None and not result.backlog
+
+    def has_accuracy() -> bool:
+        summary = window.accuracy.controller.summary
+        return summary is not None and not summary.accuracy.backlog
+
+    for name, has_figures in (
+        ("accuracy", has_accuracy),
+        ("templates", has_templates),
+        ("training", lambda: window.training.run_controller.overview),
+    ):
+        show = window.commands[f"show_{name}"].trigger
+        say_median(f"{name.title()} page", [time_until_painted(show, has_figures)])
+
+
+def read_while_indexing(window: "MainWindow") -> None:
+    """Read and sign while the indexes are built again, as they are after an update."""
+    from hrgr_app.services.indexing import backlog
+
+    workspace, steps = window.jobs.workspace, list[int]()
+    window.jobs.events.indexed.connect(lambda: steps.append(1))
+    wait(lambda: steps)
+    read_and_sign(window)
+    say(backlog=backlog(workspace))
 
 
 def work(window: "MainWindow") -> None:
     from hrgr_app.jobs.model_process import ModelState
 
     wait(lambda: window.jobs.model.state is ModelState.READY)
+    if sys.argv[2] == "indexing":
+        read_while_indexing(window)
+        return
+    if sys.argv[2] == "pages":
+        read_and_sign(window)
+        open_pages(window)
+        return
     worklist = Worklist(window)
     worklist.open()
     worklist.scroll("the worklist")

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from functools import cache
 
-from hrgr_core.drafts import Alternative, Draft, DraftSentence, Source
+from hrgr_core.drafts import Alternative, Draft, DraftSentence, Question, Source
 from hrgr_core.imaging.views import View
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
@@ -15,6 +15,7 @@ from hrgr_core.templates.wordings import field_expansions
 RARE_WORD = "pneumopericardium"
 _RARE_SHARE, _TYPED_SHARE = 0.001, 0.6
 _DRAFTS_IN_A_LANGUAGE = 500
+_NOT_ASSESSED = ("granuloma", "fracture", "scoliosis")
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,11 @@ class MadeUpReport:
     impression: str
 
 
-def made_up_report(rng: random.Random, code: str) -> MadeUpReport:
+def made_up_report(rng: random.Random, code: str, *, may_ask: bool = False) -> MadeUpReport:
     """The reader deletes a sentence of the draft now and then, and often types another."""
     wording = _WORDINGS[code]
-    draft, offered = _draft(code, rng.randrange(_DRAFTS_IN_A_LANGUAGE))
+    number = rng.randrange(_DRAFTS_IN_A_LANGUAGE)
+    draft, offered = _draft(code, number, may_ask and number % 5 == 0)
     sentences = [each for each in offered if rng.random() > 0.05]
     impression = wording.normal
     if rng.random() < _TYPED_SHARE:
@@ -77,7 +79,7 @@ def made_up_report(rng: random.Random, code: str) -> MadeUpReport:
 
 
 @cache
-def _draft(code: str, number: int) -> tuple[Draft, list[SourcedText]]:
+def _draft(code: str, number: int, asks: bool) -> tuple[Draft, list[SourcedText]]:
     """Make up a draft as large as the starter's, with the sentences' alternatives."""
     rng, stock = random.Random(number), stock_templates(language(code))
     normal = [each for each in stock if each.default_rank is not None]
@@ -89,10 +91,14 @@ def _draft(code: str, number: int) -> tuple[Draft, list[SourcedText]]:
         return DraftSentence(text, Source.TEMPLATE, template.id, alternatives=tuple(rivals))
 
     plain = [each for each in others if "[" not in each.wording]
+    sentences = tuple(map(sentence, [*normal, *rng.sample(plain, number % 3)]))
+    nodule = Question("nodule", len(sentences), sentences[0], sentences[0])
     draft = Draft(
         "made-up",
-        tuple(map(sentence, [*normal, *rng.sample(plain, number % 3)])),
+        sentences,
         {finding: rng.random() / 2 for finding in FINDINGS},
+        not_assessed=_NOT_ASSESSED,
+        questions=(nodule,) if asks else (),
         views=(View.FRONTAL, View.LATERAL),
         language=code,
         template_chances={each.id: round(rng.random(), 4) for each in rng.sample(stock, 20)},

@@ -67,6 +67,7 @@ SUITE = (
     Benchmark("hard_sentences"),
     Benchmark("grouping", ("{iu}",)),
     Benchmark("masking", ("{iu}",)),
+    Benchmark("drift"),
     Benchmark("crashes", is_long=True, needs_linux=True),
     Benchmark("chinese_text", ("{chinese}",), is_long=True),
     Benchmark("worklist_speed", _WORK, is_long=True, shares_work_of="hospital_size"),

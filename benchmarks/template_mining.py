@@ -24,8 +24,9 @@ from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.english import English
 from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.report_terms import ReportIndex
 from hrgr_core.reports.template_suggestions import DEFAULT_THRESHOLD, suggest
-from hrgr_core.reports.template_usage import ReportIndex, template_stats
+from hrgr_core.reports.template_usage import template_stats
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.mining import mine_groups
 

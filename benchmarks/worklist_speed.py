@@ -18,6 +18,7 @@ from pathlib import Path
 
 from benchmarks.figures import Figure, amount, at_most, report
 from benchmarks.hospital_runs import SEARCHES, SIZES, add_options, workspaces
+from hrgr_app.services.accuracy import read_accuracy
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.templates import mine_workspace
@@ -40,6 +41,7 @@ WHOLE_JOBS: dict[str, Callable[[Workspace], object]] = {
     "listing every study": lambda workspace: sum(1 for _ in all_studies(workspace)),
     "the Training page's overview": read_overview,
     "the Templates page's survey": mine_workspace,
+    "the Accuracy page's figures": read_accuracy,
 }
 
 

@@ -4,7 +4,7 @@ Every write of a report takes `seen`, the study as its author has it on screen, 
 report revision has changed since. Drafts, versions, signed reports and addenda are append-only.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -197,7 +197,20 @@ def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[Signe
     query = select(SignedReportRow).where(
         SignedReportRow.id > after, IS_NOT_REMOVED, IS_NOT_REOPENED
     )
-    rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
+    return _with_drafts(tx, tx.scalars(query.order_by(SignedReportRow.id).limit(limit)))
+
+
+def signed_of(
+    tx: Transaction, study_ids: Collection[int], *, that_count: bool = True
+) -> list[SignedReport]:
+    """Return these studies' signed reports that count, or else the removed and reopened ones."""
+    counts = IS_NOT_REMOVED & IS_NOT_REOPENED
+    query = select(SignedReportRow).where(SignedReportRow.study_id.in_(study_ids))
+    query = query.where(counts if that_count else ~counts).order_by(SignedReportRow.id)
+    return _with_drafts(tx, tx.scalars(query))
+
+
+def _with_drafts(tx: Transaction, rows: Iterable[SignedReportRow]) -> list[SignedReport]:
     read = [(row, report_from_row(row)) for row in rows]
     known = drafts_by_id(tx, {each for _, report in read for each in report.draft_ids})
     return [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, takewhile
 
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
@@ -22,10 +22,10 @@ from hrgr_core.nlp.findings import (
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import has_identifier
 from hrgr_core.nlp.mentions import Meaning
-from hrgr_core.reports.template_usage import ReportIndex, possible_meanings
+from hrgr_core.reports.report_terms import ReportIndex, StudyIds, TermKind, meaning_key
+from hrgr_core.reports.template_usage import meaning_keys, possible_meanings, prefetch_library
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.mining import SentenceGroup
 from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_core.templates.wordings import (
     LONGEST_WORDING,
@@ -42,6 +42,7 @@ _FEWEST_REWRITES = 3
 _FEWEST_FOR_A_VARIANT = 2
 _IsSuitable = Callable[[str], bool]
 _MIN_SIMILARITY = 80
+_MEANINGS_AT_A_TIME = 500
 _DISTINGUISHING = ANATOMY | PLACES | SIDES | DEGREES | QUALITIES | QUALIFIERS
 
 
@@ -61,7 +62,7 @@ class Suggestion:
     kind: SuggestionKind
     wordings: tuple[tuple[str, int], ...]
     """What is proposed, each with the number of reports that hold it."""
-    studies: tuple[int, ...]
+    studies: StudyIds
     """The studies whose reports support it."""
     template: Template | None = None
     """The group that would be reworded, or would take in the wordings or the duplicate."""
@@ -92,20 +93,28 @@ def suggest(
     threshold: int,
     rejected: Set[str],
     allowlist: Allowlist | None = None,
+    most_new: int | None = None,
 ) -> list[Suggestion]:
     """Return the suggestions that have not been rejected, by kind and then by support.
 
-    `threshold` is the number of reports that a new sentence or wording must be in.
+    `threshold` is the number of reports that a new sentence or wording must be in. With
+    `most_new`, only so many new sentences are suggested: a hospital's reports have thousands.
     """
+    prefetch_library(library, index)
     is_suitable = partial(_is_suitable, allowlist or Allowlist())
     own = (t for t in library if t.language == index.language.code)
     groups = [t for t in own if not (t.merged_into or t.is_macro)]
     filled = [f for t in groups for w in t.wordings for f in field_expansions(w)]
     known = set(map(wording_key, (*filled, *_clauses(filled, index.language))))
+
+    def is_new(wording: str) -> bool:
+        return wording_key(wording) not in known and is_suitable(wording)
+
     found = [
         *_suggest_rewrites(groups, index, is_suitable),
         *_suggest_merges(groups, index),
-        *_suggest_additions(groups, index, threshold, known, rejected, is_suitable),
+        *_suggest_wordings(groups, index, threshold, is_new, rejected),
+        *islice(_suggest_sentences(groups, index, threshold, is_new, rejected), most_new),
     ]
     standing = [suggestion for suggestion in found if rejected.isdisjoint(suggestion.keys)]
     return sorted(standing, key=lambda s: (list(SuggestionKind).index(s.kind), -len(s.studies)))
@@ -185,7 +194,7 @@ def _suggest_rewrites(
         # Adding or dropping a finding corrects the model's call, and not the wording.
         keeps_findings = parsed.stated == index.language.parse(template.text).stated
         if is_usual and suits_a_draft and keeps_findings and not holder.retired:
-            studies = tuple(index.studies_offering(template.id))
+            studies = index.studies_offering([template.id])
             merged = None if holder is template else template
             yield Suggestion(
                 SuggestionKind.REWRITE,
@@ -200,53 +209,62 @@ def _suggest_rewrites(
 def _suggest_merges(groups: list[Template], index: ReportIndex) -> Iterator[Suggestion]:
     for group, older in find_duplicates([t for t in groups if not t.retired], index.language):
         wordings = tuple((wording, index.frequency(wording)) for wording in group.wordings)
-        meanings = possible_meanings(group.wordings, index.language)
-        studies = sorted({study for meaning in meanings for study in index.studies_saying(meaning)})
-        yield Suggestion(SuggestionKind.DUPLICATE, wordings, tuple(studies), older, group)
+        studies = index.studies_saying(meaning_keys(group.wordings, index.language))
+        yield Suggestion(SuggestionKind.DUPLICATE, wordings, studies, older, group)
 
 
-def _suggest_additions(
+def _suggest_wordings(
     groups: list[Template],
     index: ReportIndex,
     threshold: int,
-    known: Set[str],
+    is_new: _IsSuitable,
     rejected: Set[str],
-    is_suitable: _IsSuitable,
 ) -> Iterator[Suggestion]:
-    language = index.language
-    covered = possible_meanings((wording for t in groups for wording in t.wordings), language)
-    in_use = TemplateLibrary((t for t in reversed(groups) if not t.retired), language)
-    for group in index.counter.groups(threshold):
-        studies = tuple(index.studies_saying(group.meaning))
-        if template := in_use.match(group.wordings[0][0]):
-            wordings = [
-                (wording, count)
-                for wording, count in _new_wordings(group, known, threshold, is_suitable)
-                if _rejection_key(SuggestionKind.WORDINGS, template.id, wording_key(wording))
-                not in rejected
-            ]
-            if wordings:
-                yield Suggestion(SuggestionKind.WORDINGS, tuple(wordings), studies, template)
-        elif group.meaning not in covered:
-            keys = (
-                _rejection_key(SuggestionKind.NEW, "", wording_key(wording))
-                for wording, _ in group.wordings
+    """Yield the frequent wordings that say what a template in use says."""
+    in_use = TemplateLibrary((t for t in reversed(groups) if not t.retired), index.language)
+    by_key = {meaning_key(meaning): t for meaning, t in in_use.by_meaning.items()}
+    index.prefetch(TermKind.WORDING, by_key)
+    for key, template in by_key.items():
+        wordings = tuple(
+            (wording, count)
+            for wording, count in index.wordings_of(key)
+            if count >= threshold
+            and is_new(wording)
+            and _rejection_key(SuggestionKind.WORDINGS, template.id, wording_key(wording))
+            not in rejected
+        )
+        if wordings:
+            yield Suggestion(
+                SuggestionKind.WORDINGS, wordings, index.studies_saying([key]), template
             )
-            if rejected.isdisjoint(keys) and (
-                wordings := _new_wordings(group, known, 1, is_suitable)
+
+
+def _suggest_sentences(
+    groups: list[Template],
+    index: ReportIndex,
+    threshold: int,
+    is_new: _IsSuitable,
+    rejected: Set[str],
+) -> Iterator[Suggestion]:
+    """Yield the frequent sentences that no template says, the commonest first."""
+    language = index.language
+    covered = meaning_keys((wording for t in groups for wording in t.wordings), language)
+    covered.update(map(meaning_key, TemplateLibrary(groups, language).by_meaning))
+    uncovered = (key for key in index.common_meanings(threshold) if key not in covered)
+    while keys := list(islice(uncovered, _MEANINGS_AT_A_TIME)):
+        index.prefetch(TermKind.MEANING, keys)
+        index.prefetch(TermKind.WORDING, keys)
+        for key in keys:
+            said = index.wordings_of(key)
+            if any(
+                _rejection_key(SuggestionKind.NEW, "", wording_key(w)) in rejected for w, _ in said
             ):
-                others = [(w, count) for w, count in wordings[1:] if count >= _FEWEST_FOR_A_VARIANT]
-                yield Suggestion(SuggestionKind.NEW, (wordings[0], *others), studies)
-
-
-def _new_wordings(
-    group: SentenceGroup, known: Set[str], fewest: int, is_suitable: _IsSuitable
-) -> list[tuple[str, int]]:
-    return [
-        (wording, count)
-        for wording, count in group.wordings
-        if count >= fewest and wording_key(wording) not in known and is_suitable(wording)
-    ]
+                continue
+            new = ((wording, count) for wording, count in said if is_new(wording))
+            if leading := next(new, None):
+                others = takewhile(lambda each: each[1] >= _FEWEST_FOR_A_VARIANT, new)
+                wordings = (leading, *others)
+                yield Suggestion(SuggestionKind.NEW, wordings, index.studies_saying([key]))
 
 
 def _is_suitable(allowlist: Allowlist, wording: str) -> bool:

@@ -150,7 +150,7 @@ class TemplateLibrary:
 
     def match(self, sentence: str) -> Template | None:
         """Return the template, retired or not, that has the sentence's meaning."""
-        return self._by_meaning.get(self.language.parse(sentence).meaning)
+        return self.by_meaning.get(self.language.parse(sentence).meaning)
 
     def units(self, report: str) -> list[str]:
         """Split a report into units, keeping together the clauses that make up one template."""
@@ -207,7 +207,8 @@ class TemplateLibrary:
         return sorted(self.retrievable, key=lambda template: -template.frequency)
 
     @cached_property
-    def _by_meaning(self) -> dict[Meaning, Template]:
+    def by_meaning(self) -> dict[Meaning, Template]:
+        """The template that `match` gives for each meaning."""
         by_meaning = {
             self.language.parse(v).meaning: t for t in self._sentences for v in t.variants
         }

@@ -27,46 +27,33 @@ class SentenceGroup:
     """Each wording with its own document frequency, the commonest first."""
 
 
-class SentenceCounter:
-    """Counts document frequencies by meaning and by wording, a report at a time."""
+def minable_sentences(report: str, language: Language) -> list[tuple[str, Meaning]]:
+    """Return each of a report's sentences once, with its meaning.
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        self._frequencies: Counter[Meaning] = Counter()
-        self._wordings: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
-
-    def add(self, report: str) -> list[tuple[str, Meaning]]:
-        """Count a report's sentences, and return those counted with their meanings.
-
-        Redacted sentences and comparisons are skipped, since they fit no other report.
-        """
-        language = self._language
-        found = {language.normalise(sentence) for sentence in language.units(report)}
-        parses = [(sentence, language.parse(sentence)) for sentence in sorted(found)]
-        fit = [(s, r.meaning) for s, r in parses if r.meaning and not (r.redacted or r.compares)]
-        self._frequencies.update({meaning for _, meaning in fit})
-        for sentence, meaning in fit:
-            self._wordings[meaning][sentence] += 1
-        return fit
-
-    def groups(self, min_frequency: int) -> list[SentenceGroup]:
-        """Return the groups that are in at least so many reports, the commonest first."""
-        groups = [
-            SentenceGroup(meaning, frequency, tuple(self._wordings[meaning].most_common()))
-            for meaning, frequency in self._frequencies.items()
-            if frequency >= min_frequency
-        ]
-        return sorted(groups, key=lambda group: (-group.frequency, group.wordings[0][0]))
+    Redacted sentences and comparisons are skipped, since they fit no other report.
+    """
+    found = {language.normalise(sentence) for sentence in language.units(report)}
+    parses = [(sentence, language.parse(sentence)) for sentence in sorted(found)]
+    return [(s, r.meaning) for s, r in parses if r.meaning and not (r.redacted or r.compares)]
 
 
 def mine_groups(
     reports: Iterable[str], language: Language, min_frequency: int
 ) -> list[SentenceGroup]:
     """Return the reports' groups of at least that document frequency, the commonest first."""
-    counter = SentenceCounter(language)
+    frequencies: Counter[Meaning] = Counter()
+    wordings: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
     for report in reports:
-        counter.add(report)
-    return counter.groups(min_frequency)
+        found = minable_sentences(report, language)
+        frequencies.update({meaning for _, meaning in found})
+        for sentence, meaning in found:
+            wordings[meaning][sentence] += 1
+    groups = [
+        SentenceGroup(meaning, frequency, tuple(wordings[meaning].most_common()))
+        for meaning, frequency in frequencies.items()
+        if frequency >= min_frequency
+    ]
+    return sorted(groups, key=lambda group: (-group.frequency, group.wordings[0][0]))
 
 
 def build_library(

@@ -7,6 +7,7 @@ from hrgr_app.services.settings import choose_report_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
+from tests.support.accuracy import saying, sign_over
 from tests.support.curating import TemplatesDriver
 from tests.support.ports import free_port
 from tests.support.report_driver import ask_to_sign, offer, press
@@ -98,6 +99,15 @@ def training_stops(gui):
     yield from _dialogs(gui, ["excluded_studies"])
 
 
+def accuracy_stops(gui):
+    sign_over(
+        gui.window.jobs.workspace, 2, saying("两肺野清晰。", model="1"), "右侧胸腔积液。", "王芳"
+    )
+    gui.window.commands["show_accuracy"].trigger()
+    gui.wait(gui.window.accuracy.view.studies.table.topLevelItemCount)
+    yield "accuracy", gui.window
+
+
 def department_stops(gui):
     """Tour the Department menu. Nothing is sent: the archive is only there to be listed."""
     jobs = gui.window.jobs
@@ -138,4 +148,4 @@ def _opened_by(gui, name, act, behind=None):
         gui.activate()
 
 
-TOURS = (reading_stops, template_stops, department_stops, training_stops)
+TOURS = (reading_stops, template_stops, department_stops, training_stops, accuracy_stops)

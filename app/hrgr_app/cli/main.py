@@ -42,6 +42,7 @@ _COMMANDS = {
     "train": "training.train",
     "evaluate": "training.evaluate",
     "finetune": "models.finetune",
+    "accuracy": "accuracy.accuracy",
     "backup": "maintenance.backup",
     "restore": "maintenance.restore",
     "audit": "maintenance.audit",

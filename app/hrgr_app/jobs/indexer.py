@@ -51,7 +51,7 @@ class Indexer(QObject):
         self._pause.stop()
         self._announcement.stop()
         self._queue.close()
-        self._child.exited.disconnect()
+        self._child.blockSignals(True)
         self._child.stop()
 
     def _look(self) -> None:

@@ -6,16 +6,21 @@ what is indexed so far, while `hrgr_app.jobs.indexer` works through the rest.
 
 from typing import Any
 
-from hrgr_app.services import report_labels
+from hrgr_app.services import draft_comparisons, report_labels
 from hrgr_app.services.child_processes import child_command
 from hrgr_app.services.shared_folder import read_link
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
-from hrgr_db import indexing, search
+from hrgr_db import indexing, report_terms, search
 from hrgr_db.indexing import Index
 
-INDEXES: tuple[Index[Any], ...] = (search.INDEX, report_labels.INDEX)
+INDEXES: tuple[Index[Any], ...] = (
+    search.INDEX,
+    report_labels.INDEX,
+    draft_comparisons.INDEX,
+    report_terms.INDEX,
+)
 BRIEF_BACKLOG = 200
 """How many reports can be indexed without a noticeable wait."""
 

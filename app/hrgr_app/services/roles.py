@@ -41,6 +41,10 @@ class Permission(Enum):
         mark("Only an attending or an administrator can decide what the model learns."),
         *_SENIORS,
     )
+    COMPARE_READERS = (
+        mark("Only an attending or an administrator can see another reader's figures."),
+        *_SENIORS,
+    )
     IMPORT_REPORTS = (
         mark("Only an attending or an administrator can import reports as signed."),
         *_SENIORS,

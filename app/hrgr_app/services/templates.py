@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 from hrgr_app.services.approved_words import read_allowlist
+from hrgr_app.services.indexing import catch_up, catch_up_briefly
 from hrgr_app.services.models import active_folder, checked_active_folder
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import (
@@ -31,13 +32,9 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
 from hrgr_core.nlp.mentions import Meaning
 from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.report_terms import StudyIds
 from hrgr_core.reports.template_suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
-from hrgr_core.reports.template_usage import (
-    ReportIndex,
-    TemplateStats,
-    possible_meanings,
-    template_stats,
-)
+from hrgr_core.reports.template_usage import TemplateStats, possible_meanings, template_stats
 from hrgr_core.templates.library import Template, TemplateLibrary, defer_to_curated
 from hrgr_core.templates.mining import without_names
 from hrgr_core.templates.multilingual import (
@@ -49,16 +46,17 @@ from hrgr_core.templates.multilingual import (
 from hrgr_core.templates.patches import LibraryEdit, Patch, check_no_clash, describe_patch
 from hrgr_core.templates.wordings import CLOSING_MARKS, quoted
 from hrgr_core.translation import tr
-from hrgr_db import corrections, reopenings, reports, site_findings, studies, templates
+from hrgr_db import indexing, report_terms, reports, site_findings, studies, templates
 from hrgr_db.database import Transaction
+from hrgr_db.indexing import Position
 from hrgr_db.records import Status, Study
 from hrgr_db.templates import TemplateChange
 
 _STORED_AS = "en"
 """The database stores each template under the id that a library in this language gives it."""
 THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True, needs=Permission.CURATE)
-_PAGE = 50
-"""The reports indexed at a time. The worklist shares the thread, and waits for one page at most."""
+MOST_NEW_SENTENCES = 500
+"""The page suggests the commonest new sentences, and others as those are accepted or rejected."""
 
 
 @dataclass(frozen=True)
@@ -247,61 +245,37 @@ class MiningResult:
     left_out: Counter[Language] = field(default_factory=Counter)
     """The number of reports in each other language."""
     approved_words: frozenset[str] = frozenset()
-
-
-class TemplateMiner:
-    """Mines signed reports a page at a time.
-
-    It keeps its index, so that only new reports cost time. Use it from one thread at a time.
-    """
-
-    def __init__(self, workspace: Workspace, language: Language) -> None:
-        self.language = language
-        self._workspace = workspace
-        self._index = ReportIndex(language)
-        self._last = self._corrected = 0
-        self.allowlist = Allowlist()
-        """The words that may be suggested, as they were when the last page was loaded."""
-
-    @property
-    def reports(self) -> int:
-        return self._index.reports
-
-    def index_more(self) -> bool:
-        """Index the next page of reports, and return whether more are waiting."""
-        with self._workspace.db.read() as tx:
-            if (corrected := corrections.revision(tx) + reopenings.revision(tx)) != self._corrected:
-                # An indexed report may have been removed or reopened, or another brought back.
-                self._index, self._last, self._corrected = ReportIndex(self.language), 0, corrected
-            self.allowlist = read_allowlist(tx)
-            page = reports.signed_page(tx, self._last, _PAGE)
-        for signed in page:
-            self._index.add(signed.study_id, signed.report.findings, signed.drafts)
-            self._last = signed.id
-        return len(page) == _PAGE
-
-    def result(self, curation: Curation, threshold: int) -> MiningResult:
-        """Return the figures and suggestions from the reports that are indexed so far."""
-        library, index = curation.library, self._index
-        suggestions = suggest(library, index, threshold, curation.rejected, self.allowlist)
-        stats, left_out = template_stats(library, index), index.left_out.copy()
-        return MiningResult(
-            curation,
-            threshold,
-            index.reports,
-            stats,
-            suggestions,
-            left_out,
-            self.allowlist.approved,
-        )
+    position: Position | None = None
+    """How far the index had come."""
+    backlog: int = 0
+    """About how many signed reports the figures lack, because they are not indexed yet."""
 
 
 def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> MiningResult:
     """Mine all signed reports in the library's language, by default at the site's threshold."""
-    miner = TemplateMiner(workspace, curation.library.language)
-    while miner.index_more():
-        pass
-    return miner.result(curation, threshold or THRESHOLD.read(stored_settings(workspace, None)))
+    catch_up(workspace, report_terms.INDEX)
+    threshold = threshold or THRESHOLD.read(stored_settings(workspace, None))
+    with workspace.db.read() as tx:
+        return _mine_indexed(tx, curation, threshold, most_new=None)
+
+
+def mine_for_page(
+    workspace: Workspace, curation: Curation, threshold: int, shown: MiningResult | None = None
+) -> MiningResult:
+    """Mine what can be indexed without a wait. The result is `shown` itself while that holds."""
+    catch_up_briefly(workspace, report_terms.INDEX)
+    with workspace.db.read() as tx:
+        is_current = (
+            shown is not None
+            and shown.curation is curation
+            and shown.threshold == threshold
+            and shown.position == indexing.position(tx, report_terms.INDEX)
+            and shown.approved_words == read_allowlist(tx).approved
+            and shown.backlog == indexing.backlog(tx, report_terms.INDEX)
+        )
+        if shown and is_current:
+            return shown
+        return _mine_indexed(tx, curation, threshold, MOST_NEW_SENTENCES)
 
 
 def mine_workspace(workspace: Workspace, threshold: int | None = None) -> MiningResult:
@@ -319,7 +293,7 @@ def mine_workspace(workspace: Workspace, threshold: int | None = None) -> Mining
 class ExcerptQuery:
     """Which sentences to quote from which studies, as evidence for a template or a suggestion."""
 
-    studies: tuple[int, ...]
+    studies: StudyIds
     wordings: tuple[str, ...]
     template_ids: frozenset[str] = frozenset()
 
@@ -350,6 +324,25 @@ def load_excerpts(
         Excerpt(study, _matching_sentences(text, meanings, query.template_ids, language), text.text)
         for study, text in texts
     ]
+
+
+def _mine_indexed(
+    tx: Transaction, curation: Curation, threshold: int, most_new: int | None
+) -> MiningResult:
+    position, library = indexing.position(tx, report_terms.INDEX), curation.library
+    index, allowlist = report_terms.StoredIndex(tx, library.language), read_allowlist(tx)
+    counts = report_terms.reports_by_language(tx, all_languages())
+    return MiningResult(
+        curation,
+        threshold,
+        counts.pop(library.language, 0),
+        template_stats(library, index),
+        suggest(library, index, threshold, curation.rejected, allowlist, most_new),
+        counts,
+        allowlist.approved,
+        position,
+        indexing.backlog(tx, report_terms.INDEX),
+    )
 
 
 def _load_for_writing(

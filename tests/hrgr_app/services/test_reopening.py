@@ -20,12 +20,11 @@ from hrgr_app.services.pacs.outbox import end_sending_delay, has_due_entry
 from hrgr_app.services.reading import open_case, reopen_report, save_addendum, sign_report
 from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.sharing import move_to_server
-from hrgr_app.services.templates import TemplateMiner
+from hrgr_app.services.templates import mine, open_library
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.interop.outgoing_report import ResultStatus
-from hrgr_core.nlp.languages import language
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import (
@@ -96,8 +95,8 @@ def examples(workspace):
 def test_the_record_keeps_both_reports_and_everything_else_uses_the_second(
     workspace, study, sign, reader
 ):
-    miner = TemplateMiner(workspace, language("en"))
-    miner.index_more()
+    curation = open_library(workspace)
+    assert mine(workspace, curation, threshold=1).reports == 1
     assert found(workspace, "pneumothorax") == 1
     as_first_shown = DisplayedReport(open_case(workspace, study).report, 1)
 
@@ -121,9 +120,10 @@ def test_the_record_keeps_both_reports_and_everything_else_uses_the_second(
         assemble_report(workspace, study, shown=as_first_shown)
     assert (states(workspace), examples(workspace)) == ([DeliveryState.WAITING], (1, [SECOND]))
     assert (found(workspace, "pneumothorax"), found(workspace, "effusion")) == (0, 1)
-    miner.index_more()
+    mined = mine(workspace, curation, threshold=1)
+    assert {each.text for each in mined.suggestions} <= {SECOND}
     checked = check_workspace(workspace.folder)
-    assert (miner.reports, checked.counts["signed_reports"]) == (1, 1)
+    assert (mined.reports, checked.counts["signed_reports"]) == (1, 1)
     assert not checked.faults
 
 

@@ -17,7 +17,7 @@ from hrgr_core.reports.placement import is_default_text
 from hrgr_core.reports.provenance import Fate, SourcedText
 from hrgr_core.reports.redrafting import Ticks
 from hrgr_core.reports.report import NormalReport, Section, StoredDraft
-from hrgr_core.reports.template_usage import ReportIndex
+from hrgr_core.reports.report_terms import ReportIndex
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from tests.support.drafts import a_document, a_library, asking_draft, draft_of, fates_of
 

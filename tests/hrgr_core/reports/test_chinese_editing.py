@@ -7,8 +7,8 @@ from hrgr_core.reports.editing import sentences_of, swap_edits
 from hrgr_core.reports.fields import with_fields
 from hrgr_core.reports.provenance import Origin, SourcedText
 from hrgr_core.reports.redrafting import TickEditor, Ticks
+from hrgr_core.reports.report_terms import ReportIndex
 from hrgr_core.reports.template_suggestions import suggest
-from hrgr_core.reports.template_usage import ReportIndex
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import mine_groups
 from hrgr_core.templates.wordings import clean_wording, field_expansions, wording_key

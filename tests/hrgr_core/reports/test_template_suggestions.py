@@ -2,13 +2,14 @@ import pytest
 
 from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.reports.provenance import TYPED, Fate, SourcedText
+from hrgr_core.reports.report_terms import ReportIndex
 from hrgr_core.reports.template_suggestions import (
     SuggestionKind,
     accept_suggestions,
     reject_suggestions,
     suggest,
 )
-from hrgr_core.reports.template_usage import ReportIndex, search_templates, template_stats
+from hrgr_core.reports.template_usage import search_templates, template_stats
 from hrgr_core.templates import editing as op
 from tests.support.templates import ENGLISH, STOCK, after, corrected, draft_of
 
@@ -32,7 +33,7 @@ def test_a_frequent_sentence_is_suggested_as_one_group_from_the_threshold_on():
     survey = survey_of(SHARP)
     assert suggest(STOCK, survey, 6, set()) == []
     (found,) = suggest(STOCK, survey, 5, set())
-    assert (found.kind, found.studies) == (SuggestionKind.NEW, (1, 2, 3, 4, 5))
+    assert (found.kind, tuple(found.studies)) == (SuggestionKind.NEW, (1, 2, 3, 4, 5))
     assert found.wordings == ((SHARP[0], 3), (SHARP[-1], 2))
     library = after(STOCK, (accept_suggestions, [found]))
     assert library.match(SHARP[-1]).wordings == (SHARP[0], SHARP[-1])
@@ -157,7 +158,7 @@ def test_the_templates_that_cost_the_most_corrections_come_first():
         corrected(DRAFT),
     ]
     first, second, *_ = template_stats(STOCK, survey_of(reports, DRAFT))
-    assert (first.template.id, first.studies) == ("no-acute-bone", (1, 2, 3))
+    assert (first.template.id, tuple(first.studies)) == ("no-acute-bone", (1, 2, 3))
     assert first.usage.fates == {Fate.DELETED: 2, Fate.KEPT: 1}
     assert second.usage.fates == {Fate.EDITED: 1, Fate.KEPT: 2}
     assert (second.usage.rewrites, second.frequencies) == (

@@ -1,11 +1,11 @@
 """A run's results: its table of scores, and the votes of readers who compared drafts blind."""
 
 import hashlib
-import math
 from dataclasses import dataclass
 
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.evaluation.accuracy import wilson_interval
 from hrgr_core.evaluation.bootstrap import Interval
 from hrgr_core.evaluation.comparison import SystemScores
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Outcome
@@ -13,7 +13,6 @@ from hrgr_core.translation import tr
 from hrgr_db import models, training_examples
 from hrgr_db.records import Preference, User
 
-_Z = 1.96
 _PAGE = 500
 
 
@@ -59,11 +58,8 @@ class VoteTally:
         chosen = self.candidate + self.parent
         if not chosen:
             return None
-        middle = (self.candidate + _Z**2 / 2) / (chosen + _Z**2)
-        spread = (
-            _Z * math.sqrt(self.candidate * self.parent / chosen + _Z**2 / 4) / (chosen + _Z**2)
-        )
-        return Interval(self.candidate / chosen, max(middle - spread, 0), min(middle + spread, 1))
+        share = self.candidate / chosen
+        return Interval(share, *wilson_interval(share, chosen))
 
 
 @dataclass(frozen=True)

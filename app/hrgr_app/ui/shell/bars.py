@@ -52,7 +52,7 @@ class TopBar(QFrame):
         self.urgent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         commands.bind(self.urgent, "focus_worklist")
         row = hbox(menu_bar, STRETCH, self.urgent, reminders, 18, parent=self, margins=(0, 0, 6, 1))
-        for command_id in ("show_reading", "show_templates", "show_training"):
+        for command_id in ("show_reading", "show_templates", "show_training", "show_accuracy"):
             tab = QToolButton()
             tab.setDefaultAction(commands[command_id])
             tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -13,6 +13,7 @@ from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.accounts.commands import account_commands, is_offered
 from hrgr_app.ui.accounts.lock import LockController
+from hrgr_app.ui.accuracy.page import AccuracyPage
 from hrgr_app.ui.backups import BackupController
 from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.close_guard import CloseGuard
@@ -108,6 +109,7 @@ class MainWindow(QMainWindow):
         self.training = TrainingPage(
             workspace, database, events, jobs.active_model, jobs.tuning, notifier, store, reader
         )
+        self.accuracy = AccuracyPage(workspace, lister, events, notifier, reader)
         self._damaged_model = DamagedModelNotice(
             workspace, jobs.model, jobs.tuning, store, notifier
         )
@@ -120,6 +122,7 @@ class MainWindow(QMainWindow):
             reading,
             templates_page,
             self.training,
+            self.accuracy,
             centre,
         )
         self.reminders = Reminders(workspace, lister, events, reader)
@@ -208,6 +211,7 @@ class MainWindow(QMainWindow):
         templates, training = pages.templates_page, self.training
         self.commands.add_page_menu(tr("&Templates"), templates.commands, templates)
         self.commands.add_page_menu(tr("Tr&aining"), training.commands, training)
+        self.commands.add_page_menu(tr("A&ccuracy"), self.accuracy.commands, self.accuracy)
         add(tr("&Department"), [*self.pacs.commands(), corrections.whole_trail_command()])
         add(tr("&Help"), help_commands(self, self.key_groups))
         # The images can be in a window of their own, from which there must be a way back.
@@ -266,7 +270,8 @@ class MainWindow(QMainWindow):
         self.reminders.cosigning_wanted.connect(self.worklist.filters.show_to_cosign)
         self.reminders.cosigning_wanted.connect(self.pages.show_worklist)
         self.worklist.study_chosen.connect(session.open)
-        for page in (self.pages.templates_page, self.training, self.pacs, self.reminders):
+        pages = self.pages.templates_page, self.training, self.accuracy
+        for page in (*pages, self.pacs, self.reminders):
             page.study_chosen.connect(self._open_from_page)
         self.training.headline_changed.connect(self.top_bar.show_training)
         self.jobs.tuning.kept.connect(self._on_tuned)

@@ -31,7 +31,7 @@ _STORE_AFTER_MS = 400
 
 
 class Pages(QStackedWidget):
-    """The Reading, Templates and Training pages, of which one shows at a time."""
+    """The Reading, Templates, Training and Accuracy pages, of which one shows at a time."""
 
     turned = Signal()
     """Emitted when another page or the first study appears, which changes the commands."""
@@ -44,6 +44,7 @@ class Pages(QStackedWidget):
         reading: ReadingView,
         templates: TemplatesPage,
         training: QWidget,
+        accuracy: QWidget,
         parent: QWidget,
     ) -> None:
         super().__init__(parent)
@@ -52,6 +53,7 @@ class Pages(QStackedWidget):
         self._reading = reading
         self.templates_page = templates
         self.training_page = training
+        self.accuracy_page = accuracy
         # From the outside in: each change of parent styles a whole tree of widgets again.
         self._study = QStackedWidget()
         self.reading_page = Splitter("Pages")
@@ -64,6 +66,7 @@ class Pages(QStackedWidget):
         self.reading_page.setStretchFactor(1, 1)
         self.addWidget(templates)
         self.addWidget(training)
+        self.addWidget(accuracy)
         self.currentChanged.connect(self.turned)
         self._study.currentChanged.connect(self.turned)
         settings.changed.connect(self._show_worklist_if_wanted)
@@ -119,6 +122,13 @@ class Pages(QStackedWidget):
                 self.show_training,
                 ("Ctrl+5",),
                 checked_when=lambda: self.currentWidget() is self.training_page,
+            ),
+            Command(
+                "show_accuracy",
+                tr("A&ccuracy"),
+                partial(self._switch_to, self.accuracy_page),
+                ("Ctrl+6",),
+                checked_when=lambda: self.currentWidget() is self.accuracy_page,
             ),
             Command(
                 "focus_worklist",

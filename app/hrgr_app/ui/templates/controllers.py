@@ -15,7 +15,7 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
+from hrgr_app.services.templates import THRESHOLD, MiningResult, mine_for_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import file_dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
@@ -31,7 +31,6 @@ from hrgr_db.templates import TemplateChange
 
 Operation = Callable[[TemplateLibrary], LibraryEdit]
 """One of the operations of `hrgr_core.templates.editing`, with its arguments bound."""
-_INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
 """An interim result is shown each time the indexed reports have grown by this factor."""
 
 
@@ -209,7 +208,7 @@ class MiningController(QObject):
     mined = Signal(object)
     """Emitted with each new `MiningResult`."""
     progressed = Signal()
-    """Emitted when `is_busy` or `reports_indexed` may have changed."""
+    """Emitted when `is_busy` may have changed."""
     failed = Signal(str)
 
     def __init__(
@@ -223,14 +222,14 @@ class MiningController(QObject):
     ) -> None:
         super().__init__(parent)
         self.is_busy = False
-        self.reports_indexed = 0
         self.result: MiningResult | None = None
         self._workspace, self._lister = workspace, lister
         self._settings, self._store = settings, store
-        self._miner: TemplateMiner | None = None
+        self._events = events
         self._is_active = self._is_outdated = False
         store.updated.connect(self.refresh)
         events.changed.connect(self.refresh)
+        events.indexed.connect(self.refresh)
         settings.changed.connect(self.refresh)
 
     def set_active(self, is_active: bool) -> None:
@@ -250,34 +249,15 @@ class MiningController(QObject):
             return
         self._is_outdated = False
         curation, threshold = self._store.curation, self._settings.get(THRESHOLD)
-        language = curation.library.language
-        if self._miner is None or self._miner.language is not language:
-            self._miner = TemplateMiner(self._workspace, language)
-        miner, shown = self._miner, self.result
+        mine = partial(mine_for_page, self._workspace, curation, threshold, self.result)
+        self._lister.submit(mine, self._on_mined, self._on_error)
 
-        def work() -> tuple[bool, int, MiningResult | None]:
-            has_more = miner.index_more()
-            # An edit shows at once, with the figures so far. Those alone wait for the end, or
-            # until they rest on many more reports: a hospital's take minutes to index.
-            is_due = (
-                shown is None
-                or shown.curation is not curation
-                or shown.threshold != threshold
-                or shown.approved_words != miner.allowlist.approved
-                or (shown.reports != miner.reports and not has_more)
-                or miner.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
-            )
-            result = miner.result(curation, threshold) if is_due else None
-            return has_more, miner.reports, result
-
-        self._lister.submit(work, self._on_worked, self._on_error)
-
-    def _on_worked(self, step: tuple[bool, int, MiningResult | None]) -> None:
-        has_more, self.reports_indexed, result = step
-        self._is_outdated |= has_more
-        if result and result.curation is self._store.curation:
+    def _on_mined(self, result: MiningResult) -> None:
+        if result is not self.result and result.curation is self._store.curation:
             self.result = result
             self.mined.emit(result)
+        if result.backlog:
+            self._events.index_wanted.emit()
         self._step()
 
     def _on_error(self, error: Exception) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
-from hrgr_app.services.templates import MiningResult
+from hrgr_app.services.templates import MOST_NEW_SENTENCES, MiningResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command, without_mnemonic
@@ -151,20 +151,24 @@ class TemplatesView(QFrame):
         self._update_enabled()
 
     def _show_count(self, count: int) -> None:
-        title = tr("Suggestions ({})").format(count) if count else tr("Suggestions")
+        shown = f"{MOST_NEW_SENTENCES}+" if count >= MOST_NEW_SENTENCES else count
+        title = tr("Suggestions ({})").format(shown) if count else tr("Suggestions")
         self.tabs.setTabText(1, title)
 
     def _show_status(self) -> None:
-        result, reports = self.mining.result, self.mining.reports_indexed
-        if self.mining.is_busy and (result is None or result.reports != reports):
-            text = tr("Going through signed reports… {}").format(reports)
+        result = self.mining.result
+        if result is None:
+            text = ""
+        elif result.backlog:
+            text = tr("Going through signed reports. These figures still lack about {:,}.")
+            text = text.format(result.backlog)
         elif history := self._store.curation.history:
             text = tr("{}: {}").format(history[0].author, change_title(history[0]))
-        elif result and result.left_out:
+        elif result.left_out:
             text = tr("Signed reports: {}. Left out, in another language: {}")
-            text = text.format(reports, result.left_out.total())
+            text = text.format(result.reports, result.left_out.total())
         else:
-            text = tr("Signed reports: {}").format(reports)
+            text = tr("Signed reports: {}").format(result.reports)
         self.status.setText(text)
 
     def _update_enabled(self) -> None:

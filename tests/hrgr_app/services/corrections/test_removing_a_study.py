@@ -7,7 +7,7 @@ from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.receiving import receive_instance
 from hrgr_app.services.priors import priors_of
-from hrgr_app.services.templates import TemplateMiner, open_library
+from hrgr_app.services.templates import mine, open_library
 from hrgr_app.services.triage import next_to_prepare
 from hrgr_app.services.worklist import all_studies, next_unread, worklist_page
 from hrgr_core.errors import HrgrError
@@ -34,10 +34,10 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
     study = clinic.sign(clinic.add(), "A peculiar nodule.")
     later = clinic.add(StudyInstanceUID="1.2.8", StudyDate="20250101")
     namesake = clinic.add(StudyInstanceUID="1.2.3.1", PatientID="Another")
-    miner = TemplateMiner(workspace, open_library(workspace).library.language)
+    curation = open_library(workspace)
 
     def traces():
-        miner.index_more()
+        mined = mine(workspace, curation)
         with workspace.db.read() as tx:
             return [
                 study in listed(workspace),
@@ -45,7 +45,7 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
                 len(worklist_page(workspace, WorklistQuery("peculiar"), 0, 9).entries),
                 len(clinic.case(namesake).conflicts),
                 len(training_examples.list_examples(tx)),
-                miner.reports,
+                mined.reports,
             ]
 
     before = clinic.case(study)

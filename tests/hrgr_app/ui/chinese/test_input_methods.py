@@ -42,7 +42,7 @@ def text_of(field):
     return field.text() if isinstance(field, QLineEdit) else field.toPlainText()
 
 
-@pytest.mark.parametrize("tour", TOURS[:-1])
+@pytest.mark.parametrize("tour", TOURS[:-2])
 def test_every_text_field_takes_chinese_and_no_key_acts_while_composing(gui, tour):
     tried = 0
     for name, widget in tour(gui):

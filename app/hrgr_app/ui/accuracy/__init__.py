@@ -1,0 +1,1 @@
+"""The Accuracy page, which compares first drafts with the reports that were signed."""
