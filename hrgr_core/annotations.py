@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import pairwise
+from statistics import fmean
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
-from hrgr_core.drafts import Draft
+from hrgr_core.drafts import Draft, LungExtent, WarningKind, zone_at
 from hrgr_core.imaging.header import ImageHeader, Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.nlp.language import Language
@@ -23,6 +24,10 @@ MAX_LABEL_LENGTH = 80
 _ELLIPSE_STEPS = 96
 _MIDLINE_MARGIN = 0.1
 """In fractions of the width. A patient is seldom quite in the middle of the image."""
+_MEASURED_MIDLINE_MARGIN = 0.15
+"""In widths of one half of the chest, where the model has found the midline."""
+_TALLEST_IN_A_ZONE = 0.55
+"""In shares of the lungs' height."""
 
 
 class AnnotationKind(StrEnum):
@@ -69,6 +74,8 @@ class Annotation:
 
 
 _HAS_CORNERS = (AnnotationKind.ELLIPSE, AnnotationKind.BOX)
+POINTING_KINDS = (*_HAS_CORNERS, AnnotationKind.ARROW)
+"""The kinds that point a finding out, and do not just measure."""
 
 
 def strokes(annotation: Annotation, header: ImageHeader) -> list[list[Point]]:
@@ -103,6 +110,46 @@ def patient_side(annotation: Annotation, header: ImageHeader, upright: Orientati
     if spans_both or abs(offset) < _MIDLINE_MARGIN:
         return None
     return "left" if offset > 0 else "right"
+
+
+def marked_place(
+    annotation: Annotation, header: ImageHeader, upright: Orientation, draft: Draft | None
+) -> tuple[str | None, str | None]:
+    """Return the patient's side and the zone that an annotation marks on a frontal image.
+
+    Either is None where it is not sure. Only the lungs that a draft has found give a zone.
+    """
+    image_ids = draft.image_ids if draft else ()
+    position = image_ids.index(annotation.image_id) if annotation.image_id in image_ids else None
+    lungs = next((each for each in draft.lungs if each.image == position), None) if draft else None
+    side, zone = patient_side(annotation, header, upright), None
+    if lungs:
+        side, zone = _place_in_lungs(annotation, header, lungs)
+    # A film that looks mirrored may be dextrocardia, so which side is which is not known.
+    if draft and any(each.kind is WarningKind.LOOKS_MIRRORED for each in draft.warnings):
+        side = None
+    return side, zone
+
+
+def _place_in_lungs(
+    annotation: Annotation, header: ImageHeader, lungs: LungExtent
+) -> tuple[str | None, str | None]:
+    is_arrow = annotation.kind is AnnotationKind.ARROW
+    points = annotation.points[-1:] if is_arrow else annotation.points
+    origin = complex(*lungs.top)
+    offsets = [complex(x / header.columns, y / header.rows) - origin for x, y in points]
+    # The two axes are at right angles, so a quotient's real part is the share along one of them.
+    across, down = (
+        [(offset / (complex(*end) - origin)).real for offset in offsets]
+        for end in (lungs.left, lungs.bottom)
+    )
+    middle, margin = fmean(across), _MEASURED_MIDLINE_MARGIN
+    is_unsure = abs(middle) < margin or (min(across) < -margin and max(across) > margin)
+    is_in_a_zone = max(down) - min(down) <= _TALLEST_IN_A_ZONE and 0 <= fmean(down) <= 1
+    return (
+        None if is_unsure else "left" if middle > 0 else "right",
+        zone_at(fmean(down)) if is_in_a_zone else None,
+    )
 
 
 def heart_width(points: Sequence[Point], pixel_aspect: float) -> tuple[Point, Point]:

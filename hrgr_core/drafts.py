@@ -14,6 +14,17 @@ Point = tuple[float, float]
 EvidenceMap = list[list[float]]
 """Rows of values from 0 to 1, to be stretched over the whole of an image as it is stored."""
 
+ZONES = ("upper", "middle", "lower")
+# A point this near a boundary, in shares of the lungs' height, could belong to either zone.
+_ZONE_DOUBT = 0.03
+
+
+def zone_at(depth: float) -> str | None:
+    """Return the zone at a depth from the lungs' top (0) to bottom (1), or None at an edge."""
+    if min(abs(depth - 1 / 3), abs(depth - 2 / 3)) < _ZONE_DOUBT:
+        return None
+    return ZONES[min(max(int(depth * 3), 0), 2)]
+
 
 class Source(StrEnum):
     """Where a piece of a report came from."""
@@ -100,6 +111,18 @@ class CardiothoracicRatio:
     thorax: tuple[Point, Point]
 
 
+@dataclass(frozen=True)
+class LungExtent:
+    """Where the lungs are on a frontal view, by which any place on it gets a side and a zone."""
+
+    image: int
+    top: Point
+    bottom: Point
+    """The points of the midline that are level with the lungs' top and bottom."""
+    left: Point
+    """The outer edge of the patient's left lung, level with `top`."""
+
+
 class WarningKind(StrEnum):
     """Why the model declined a study, or what limits its draft."""
 
@@ -164,6 +187,8 @@ class Draft:
     """The findings that no sentence may reassure about, though they need not be stated or open."""
     is_erect_pa: bool = False
     """Whether the film is labelled or was measured as erect PA."""
+    lungs: tuple[LungExtent, ...] = ()
+    """One for each frontal view on which the masks show a chest."""
 
     @property
     def undeniable(self) -> frozenset[str]:

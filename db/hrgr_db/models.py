@@ -9,6 +9,7 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import delete, select
 
+from hrgr_core.evaluation.finding_results import FindingResult
 from hrgr_core.evaluation.promotion import Outcome, Verdict
 from hrgr_core.model.manifest import Manifest
 from hrgr_db import audit
@@ -89,6 +90,12 @@ def outcome(tx: Transaction, version: str) -> Outcome | None:
     """Return a tuned model's comparison with its parent, if it has one."""
     stored = tx.scalar(select(ModelRow.outcome).filter_by(version=version))
     return None if stored is None else msgspec.convert(stored, Outcome)
+
+
+def finding_results(tx: Transaction, version: str) -> tuple[FindingResult, ...]:
+    """Return what a tuned model's run made of each finding, without loading all its outcome."""
+    stored = tx.scalar(select(ModelRow.outcome["findings"]).filter(ModelRow.version == version))
+    return msgspec.convert(stored or (), tuple[FindingResult, ...])
 
 
 def active(tx: Transaction) -> ModelRecord | None:

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import case, delete, func, select
+from sqlalchemy import Select, case, delete, func, select
 
 from hrgr_core.drafts import Draft
 from hrgr_core.model.manifest import MIN_AGE
@@ -60,15 +61,23 @@ _EXCLUSIONS = {
 }
 
 
+EXCLUSION = case(*((condition, name.value) for name, condition in _EXCLUSIONS.items()))
+"""The value of a report's `ExclusionReason`, or NULL if it is usable."""
+
+
+def select_examples(*columns: Any) -> Select[Any]:
+    """Begin a query of the signed reports that are candidates, joined to their studies."""
+    query = select(*columns)
+    query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
+    return query.where(IS_NOT_REMOVED, IS_NOT_REOPENED, _NOT_MOVED_TO_CHILD)
+
+
 def list_examples(tx: Transaction, study_ids: Collection[int] | None = None) -> list[ExampleRecord]:
     """Return the signed reports of all studies, or of those given, in the order of signing."""
-    exclusion = case(*((condition, name.value) for name, condition in _EXCLUSIONS.items()))
     patient = (PatientRow.id, PatientRow.external_id)
-    query = select(
-        SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, exclusion
-    )
-    query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
-    query = query.join(PatientRow).where(IS_NOT_REMOVED, IS_NOT_REOPENED, _NOT_MOVED_TO_CHILD)
+    query = select_examples(
+        SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, EXCLUSION
+    ).join(PatientRow)
     if study_ids is not None:
         query = query.where(StudyRow.id.in_(study_ids))
     rows = tx.execute(query.order_by(SignedReportRow.id))

@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from hrgr_core.drafts import Point
+from hrgr_core.drafts import Point, zone_at
 
-ZONES = ("upper", "middle", "lower")
 _SIDE = 384
 _PLAUSIBLE_RATIOS = (0.3, 0.8)
 _PLAUSIBLE_AREAS = (0.025, 0.35)
 _LEAST_LUNG_BALANCE = 0.35
 _LEAST_CERTAINTY = 0.85
-# A point this near a boundary, in shares of the lungs' height, could belong to either zone.
-_ZONE_DOUBT = 0.03
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,16 @@ class Anatomy:
     def midline(self) -> float:
         return (self.right_lung.left[0] + self.left_lung.right[0]) / 2
 
+    @property
+    def lung_levels(self) -> tuple[float, float]:
+        """The heights of the lungs' top and bottom."""
+        lungs = (self.right_lung, self.left_lung)
+        return min(lung.top for lung in lungs), max(lung.bottom for lung in lungs)
+
     def zone(self, y: float) -> str | None:
         """Return the third of the lungs that a height lies in, or None at a boundary."""
-        lungs = (self.right_lung, self.left_lung)
-        top, bottom = min(lung.top for lung in lungs), max(lung.bottom for lung in lungs)
-        depth = (y - top) / (bottom - top)
-        if min(abs(depth - 1 / 3), abs(depth - 2 / 3)) < _ZONE_DOUBT:
-            return None
-        return ZONES[min(max(int(depth * 3), 0), 2)]
+        top, bottom = self.lung_levels
+        return zone_at((y - top) / (bottom - top))
 
     @property
     def widths(self) -> tuple[tuple[Point, Point], tuple[Point, Point]]:

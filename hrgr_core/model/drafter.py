@@ -13,6 +13,7 @@ from hrgr_core.drafts import (
     DraftSentence,
     DraftWarning,
     EvidenceMap,
+    LungExtent,
     Question,
     Region,
     Source,
@@ -155,6 +156,7 @@ class Drafter:
             questions=tuple(question(f, sentences, space.library, regions.get(f)) for f in asked),
             regions=tuple(region for f, region in regions.items() if f in stated or f in asked),
             cardiothoracic_ratio=examination.ratio,
+            lungs=tuple(_lung_extents(examination)),
         )
 
     def evidence(
@@ -220,6 +222,15 @@ class Drafter:
         if unknown := sorted(set(findings) - set(names)):
             message = tr("There is no finding {!r}; choose from: {}.")
             raise HrgrError(message.format(unknown[0], ", ".join(names)))
+
+
+def _lung_extents(examination: Examination) -> Iterator[LungExtent]:
+    for at, image in examination.frontal.items():
+        if anatomy := image.anatomy:
+            (top, bottom), middle = anatomy.lung_levels, anatomy.midline
+            upright = ((middle, top), (middle, bottom), (anatomy.left_lung.right[0], top))
+            stored = (image.placement.to_stored(*point) for point in upright)
+            yield LungExtent(at, *((round(x, 4), round(y, 4)) for x, y in stored))
 
 
 def _with_broader_findings(

@@ -310,6 +310,13 @@ class ReportDocument:
         """
         return self._write_ticks((self.pending_ticks or Ticks()) | ticks, None, uses_answers)
 
+    def add_finding(self, finding: str, sentence: SourcedText) -> Change:
+        """Tick a finding in these words. What a denial that gives way also said is kept."""
+        editor = self._tick_editor(Ticks({finding: True}))
+        editor.add(finding, sentence)
+        self.ticks[finding] = True
+        return self._edit({Section.FINDINGS: editor.edits(keeps_normals=True)}, _TICKED)
+
     def hold_ticks(self, ticks: Ticks) -> Change:
         """Add to `pending_ticks`, which wait for `apply_redraft` or else for `settle`."""
         if not self.can_edit():

@@ -32,7 +32,7 @@ from hrgr_core.reports.placement import (
     place_sentences,
 )
 from hrgr_core.reports.provenance import TYPED, Drafts, Origin, SourcedText, offered_wording
-from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
+from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order, stock_templates
 from hrgr_core.translation import tr
 
 
@@ -75,8 +75,12 @@ class TickEditor:
         self._answered: dict[Sentence, str] = {}
         """By an added sentence, the finding whose question it answers."""
         self._apply_to_templates(ticks.templates)
-        self.wanted = frozenset((self._stated() - self._cleared) | self._ticked)
+        # A pacemaker's sentence also states a device, which comes and goes with it.
+        others = (s.parsed.stated for s in self._standing() if not s.parsed.stated & self._cleared)
+        gone = self._cleared | library.broader_than(self._cleared).difference(*others)
+        self.wanted = frozenset((self._stated() - gone) | self._ticked)
         """The findings to ask a redraft for."""
+        self._ticked |= library.broader_than(self._ticked)
         self._dropped |= {
             i for i in self._untouched if self._is_outdated(self._sentences[i].parsed)
         }
@@ -87,11 +91,24 @@ class TickEditor:
         said = (each for parsed in own for each in parsed.mentions)
         is_denied = any(m.finding == finding and not (m.sides or m.partial) for m in said)
         if not (is_denied if finding in self._cleared else any(finding in p.stated for p in own)):
-            self._added.append(self._sentence(sentence))
-            self._answered[self._added[-1]] = finding
+            self.add(finding, sentence)
 
-    def edits(self, redraft: Draft | None = None, redraft_id: int | None = None) -> list[Edit]:
-        """Return the edits. Without a redraft, the library's templates describe the findings."""
+    def add(self, finding: str, sentence: SourcedText) -> None:
+        """Add a sentence on a finding, in the place of its question if it has one."""
+        self._added.append(self._sentence(sentence))
+        self._answered[self._added[-1]] = finding
+
+    def edits(
+        self,
+        redraft: Draft | None = None,
+        redraft_id: int | None = None,
+        *,
+        keeps_normals: bool = False,
+    ) -> list[Edit]:
+        """Return the edits. Without a redraft, the library's templates describe the findings.
+
+        With `keeps_normals`, they also restore what else a dropped normal sentence said.
+        """
         offered = (
             [
                 self._sentence(SourcedText.from_sentence(redraft, index, redraft_id))
@@ -106,6 +123,7 @@ class TickEditor:
         for finding in sorted(self.wanted - self._stated() - set(self._answered.values())):
             if template := self._library.template_for(finding):
                 self._added.append(self._from_template(template))
+        offered += self._stock_sentences() if keeps_normals else []
         normal = [new for new in offered if new.parsed.is_normal]
         while fitting := next((new for new in normal if self._fills_a_gap(new.parsed)), None):
             normal.remove(fitting)
@@ -114,6 +132,14 @@ class TickEditor:
         return (
             self._as_headed_edits() if is_headed(self._report, self._layout) else self._as_edits()
         )
+
+    def _stock_sentences(self) -> list[Sentence]:
+        """Return the stock templates as the site words them: "otherwise clear", then defaults."""
+        library = self._library
+        stock = (library.resolve(each.id) for each in stock_templates(library.language))
+        usable = (each for each in stock if each and not each.manual and "[" not in each.wording)
+        found = map(self._from_template, dict.fromkeys((*library.defaults, *usable)))
+        return sorted(found, key=lambda sentence: not sentence.parsed.excepts)
 
     def _apply_to_templates(self, ticks: Mapping[str, bool]) -> None:
         for template_id, is_on in ticks.items():

@@ -7,10 +7,19 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from hrgr_core.nlp.findings import ANATOMY, COMPARISONS, PLACES, SIDES, findings_named, importance
+from hrgr_core.names import finding_label
+from hrgr_core.nlp.findings import (
+    ANATOMY,
+    COMPARISONS,
+    PLACES,
+    SIDES,
+    all_findings,
+    findings_named,
+    importance,
+)
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion
-from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind
+from hrgr_core.reports.problems import CheckedSentence, Place, Problem, ProblemKind
 from hrgr_core.reports.report import Section
 from hrgr_core.reports.rules import UNLISTED
 from hrgr_core.translation import tr
@@ -45,10 +54,14 @@ class _Sided:
 
 @dataclass(frozen=True)
 class AnnotatedSide:
-    """A sentence that an annotation is linked to, and the patient's side that it is drawn on."""
+    """What an annotation says: its sentence, the patient's side that it is on, and its finding.
+
+    Any of them may be empty.
+    """
 
     sentence: str
     side: str
+    finding: str = ""
 
 
 def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
@@ -69,12 +82,14 @@ def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
 def annotation_errors(
     sentences: Sequence[CheckedSentence], annotated: Sequence[AnnotatedSide]
 ) -> Iterator[Problem]:
-    """Yield a problem at each one-sided sentence that has an annotation on the other side.
+    """Yield a problem for each marked finding that is not stated, or is stated on the other side.
 
     A line may enter on one side and end on the other, and a shift names where it goes.
     """
+    yield from _marked_but_not_stated(sentences, {each.finding for each in annotated})
+    linked = [each for each in annotated if each.sentence and each.side]
     for sentence in sentences:
-        drawn = {each.side for each in annotated if each.sentence in sentence.text}
+        drawn = {each.side for each in linked if each.sentence in sentence.text}
         words = _asserted(sentence)
         said = _sides_in(words)
         crosses = "device" in sentence.parsed.stated or not words.isdisjoint(_CROSSING)
@@ -86,6 +101,20 @@ def annotation_errors(
                 )
             finding = min(sentence.parsed.stated, key=importance, default=None)
             yield sentence.problem(ProblemKind.SIDE, message, finding)
+
+
+def _marked_but_not_stated(
+    sentences: Sequence[CheckedSentence], marked: Set[str]
+) -> Iterator[Problem]:
+    stated = frozenset().union(*(each.parsed.stated for each in sentences))
+    message = tr("This finding is marked on an image, but the report does not state it: {}.")
+    for finding in (each for each in all_findings() if each in marked - stated):
+        denials = (each.place for each in sentences if finding in each.parsed.assumed_absent)
+        place = next(denials, Place(Section.FINDINGS, 0, 0))
+        text = message.format(finding_label(finding))
+        yield Problem(
+            ProblemKind.CONTRADICTION, place.section, place.start, place.end, text, finding
+        )
 
 
 def is_other_side(denial: Set[str], claim: Set[str]) -> bool:

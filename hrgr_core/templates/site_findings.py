@@ -107,14 +107,14 @@ def check_finding(finding: SiteFinding, others: Sequence[SiteFinding]) -> None:
 def sentence_in(finding: SiteFinding, language: Language) -> str:
     """Return the wording that states the finding: the site's, or else one made from its name."""
     return finding.sentences.get(language.code) or suggested_sentence(
-        language.name_of(finding), language
+        language.name_of(finding), finding.anatomy, language
     )
 
 
-def suggested_sentence(name: str, language: Language) -> str:
-    """Return a wording that states a finding of this name, with a field for its side."""
-    name = name if name[1:2].isupper() else name[:1].lower() + name[1:]
-    return language.phrasebook.wordings["site_finding"].format(name=name)
+def suggested_sentence(name: str, anatomy: str, language: Language) -> str:
+    """Return a wording that states a finding of this name. In the lungs it has a side and zone."""
+    form = "site_finding_in_lung" if anatomy == "lungs" else "site_finding"
+    return language.normalise(language.phrasebook.wordings[form].format(name=name))
 
 
 def with_site_templates(library: TemplateLibrary) -> TemplateLibrary:

@@ -51,6 +51,7 @@ _COMMANDS = {
 }
 _GROUPS = {
     "templates": "templates.templates_app",
+    "findings": "findings.findings_app",
     "layouts": "layouts.layouts_app",
     "words": "templates.words_app",
     "models": "models.models_app",

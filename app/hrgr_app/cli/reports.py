@@ -19,6 +19,7 @@ from hrgr_app.cli.options import (
 from hrgr_app.cli.output import print_err, print_warnings, printable
 from hrgr_app.cli.sign_in import identify
 from hrgr_app.services.draft_paths import find_studies
+from hrgr_app.services.findings import use_findings_of
 from hrgr_app.services.layouts import peek_at_layouts
 from hrgr_app.services.models import checked_active_folder
 from hrgr_app.services.recommendations import peek_at_recommendations
@@ -150,6 +151,7 @@ def label(
     if text == "-":
         text = _read_standard_input()
     _check_length(text, "The text")
+    use_findings_of(workspace)
     chosen = language(code) if code else language_of(text)
     report = split_report(text, chosen)
     for heading in report.unknown_headings:
@@ -191,6 +193,7 @@ def proofread(
     chosen = language(code) if code else language_of(text)
     last = read_text_file(prior, most_bytes=_MAX_FILE_BYTES) if prior else ""
     _check_length(last, str(prior))
+    use_findings_of(workspace)
     result = checks.proofread(text, chosen, sex=sex or "", prior=last)
     known = peek_at_recommendations(workspace, chosen)
     offered = recommendations_for(result.written_findings, result.written_impression, known, chosen)

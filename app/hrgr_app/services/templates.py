@@ -88,6 +88,7 @@ class Curation:
     def for_reports(self) -> TemplateLibrary:
         """The templates in the library's own language, each closed as a sentence."""
         written_in = self.library.language
+        retired = {finding.key for finding in self.findings if finding.retired}
 
         def is_own(wording: str) -> bool:
             return wording_language(wording, written_in.code) == written_in.code
@@ -99,6 +100,7 @@ class Curation:
                 if t.wording[-1] in CLOSING_MARKS or t.is_macro
                 else written_in.normalise(t.wording),
                 variants=tuple(filter(is_own, t.variants)),
+                retired=t.retired or t.site_finding in retired,
             )
             for t in self.library
             if t.language == written_in.code and is_own(t.wording)

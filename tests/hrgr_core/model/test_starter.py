@@ -1,5 +1,7 @@
 """The model that ships, on real films."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,12 +12,16 @@ from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.imaging.views import View
-from hrgr_core.model.bundle import load_model
+from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import GRAVE
+from hrgr_core.nlp.findings import forget_site_findings, use_site_findings
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import stock_templates
+from hrgr_core.templates.multilingual import library_in_language
 from hrgr_resources import STARTER_MODEL
 from tests.support.images import write_dicom
+from tests.support.site_findings import ring_shadow
 
 
 @pytest.fixture(scope="module")
@@ -215,3 +221,32 @@ def test_drafts_of_real_studies_differ_and_are_fit_to_show(drafter, shared_data)
         drafter.model.action_space.language.parse, {s.text for d in drafts for s in d.sentences}
     )
     assert not any(reading.redacted or reading.compares for reading in readings)
+
+
+def test_a_models_own_finding_is_drafted_and_placed_in_any_workspace(drafter, tmp_path):
+    # The map of atelectasis stands in for one that a site's fine-tuning has learned.
+    model, ring = drafter.model, ring_shadow()
+    always = {"name": ring.key, "threshold": 1e-6, "assessed": True, "has_places": True}
+    records = (
+        replace(r, **always) if r.name == "atelectasis" else r for r in model.manifest.findings
+    )
+    manifest = replace(model.manifest, findings=tuple(records), site_findings=(ring,))
+    save_model(replace(model, manifest=manifest), tmp_path / "tuned")
+    forget_site_findings()
+
+    elsewhere = Drafter(load_model(tmp_path / "tuned"))
+    examination = elsewhere.examiner.examine([sample_study()])
+    for code, words in (("en", "a ring shadow in the"), ("zh", "环形影")):
+        elsewhere.use_library(library_in_language(model.action_space.library, language(code)))
+        draft = elsewhere.write(examination)
+        (sentence,) = (each for each in draft.sentences if words in each.text)
+        assert any(guess.end > guess.start for guess in sentence.guesses), draft.regions
+        assert ring.key in {region.finding for region in draft.regions} & {*draft.described}
+        assert not {"lungs-clear", "lungs-clear-expanded"} & {s.template for s in draft.sentences}
+    (lungs,) = draft.lungs
+    assert lungs.top[1] < 0.3 < 0.6 < lungs.bottom[1]
+    assert 0.4 < lungs.top[0] < 0.6 < lungs.left[0]
+
+    use_site_findings([replace(ring, retired=True)])
+    draft = elsewhere.write(examination)
+    assert ring.key not in (*draft.probabilities, *draft.described, *draft.not_assessed)

@@ -95,7 +95,7 @@ def test_it_has_a_name_and_a_sentence_in_each_language():
     only_chinese = define_finding("奇叶", ["可见奇叶。"])
     use_site_findings([only_english, only_chinese])
     assert [each.finding_name("ring_shadow") for each in (EN, ZH)] == ["Ring shadow", "环形影"]
-    assert sentence_in(only_english, ZH) == "[左侧|右侧|双侧]可见环形影。"
+    assert sentence_in(only_english, ZH) == "[左|右]肺[上|中|下]野见环形影。"
     assert labels("未见奇叶。") == {"奇叶": "absent"}
 
 

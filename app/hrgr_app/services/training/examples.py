@@ -21,7 +21,7 @@ from hrgr_db.records import Study, StudyKind
 from hrgr_db.training_examples import ExampleRecord
 
 _PAGE = 500
-_OTHER_SIGNER = mark("signed by someone else")
+OTHER_SIGNER = mark("signed by someone else")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def read_examples(
         signer = _match_signer(signer, signers)
     usable, left_out = [], Counter[str]()
     for example in every:
-        reason = _OTHER_SIGNER if signer not in (None, example.signer) else example.exclusion
+        reason = OTHER_SIGNER if signer not in (None, example.signer) else example.exclusion
         if reason:
             left_out[str(reason)] += 1
         else:

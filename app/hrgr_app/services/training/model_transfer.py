@@ -10,6 +10,7 @@ import msgspec
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
 from hrgr_app.services.child_processes import run_child, worker_command
+from hrgr_app.services.findings import adopt_findings
 from hrgr_app.services.models import model_folder, open_registry, register_model, staging_folder
 from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.workspace import Workspace
@@ -115,6 +116,7 @@ def import_model(
                 source, tr("the model does not load and draft with this version of HRGR")
             )
         new = ModelRecord(manifest.version, ModelOrigin.IMPORTED, author=author)
+        adopt_findings(workspace, manifest.site_findings)
         model = register_model(workspace, folder, known.get(manifest.version, new))
     return ImportedModel(model, manifest.version in known, reply.draft.declined)
 

@@ -7,24 +7,24 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
 
+from hrgr_app.services import report_labels
+from hrgr_app.services.indexing import catch_up_briefly
 from hrgr_app.services.layouts import read_layouts
 from hrgr_app.services.models import ModelRegistry, read_registry
 from hrgr_app.services.settings import chosen_report_language, report_language
-from hrgr_app.services.training.examples import TrainingExamples, read_examples
+from hrgr_app.services.training.counts import ExampleCounts, count_examples, reports_seen
+from hrgr_app.services.training.findings import FindingStatus, finding_statuses
 from hrgr_app.services.training.runs import RunBusyError, RunPlan, locked_run
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE
 from hrgr_core.evaluation.text import word_edits
 from hrgr_core.nlp.labeller import without_headings
-from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.arranging import draft_lines, layout_of
 from hrgr_core.reports.layouts import stock_layouts
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough_reports
-from hrgr_db import training_examples
+from hrgr_core.training.tuning.snapshot import MIN_REPORTS
+from hrgr_db import example_counts, indexing, training_examples
 from hrgr_db.database import Transaction
 
 _LATEST_REPORTS = 2000
@@ -72,9 +72,10 @@ class Advice(Enum):
     TOO_FEW = auto()
     TOO_FEW_PATIENTS = auto()
     CANDIDATE_WAITS = auto()
-    TOO_FEW_TO_JUDGE = auto()
     LITTLE_NEW = auto()
     LITTLE_TO_GAIN = auto()
+    NEW_TO_TEACH = auto()
+    """Few reports are new, but a finding has gained the cases or the boxes that it lacked."""
     WORTH_IT = auto()
 
 
@@ -83,11 +84,10 @@ class Overview:
     """Everything that the Training page shows before a run."""
 
     registry: ModelRegistry
-    examples: TrainingExamples
-    new_reports: int
-    """The number of reports signed since the active model's run began."""
-    untried_reports: int
-    """The number of those that no run from the active model has used either."""
+    examples: ExampleCounts
+    findings: tuple[FindingStatus, ...]
+    unlabelled: int
+    """About how many signed reports the findings' counts still lack."""
     edit_rate: EditRate
     """The rate for the active model's drafts."""
     period: Period
@@ -95,42 +95,54 @@ class Overview:
     unfinished: RunPlan | None
 
     @property
+    def ready_to_learn(self) -> list[str]:
+        """The findings of which a run could now learn more than the last one did."""
+        return [status.key for status in self.findings if status.is_ready_to_learn]
+
+    @property
     def advice(self) -> Advice:
-        reports, held_out = len(self.examples.usable), self.examples.held_out
-        try:
-            check_enough_reports(reports - held_out, held_out)
-        except HrgrError:
-            return Advice.TOO_FEW if reports < MIN_REPORTS else Advice.TOO_FEW_PATIENTS
-        if held_out < MIN_REPORTS_TO_JUDGE:
-            return Advice.TOO_FEW_TO_JUDGE
-        if self.untried_reports < max(MIN_REPORTS, _NEW_SHARE * reports):
-            used = {activation.model for activation in self.registry.activations}
-            untried = (model for model in self.registry.models if model.version not in used)
-            waits = any(map(self.registry.is_recommended, untried))
-            return Advice.CANDIDATE_WAITS if waits else Advice.LITTLE_NEW
-        if self.edit_rate.reports >= MIN_REPORTS and self.edit_rate.in_100_words < _LOW_EDIT_RATE:
+        examples, edit_rate = self.examples, self.edit_rate
+        if examples.usable < MIN_REPORTS:
+            return Advice.TOO_FEW
+        if not examples.has_enough_patients:
+            return Advice.TOO_FEW_PATIENTS
+        has_little_new = examples.untried < max(MIN_REPORTS, _NEW_SHARE * examples.usable)
+        if not has_little_new and (
+            edit_rate.reports < MIN_REPORTS or edit_rate.in_100_words >= _LOW_EDIT_RATE
+        ):
+            return Advice.WORTH_IT
+        if self.ready_to_learn:
+            return Advice.NEW_TO_TEACH
+        if not has_little_new:
             return Advice.LITTLE_TO_GAIN
-        return Advice.WORTH_IT
+        used = {activation.model for activation in self.registry.activations}
+        untried = (model for model in self.registry.models if model.version not in used)
+        waits = any(map(self.registry.is_recommended, untried))
+        return Advice.CANDIDATE_WAITS if waits else Advice.LITTLE_NEW
 
 
 class OverviewCache:
-    """Caches the pass over all signed reports until they change. Use it from one thread only."""
+    """Caches the counts over all signed reports until they change. Use it from one thread only."""
 
     def __init__(self) -> None:
-        self._languages: dict[int, Language] = {}
         self._key: object = None
-        self._cached: tuple[TrainingExamples, list[EditCount]] | None = None
+        self._cached: tuple[ExampleCounts, list[EditCount]] | None = None
 
-    def read(self, tx: Transaction, signer: str | None) -> tuple[TrainingExamples, list[EditCount]]:
-        """Return the training examples and the edit counts."""
+    def read(
+        self, tx: Transaction, registry: ModelRegistry, signer: str | None
+    ) -> tuple[ExampleCounts, list[EditCount]]:
+        """Return the counts of the examples, and those of the edits."""
         key = (
             training_examples.change_token(tx),
+            example_counts.annotations_change_token(tx),
+            indexing.position(tx, report_labels.INDEX),
+            reports_seen(registry, signer),
             signer,
             chosen_report_language(tx),
             report_language(tx),
         )
         if self._cached is None or key != self._key:
-            self._cached = read_examples(tx, signer, self._languages), read_edit_counts(tx)
+            self._cached = count_examples(tx, registry, signer), read_edit_counts(tx)
             self._key = key
         return self._cached
 
@@ -142,22 +154,17 @@ def read_overview(
     unfinished = None
     with suppress(RunBusyError), locked_run(workspace, waits=False) as run:
         unfinished = run.unfinished()
+    unlabelled = catch_up_briefly(workspace, report_labels.INDEX)
     with workspace.db.read() as tx:
         registry = read_registry(tx)
-        examples, counts = (cache or OverviewCache()).read(tx, signer)
-    active = registry.active
-    tries = [
-        m for m in registry.models if (m.parent, m.signer) == (active.version, examples.signer)
-    ]
-    # A model of one signer's reports has seen nothing of anyone else's.
-    learned = active.last_report if active.signer in (None, examples.signer) else 0
-    tried = max([learned, *(model.last_report for model in tries)])
+        examples, counts = (cache or OverviewCache()).read(tx, registry, signer)
+        findings = finding_statuses(tx, registry, examples)
     return Overview(
         registry,
         examples,
-        sum(example.report > learned for example in examples.usable),
-        sum(example.report > tried for example in examples.usable),
-        edit_rate([each for each in counts if each.model == active.version]),
+        findings,
+        unlabelled,
+        edit_rate([each for each in counts if each.model == registry.active.version]),
         *edit_rates_by_period(counts),
         unfinished,
     )

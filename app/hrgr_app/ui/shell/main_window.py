@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenuBar, QWidget
 from hrgr_app.jobs.lookahead import DraftPreparer, ImagePrefetcher
 from hrgr_app.jobs.window_jobs import WindowJobs
 from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.services.training.findings import StudyToBox
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.accounts.commands import account_commands, is_offered
 from hrgr_app.ui.accounts.lock import LockController
@@ -216,7 +217,7 @@ class MainWindow(QMainWindow):
         add(tr("&Help"), help_commands(self, self.key_groups))
         # The images can be in a window of their own, from which there must be a way back.
         panes = ("focus_worklist", "focus_images", "focus_report", "next_pane", "previous_pane")
-        self.commands.share(reading.viewer.panel, (*panes, "next", "previous", "keys"))
+        self.commands.share(reading.viewer.panel, (*panes, "next", "previous", "box_next", "keys"))
 
     def _file_commands(self) -> list[Command]:
         jobs, importer = self.jobs, self.importer
@@ -273,6 +274,8 @@ class MainWindow(QMainWindow):
         pages = self.pages.templates_page, self.training, self.accuracy
         for page in (*pages, self.pacs, self.reminders):
             page.study_chosen.connect(self._open_from_page)
+        self.training.findings.boxing_wanted.connect(self._box_studies)
+        self.viewer_controllers.boxing.finished.connect(self._on_boxed)
         self.training.headline_changed.connect(self.top_bar.show_training)
         self.jobs.tuning.kept.connect(self._on_tuned)
         self._damaged_model.recovered.connect(self._draft_if_failed)
@@ -341,6 +344,14 @@ class MainWindow(QMainWindow):
     def _open_from_page(self, study_id: int) -> None:
         self.reading.session.open(study_id)
         self.pages.show_reading()
+
+    def _box_studies(self, studies: list[StudyToBox]) -> None:
+        self.pages.show_reading()
+        self.viewer_controllers.boxing.start(studies)
+
+    def _on_boxed(self) -> None:
+        """Go back to the Training page, once the last box is stored for it to count."""
+        self.viewer_controllers.annotations.flush(lambda _: self.pages.show_training())
 
     def _on_redecoded(self, changed: int) -> None:
         self.notifier.show_status(tr("Studies whose names were decoded again: {}.").format(changed))

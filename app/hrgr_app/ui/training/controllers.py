@@ -75,7 +75,9 @@ class RunController(QObject):
         self._is_visible = self._is_loading = self._needs_reload = False
         self._is_outdated = False
         """Whether the overview was loaded before the last run ended."""
-        events.changed.connect(self.refresh)
+        self._events = events
+        for cause in (events.changed, events.indexed, store.changed):
+            cause.connect(self.refresh)
         active_model.changed.connect(self.refresh)
         self._tuning.state_changed.connect(self._on_state_changed)
         self._tuning.failed.connect(self._on_failed)
@@ -133,6 +135,8 @@ class RunController(QObject):
     def _on_loaded(self, overview: Overview) -> None:
         self.overview, self._is_loading = overview, False
         self._is_outdated &= self._needs_reload
+        if overview.unlabelled:
+            self._events.index_wanted.emit()
         self.changed.emit()
         if self._needs_reload:
             self.refresh()

@@ -1,8 +1,10 @@
-"""The Training page: the run on the left, and the models with their verdicts on the right."""
+"""The Training page: the run on the left, and the models or the findings on the right."""
+
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QTabBar, QWidget
 
 from hrgr_app.jobs.model_process import ActiveModel
 from hrgr_app.jobs.task_queue import TaskQueue
@@ -22,14 +24,15 @@ from hrgr_app.ui.common.widgets import (
     SideBySide,
     Table,
     page_style,
-    text_label,
 )
 from hrgr_app.ui.training.controllers import ExclusionController, ModelController, RunController
+from hrgr_app.ui.training.findings_tab import FindingController, FindingsTab
 from hrgr_app.ui.training.run_panel import RunPanel
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.translation import tr
 
+MODELS_TAB, FINDINGS_TAB = range(2)
 _MAX_ROWS = 5
 
 
@@ -42,6 +45,7 @@ class TrainingView(QFrame):
         model_controller: ModelController,
         run: RunPanel,
         verdict: VerdictPanel,
+        findings: FindingsTab,
         notices: NoticeList,
         commands: dict[str, Command],
     ) -> None:
@@ -51,6 +55,8 @@ class TrainingView(QFrame):
         self._controller = model_controller
         self._registry: ModelRegistry | None = None
         self.notices, self.run, self.verdict = notices, run, verdict
+        self.findings = findings
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.models = Table()
         columns = {
             tr("Model"): 32,
@@ -73,14 +79,28 @@ class TrainingView(QFrame):
         self._show()
 
     def _lay_out(self) -> None:
-        top = hbox((text_label(tr("Models"), "heading"), 1), self.buttons)
-        right = QWidget()
-        vbox(top, self.models, (self.verdict, 1), parent=right, margins=(16, 10, 16, 10))
+        models, right, stack = QWidget(), QWidget(), QStackedWidget()
+        vbox(self.models, (self.verdict, 1), parent=models, margins=0)
+        for title, tab in (
+            (tr("Models"), _scrolling(models)),
+            (tr("Findings to learn"), self.findings),
+        ):
+            self.tabs.addTab(title)
+            stack.addWidget(tab)
+        self.findings.buttons.hide()
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._show_tabs_buttons)
+        top = hbox((self.tabs, 1), self.buttons, self.findings.buttons)
+        vbox(top, (stack, 1), parent=right, margins=(16, 10, 16, 10))
         sides = SideBySide("SideBySide")
-        sides.place(_scrolling(self.run), _scrolling(right))
+        sides.place(_scrolling(self.run), right)
         sides.setSizes([3500, 6500])
         self.notices.setContentsMargins(12, 6, 12, 0)
         vbox(self.notices, (sides, 1), parent=self, margins=0, spacing=0)
+
+    def _show_tabs_buttons(self, tab: int) -> None:
+        self.buttons.setVisible(tab == MODELS_TAB)
+        self.findings.buttons.setVisible(tab == FINDINGS_TAB)
 
     def _show(self) -> None:
         registry, selected = self._controller.registry, self._controller.selected
@@ -164,11 +184,16 @@ class TrainingPage(LazyPage):
         self.model_controller = ModelController(
             workspace, events, tuning, self._notifier, store, self.run_controller, self
         )
+        self.findings = FindingController(
+            workspace, database, tuning.queue, store, self.run_controller, self
+        )
+        self.findings.added.connect(partial(self._show_tab, FINDINGS_TAB))
         self.exclusions = ExclusionController(workspace, database, store, self)
         self.exclusions.changed.connect(self.run_controller.refresh)
         self.view: TrainingView | None = None
         tuning.state_changed.connect(self._show_headline)
         tuning.kept.connect(lambda: self._show_headline(tr("done")))
+        tuning.kept.connect(lambda: self._show_tab(MODELS_TAB))
         tuning.failed.connect(lambda: self._show_headline(tr("failed")))
 
     def commands(self) -> list[Command]:
@@ -179,7 +204,13 @@ class TrainingPage(LazyPage):
             self.exclusions.show,
             starts_group=True,
         )
-        return [*self.run_controller.commands(), *self.model_controller.commands(), excluded]
+        other_tab = Command("next_training_tab", tr("Next ta&b"), self._next_tab, ("Ctrl+PgDown",))
+        controllers = (self.run_controller, self.model_controller, self.findings)
+        return [
+            *(command for each in controllers for command in each.commands()),
+            excluded,
+            other_tab,
+        ]
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -196,10 +227,28 @@ class TrainingPage(LazyPage):
         run = RunPanel(self.run_controller, self._tuning, commands)
         verdict = VerdictPanel(self._workspace, self._database, self._notifier, self._reader)
         verdict.examples.study_chosen.connect(self.study_chosen)
+        findings = FindingsTab(self.findings, self.run_controller, commands)
         self.view = TrainingView(
-            self.run_controller, self.model_controller, run, verdict, self._notices, commands
+            self.run_controller,
+            self.model_controller,
+            run,
+            verdict,
+            findings,
+            self._notices,
+            commands,
+        )
+        self.view.tabs.currentChanged.connect(
+            lambda tab: self.findings.set_shown(tab == FINDINGS_TAB)
         )
         return self.view
+
+    def _show_tab(self, tab: int) -> None:
+        if self.view:
+            self.view.tabs.setCurrentIndex(tab)
+
+    def _next_tab(self) -> None:
+        if self.view:
+            self._show_tab((self.view.tabs.currentIndex() + 1) % self.view.tabs.count())
 
     def _show_headline(self, news: str = "") -> None:
         if self._tuning.state is not RunState.IDLE:

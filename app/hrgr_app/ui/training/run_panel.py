@@ -96,8 +96,8 @@ class RunPanel(QWidget):
 
     def _show_overview(self, overview: Overview) -> None:
         examples, edit_rate = overview.examples, overview.edit_rate
-        self.new_reports.setText(str(overview.new_reports))
-        self.usable.setText(str(len(examples.usable)))
+        self.new_reports.setText(str(examples.new))
+        self.usable.setText(str(examples.usable))
         self.edit_rate.setText(f"{edit_rate.in_100_words:.0f}" if edit_rate.reports else "–")
         self.edit_rate.setToolTip(
             tr("In the drafts of the model in use. Reports: {}.").format(edit_rate.reports)

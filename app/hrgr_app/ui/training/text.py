@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hrgr_app.services.models import ModelRegistry, model_name
+from hrgr_app.services.training.findings import FindingStatus
 from hrgr_app.services.training.overview import Advice, Overview
 from hrgr_app.services.training.results import VoteTally
-from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
-from hrgr_core.names import findings_in_words, join_list
+from hrgr_core.evaluation.finding_results import BOXES_TO_PLACE
+from hrgr_core.evaluation.promotion import Outcome, Verdict
+from hrgr_core.names import finding_label, findings_in_words, join_list
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import Message, tr
 from hrgr_db.models import ModelRecord
@@ -19,16 +21,15 @@ def advice_text(overview: Overview) -> str:
     if plan := overview.unfinished:
         text = tr("A run on {} reports stopped before its end, and can go on from there.")
         return text.format(plan.reports)
-    new = overview.untried_reports
+    new = overview.examples.untried
     return {
         Advice.TOO_FEW: tr(
             "Too few reports: fine-tuning needs {} signed ones with findings and images."
         ).format(MIN_REPORTS),
         Advice.TOO_FEW_PATIENTS: tr("Fine-tuning needs reports of more patients."),
-        Advice.TOO_FEW_TO_JUDGE: tr(
-            "A new model could not be tested yet. About one patient in four is kept aside for "
-            "the test, which needs {} reports and has {}."
-        ).format(MIN_REPORTS_TO_JUDGE, overview.examples.held_out),
+        Advice.NEW_TO_TEACH: tr(
+            "Fine-tuning is worthwhile: there are new cases or boxes of {}."
+        ).format(findings_in_words(overview.ready_to_learn)),
         Advice.CANDIDATE_WAITS: tr("A better model is waiting to be activated."),
         Advice.LITTLE_NEW: tr(
             "Fine-tuning is not worthwhile yet. Reports signed since the last run: {}."
@@ -108,6 +109,39 @@ def run_summary_text(model: ModelRecord, outcome: Outcome) -> str:
         taught and tr("Detection changed for: {}.").format(taught),
     )
     return " ".join(part for part in parts if part)
+
+
+def finding_state_text(status: FindingStatus) -> str:
+    """Say in a few words what the active model does about a finding."""
+    if status.is_retired:
+        return tr("Retired")
+    if not status.assessed:
+        return tr("Cannot assess it")
+    return tr("Finds and places it") if status.has_places else tr("Finds it")
+
+
+def last_run_text(status: FindingStatus) -> str:
+    """Say what the last run made of a finding and why, or nothing if it did not know it."""
+    return str(status.last_run.explanation) if status.last_run else ""
+
+
+def finding_text(status: FindingStatus) -> str:
+    """Say what a finding still needs before the model can learn it, and what the last run did."""
+    name = finding_label(status.key)
+    if status.is_retired:
+        return tr("{}: retired. It is not recognised, offered or drafted.").format(name)
+    if status.cases < status.cases_needed:
+        cases = tr("{0}: {1} of the {2} cases that a run needs.")
+    else:
+        cases = tr("{0}: enough cases for a run ({1}).")
+    boxes = tr("Boxed on {} of the {} studies that a draft needs to say where it is.")
+    needs_boxes = not status.has_places and status.boxed < BOXES_TO_PLACE
+    parts = (
+        cases.format(name, status.cases, status.cases_needed),
+        boxes.format(status.boxed, BOXES_TO_PLACE) if needs_boxes else "",
+        tr("Last run: {}").format(last_run_text(status)) if status.last_run else "",
+    )
+    return " ".join(filter(None, parts))
 
 
 def votes_text(tally: VoteTally) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.ui.viewer.view_state import ViewState
 from hrgr_core.annotations import (
+    POINTING_KINDS,
     Annotation,
     AnnotationChange,
     AnnotationKind,
@@ -21,6 +22,7 @@ from hrgr_core.annotations import (
     strokes,
     with_handle_at,
 )
+from hrgr_core.nlp.languages import language
 
 _HIT_RADIUS = 7
 
@@ -38,18 +40,26 @@ class AnnotationModel(QObject):
     """Emitted with the `Annotation` that the reader selected."""
     accepted = Signal(object)
     """Emitted with the `Proposal` that the reader accepted."""
+    finding_changed = Signal(object, str)
+    """Emitted with an `Annotation` that now marks another finding or none, and its former one."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.language = language("en")
+        """That of the report, in which a finding's name becomes a label."""
+        self.likely_findings: tuple[str, ...] = ()
+        """The findings to offer first for a new annotation."""
         self.begin(is_read_only=False)
 
-    def begin(self, *, is_read_only: bool) -> None:
+    def begin(self, *, is_read_only: bool, is_signed: bool = False) -> None:
         """Empty the model for another study.
 
         If it is read-only, as a signed study is, stored annotations are locked and new ones are
-        temporary.
+        temporary. But if it `is_signed`, one that marks a finding is stored for training.
         """
-        self.is_read_only = is_read_only
+        self.is_read_only, self._is_signed = is_read_only, is_signed
+        self.finding_to_mark = ""
+        """The finding that each new box marks without being labelled."""
         self.by_uid: dict[str, Annotation] = {}
         self.authorship: dict[str, str] = {}
         """Who made each annotation and when, by uid."""
@@ -64,7 +74,8 @@ class AnnotationModel(QObject):
         """Add stored annotations, without replacing those that have been edited meanwhile."""
         for annotation in stored:
             self.by_uid.setdefault(annotation.uid, annotation)
-            self._stored.add(annotation.uid)
+            if not self._teaches(annotation):
+                self._stored.add(annotation.uid)
         self.changed.emit()
 
     def on_image(self, image_id: int) -> list[Annotation]:
@@ -87,7 +98,7 @@ class AnnotationModel(QObject):
         ]
 
     def accept(self, proposal: Proposal) -> None:
-        self.add(proposal.annotation)
+        self.add(replace(proposal.annotation, for_training=self._is_signed))
         self.accepted.emit(proposal)
 
     @property
@@ -108,9 +119,24 @@ class AnnotationModel(QObject):
 
     def is_temporary(self, annotation: Annotation) -> bool:
         """Return whether an annotation is not stored, because it cannot be or its save failed."""
-        return (
-            self.is_read_only and not self.is_locked(annotation)
-        ) or annotation.uid in self.unsaved
+        is_stored = not self.is_read_only or self.is_locked(annotation) or self._teaches(annotation)
+        return not is_stored or annotation.uid in self.unsaved
+
+    def add_drawn(self, annotation: Annotation) -> Annotation:
+        """Add what the reader has drawn, and return it with any `finding_to_mark`."""
+        if (finding := self.finding_to_mark) and annotation.kind in POINTING_KINDS:
+            annotation = self._labelled(annotation, self.language.finding_name(finding), finding)
+        self.add(annotation)
+        return annotation
+
+    def label(self, uid: str, label: str, finding: str = "") -> None:
+        """Give an annotation a label, and the finding that it marks or none."""
+        if annotation := self.by_uid.get(uid):
+            self.revise(self._labelled(annotation, label, finding))
+
+    def mark_finding(self, uid: str, finding: str) -> None:
+        """Tie an annotation to a finding, whose name becomes its label."""
+        self.label(uid, self.language.finding_name(finding), finding)
 
     def add(self, annotation: Annotation) -> None:
         self._do(AnnotationChange(None, annotation))
@@ -145,6 +171,16 @@ class AnnotationModel(QObject):
         if not self.is_locked(before):
             self._store(AnnotationChange(before, linked(before)))
 
+    def _labelled(self, annotation: Annotation, label: str, finding: str) -> Annotation:
+        teaches = self._is_signed and bool(finding)
+        return replace(annotation, label=label, finding=finding, for_training=teaches)
+
+    def _teaches(self, annotation: Annotation | None) -> bool:
+        """Return whether it is one of those that can change although the study is signed."""
+        return bool(
+            self._is_signed and annotation and annotation.for_training and annotation.finding
+        )
+
     def _do(self, change: AnnotationChange) -> None:
         self.history.record(change)
         self._apply(change)
@@ -152,14 +188,18 @@ class AnnotationModel(QObject):
     def _apply(self, change: AnnotationChange) -> None:
         self._selected = change.after.uid if change.after else ""
         self._store(change)
+        if change.before and change.after and change.before.finding != change.after.finding:
+            self.finding_changed.emit(change.after, change.before.finding)
 
     def _store(self, change: AnnotationChange) -> None:
         if change.after:
             self.by_uid[change.after.uid] = change.after
         elif change.before:
             del self.by_uid[change.before.uid]
-        if not self.is_read_only:
+        if not self.is_read_only or self._teaches(change.after):
             self.edited.emit(change)
+        elif self._teaches(change.before):
+            self.edited.emit(AnnotationChange(change.before, None))
         self.changed.emit()
 
 
@@ -265,8 +305,7 @@ class AnnotationTool:
             self.placed = list(in_progress.points)
             if in_progress.is_complete:
                 self.placed = []
-                self.annotations.add(in_progress)
-                return in_progress
+                return self.annotations.add_drawn(in_progress)
         return None
 
     def cancel(self) -> None:

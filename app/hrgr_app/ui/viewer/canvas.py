@@ -1,14 +1,12 @@
 """The widget that paints one image and handles the mouse on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
-    QFocusEvent,
     QFontMetricsF,
-    QGuiApplication,
-    QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
@@ -17,11 +15,12 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.actions import DragTool, ViewerMode
 from hrgr_app.ui.viewer.annotating import AnnotationModel, AnnotationTool, Grip
+from hrgr_app.ui.viewer.labelling import FindingList, LabelEditor, field_width
 from hrgr_app.ui.viewer.overlays import (
     AnnotationPainter,
     CornerText,
@@ -33,14 +32,13 @@ from hrgr_app.ui.viewer.overlays import (
 )
 from hrgr_app.ui.viewer.renderer import ImageRenderer
 from hrgr_app.ui.viewer.view_state import ZOOM_STEP, ViewState
-from hrgr_core.annotations import MAX_LABEL_LENGTH, Annotation, AnnotationKind
+from hrgr_core.annotations import POINTING_KINDS, Annotation, AnnotationKind
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import ImageKind, View
-from hrgr_core.translation import tr
+from hrgr_core.names import findings_matching
 
 _WHEEL_NOTCH = 120
 _CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
-_LABELLED_AT_ONCE = (AnnotationKind.ARROW, AnnotationKind.ELLIPSE, AnnotationKind.BOX)
 _LEFT, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
@@ -90,6 +88,7 @@ class Canvas(QWidget):
         self._dragged_from: QPointF | None = None
         self._dragging = False
         self._annotating = False
+        self._offer: tuple[Annotation, FindingList] | None = None
         self.renderer.sharpened.connect(self.update)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -105,17 +104,30 @@ class Canvas(QWidget):
             self.renderer.shows_overlay = mode.shows_text
             self._measure()
             self._show_resting_cursor()
+        if self._offer and self._offer[0] != self.tool.annotations.selected:
+            self.withdraw_offer()
         self.update()
 
     def edit_label(self, annotation: Annotation) -> None:
+        self.withdraw_offer()
         editor = LabelEditor(self.tool.annotations, annotation, self)
-        editor.move(
-            self._annotation_painter.caption_box(annotation, QSizeF(editor.size()))
-            .topLeft()
-            .toPoint()
-        )
-        editor.show()
-        editor.setFocus()
+        place = self._annotation_painter.caption_box(annotation, QSizeF(editor.size()))
+        editor.open_at(place.topLeft().toPoint())
+
+    def offer_findings(self, annotation: Annotation) -> None:
+        """List the findings beside an annotation for the mouse, and leave the keys as they are."""
+        annotations, findings = self.tool.annotations, FindingList(self)
+        self._offer = annotation, findings
+        caption = QSizeF(field_width(self), self.fontMetrics().height())
+        place = self._annotation_painter.caption_box(annotation, caption).toRect()
+        findings.offer(findings_matching("", annotations.likely_findings), place)
+        findings.chosen.connect(partial(annotations.mark_finding, annotation.uid))
+
+    def withdraw_offer(self) -> None:
+        if self._offer:
+            (_, findings), self._offer = self._offer, None
+            findings.hide()
+            findings.deleteLater()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._measure()  # The pixel ratio changes with the monitor.
@@ -147,6 +159,7 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragged_from, self._dragging = event.position(), False
+        self.withdraw_offer()
         self.used.emit()
         if event.button() == _LEFT:
             may_annotate = self._mode.shows_annotations and not _is_shifted(event)
@@ -178,8 +191,11 @@ class Canvas(QWidget):
             self._annotating = False
             drawn = self.tool.release()
             # Unasked, the label's field would take a sentence that is dictated next.
-            if drawn and drawn.kind in _LABELLED_AT_ONCE and self._mode.takes_letters:
-                self.edit_label(drawn)
+            if drawn and drawn.kind in POINTING_KINDS and not drawn.finding:
+                if self._mode.takes_letters:
+                    self.edit_label(drawn)
+                elif drawn.kind is AnnotationKind.BOX:
+                    self.offer_findings(drawn)
             self.tool.annotations.changed.emit()
         elif event.button() == _LEFT and not self._dragging and not self._grip_under(event):
             self.tool.annotations.select(None)
@@ -225,6 +241,7 @@ class Canvas(QWidget):
         return self._mode.shows_annotations and bool(self.tool.proposal_at(_point(event)))
 
     def _zoom(self, factor: float, at: QPointF) -> None:
+        self.withdraw_offer()
         self.state.zoom_by(factor, (at.x(), at.y()))
         self.used.emit()
         self.reframed.emit()
@@ -242,54 +259,6 @@ class Canvas(QWidget):
             shape.OpenHandCursor if self._mode.drag_tool is DragTool.PAN else shape.ArrowCursor
         )
         self.setCursor(shape.CrossCursor if self._mode.drawing else resting)
-
-
-class LabelEditor(QLineEdit):
-    """The field on the image in which an annotation's label is typed."""
-
-    def __init__(
-        self, annotations: AnnotationModel, annotation: Annotation, parent: QWidget
-    ) -> None:
-        super().__init__(annotation.label, parent)
-        self._annotations = annotations
-        self._uid = annotation.uid
-        self.setMaxLength(MAX_LABEL_LENGTH)
-        self.setPlaceholderText(tr("Label, then Enter"))
-        self.setAccessibleName(tr("Label"))
-        self.resize(self.fontMetrics().horizontalAdvance("x" * 22), self.sizeHint().height())
-        self.selectAll()
-
-    def finish(self, *, keeps: bool = True) -> None:
-        """Close the field, and apply its text unless `keeps` is false."""
-        QGuiApplication.inputMethod().commit()
-        uid, self._uid = self._uid, ""
-        if not uid:
-            return
-        if keeps and (annotation := self._annotations.by_uid.get(uid)):
-            self._annotations.revise(replace(annotation, label=" ".join(self.text().split())))
-        if self.hasFocus():
-            self._return_focus()
-        self.hide()
-        self.deleteLater()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
-            self.finish(keeps=event.key() != Qt.Key.Key_Escape)
-        else:
-            super().keyPressEvent(event)
-        event.accept()  # A key that means nothing here must not reach the viewer's own.
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        if event.reason() is not Qt.FocusReason.PopupFocusReason:
-            self.finish()
-
-    def _return_focus(self) -> None:
-        holder = self.parentWidget()
-        while holder and holder.focusPolicy() is Qt.FocusPolicy.NoFocus:
-            holder = holder.parentWidget()
-        if holder:
-            holder.setFocus()
 
 
 def _point(event: QMouseEvent) -> tuple[float, float]:

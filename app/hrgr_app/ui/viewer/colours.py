@@ -43,5 +43,11 @@ STYLE_SHEET = f"""
     border: 1px solid {WARNING.darker(125).name()}; border-radius: 0;
 }}
 #viewerPanel QLineEdit {{ padding: 2px; }}
+#viewerPanel #findingList {{ background: {BAR.name()}; border: 1px solid {DISABLED.name()}; }}
+#viewerPanel #findingList::item {{ color: {TEXT.name()}; padding: 2px 4px; }}
+#viewerPanel #findingList::item:hover {{ background: {HOVER.name()}; }}
+#viewerPanel #findingList::item:selected {{
+    background: {ACCENT.name()}; color: {BACKGROUND.name()};
+}}
 #viewerPanel QLabel#message {{ background: transparent; color: {MUTED.name()}; padding: 16px; }}
 """

@@ -17,7 +17,8 @@ from hrgr_app.ui.viewer.actions import (
     ViewerMode,
     action_for,
 )
-from hrgr_app.ui.viewer.canvas import Canvas, LabelEditor, ShownView
+from hrgr_app.ui.viewer.canvas import Canvas, ShownView
+from hrgr_app.ui.viewer.labelling import LabelEditor
 from hrgr_app.ui.viewer.toolbars import AnnotationToolbar, ContextMenu, ImageToolbar
 from hrgr_app.ui.viewer.view_state import ZOOM_STEP, ViewState, window_presets
 from hrgr_app.ui.viewer.viewports import Comparison, ViewportGrid
@@ -208,6 +209,8 @@ class ViewerPanel(QFrame):
         is_labelling = isinstance(QApplication.focusWidget(), LabelEditor)
         if not (is_labelling or event.reason() is Qt.FocusReason.PopupFocusReason):
             self.release_letters()
+            if canvas := self._canvas():
+                canvas.withdraw_offer()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()

@@ -218,6 +218,8 @@ def _selection_hint(annotations: AnnotationModel, annotation: Annotation) -> str
     is_ratio = annotation.kind is AnnotationKind.CARDIOTHORACIC
     if annotations.is_locked(annotation):
         advice = tr("Locked with its report.")
+    elif annotation.for_training and annotation.finding:
+        advice = tr("Kept for fine-tuning. The signed report stays as it is.")
     elif annotations.is_read_only:
         advice = tr("Temporary: not stored with this study.")
     elif is_arrow:

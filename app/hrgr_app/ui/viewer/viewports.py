@@ -217,7 +217,7 @@ class ViewportGrid(QWidget):
                 viewport.canvas.update()
 
     def activate(self, image_id: int) -> None:
-        viewport = self._viewport_of(image_id)
+        viewport = self.viewport_of(image_id)
         if viewport and viewport is not self.active:
             self.active = viewport
             # Delete must never act on an annotation that is out of sight.
@@ -244,31 +244,35 @@ class ViewportGrid(QWidget):
             self._set_views({each.image_id: other.get(each.view, View.FRONTAL) for each in shown})
 
     def measurement(self, annotation: Annotation) -> Measurement | None:
-        viewport = self._viewport_of(annotation.image_id)
+        viewport = self.viewport_of(annotation.image_id)
         if viewport is None or viewport.shown.radiograph is None:
             return None
         return measure(annotation, viewport.shown.radiograph.header, viewport.shown.view)
 
     def annotated_sides(self) -> list[AnnotatedSide]:
-        """Return the side of each annotation on a frontal view that is linked to a sentence."""
-        frontal = (each for each in self.viewports if each.shown.view is View.FRONTAL)
+        """Return each annotation that marks a finding, or has a side and a linked sentence."""
+        sides = ((each, self._side_of(each)) for each in self.annotations.by_uid.values())
         return [
-            AnnotatedSide(annotation.sentence, side)
-            for viewport in frontal
-            if (state := viewport.canvas.state if viewport.canvas else None)
-            for annotation in self.annotations.on_image(viewport.shown.image_id)
-            if annotation.sentence
-            and (side := patient_side(annotation, state.image.header, state.upright))
+            AnnotatedSide(annotation.sentence, side, annotation.finding)
+            for annotation, side in sides
+            if annotation.finding or (annotation.sentence and side)
         ]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.message.setGeometry(self.rect())
         self._arrange()
 
-    def _viewport_of(self, image_id: int) -> Viewport | None:
+    def viewport_of(self, image_id: int) -> Viewport | None:
         return next(
             (viewport for viewport in self.viewports if viewport.shown.image_id == image_id), None
         )
+
+    def _side_of(self, annotation: Annotation) -> str:
+        viewport = self.viewport_of(annotation.image_id)
+        if not (viewport and viewport.canvas and viewport.shown.view is View.FRONTAL):
+            return ""
+        state = viewport.canvas.state
+        return patient_side(annotation, state.image.header, state.upright) or ""
 
     def _viewport_for(self, shown: ShownView, old: Viewport | None) -> Viewport:
         if old and old.holds_same_image(shown):

@@ -18,7 +18,7 @@ from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_core.annotations import Annotation, AnnotationChange
 from hrgr_core.translation import tr
 from hrgr_db.annotations import AnnotationRefusedError, StoredAnnotation
-from hrgr_db.records import User
+from hrgr_db.records import Status, User
 
 _FAILED, _REFUSED = "annotations", "refused annotations"
 
@@ -81,7 +81,8 @@ class AnnotationController(QObject):
     def _load(self) -> None:
         if case := self._session.case:
             self._study_id = case.study.id
-            self._annotations.begin(is_read_only=case.is_closed)
+            is_signed = case.study.status is Status.SIGNED
+            self._annotations.begin(is_read_only=case.is_closed, is_signed=is_signed)
             self._notices.put(_REFUSED)
             self.retry()
             read = partial(annotations_of, self._workspace, case.study.id)

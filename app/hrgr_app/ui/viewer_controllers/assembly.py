@@ -23,7 +23,9 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.actions import ACTIONS_BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_app.ui.viewer_controllers.annotations import AnnotationController
+from hrgr_app.ui.viewer_controllers.boxing import BoxingController
 from hrgr_app.ui.viewer_controllers.evidence import EvidenceController
+from hrgr_app.ui.viewer_controllers.marked_findings import MarkedFindingController
 from hrgr_app.ui.viewer_controllers.priors import HANG_PRIOR, PriorsController
 from hrgr_app.ui.viewer_controllers.report_links import ReportLinkController
 from hrgr_core.translation import tr
@@ -76,6 +78,8 @@ class ViewerControllers(QObject):
             workspace, database, model, session, viewer_panel, images, panel, drafting
         )
         self.links = ReportLinkController(notifier, session, viewer_panel, panel)
+        self.marked = MarkedFindingController(notifier, session, viewer_panel, panel, drafting)
+        self.boxing = BoxingController(notifier, session, viewer_panel, images, panel.notices)
         self.detached_window = DetachedWindowController(settings, session, viewer)
         session.opened.connect(_QuitGuard(viewer, self.annotations).watch_window)
 
@@ -97,6 +101,7 @@ class ViewerControllers(QObject):
             self._command("report", tr("Put the &measurement in the report"), "Ctrl+M"),
             self._command("link", tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
             self._command("hide_annotations", tr("Hi&de annotations"), "Ctrl+Shift+E"),
+            self.boxing.command(),
             self._command("detach", tr("Images in &their own window")),
         ]
 

@@ -7,8 +7,8 @@ import pytest
 
 from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.reading import open_case, record_draft, save_report, sign_addendum
-from hrgr_app.services.training.examples import read_examples, set_excluded, signed_studies
+from hrgr_app.services.reading import open_case, save_report, sign_addendum
+from hrgr_app.services.training.examples import set_excluded
 from hrgr_app.services.training.overview import (
     Advice,
     EditCount,
@@ -22,38 +22,8 @@ from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
-from hrgr_db import reports, studies
 from tests.support.accounts import reader_named
-from tests.support.images import phantom, write_dicom
-
-SIGNED = "Lungs clear. Heart size normal."
-
-
-class Clinic:
-    def __init__(self, workspace, folder):
-        self.workspace, self._folder, self._files = workspace, folder, 0
-        self.ann = reader_named(workspace, "Ann Lee")
-
-    def receive(self, uid=None, **patient):
-        self._files += 1
-        names = {"PatientID": f"p{self._files}", "StudyInstanceUID": uid or f"1.2.{self._files}"}
-        file = write_dicom(
-            self._folder / f"{self._files}.dcm", phantom(seed=self._files), **names | patient
-        )
-        return import_paths(self.workspace, [file]).first_study
-
-    def sign(self, study=None, text=SIGNED, signer=None, draft=None, **patient):
-        study = study or self.receive(**patient)
-        stored = draft and record_draft(self.workspace, open_case(self.workspace, study), draft)
-        report = Report("", SourcedText.typed(text), "Normal.", stored and stored.id)
-        with self.workspace.db.write() as tx:
-            reports.sign(tx, studies.get_study(tx, study), report, signer or self.ann)
-        return study
-
-    def examples(self, signer=None):
-        with self.workspace.db.read() as tx:
-            examples = read_examples(tx, signer)
-            return examples, signed_studies(tx, examples.usable)
+from tests.support.clinic import SIGNED, Clinic
 
 
 @pytest.fixture
@@ -157,16 +127,13 @@ def test_the_overview_counts_corrections_and_advises(clinic, workspace):
     clinic.sign(draft=replace(wordy, model="earlier"))
     clinic.sign(draft=Draft(version))
     overview = read_overview(workspace)
-    assert (overview.advice, overview.new_reports) == (Advice.TOO_FEW, 3)
+    assert (overview.advice, overview.examples.new) == (Advice.TOO_FEW, 3)
     # Full stops count as words.
     assert (overview.edit_rate.reports, overview.edit_rate.in_100_words) == (1, 100 * 3 / 7)
     assert [effort.reports for effort in overview.edit_rates.values()] == [2]
 
-    for _ in range(7):
+    for _ in range(11):
         clinic.sign(draft=perfect)
-    assert read_overview(workspace).advice is Advice.TOO_FEW_TO_JUDGE
-    for _ in range(4):
-        clinic.sign(draft=perfect, PatientID="p10")  # Who is held out.
     assert read_overview(workspace).advice is Advice.LITTLE_TO_GAIN
     clinic.sign(draft=perfect, text="Large right pleural effusion with adjacent collapse.")
     assert read_overview(workspace).advice is Advice.WORTH_IT

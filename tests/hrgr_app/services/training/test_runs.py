@@ -37,10 +37,10 @@ def test_the_candidate_is_kept_with_its_history_and_not_activated(
     assert not (site.folder / "run").exists()
 
     waiting = read_overview(site)
-    assert (waiting.advice, waiting.new_reports) == (Advice.CANDIDATE_WAITS, SIGNED)
+    assert (waiting.advice, waiting.examples.new) == (Advice.CANDIDATE_WAITS, SIGNED)
     activate(site, candidate.version, "Ann")
     in_use = read_overview(site)
-    assert (in_use.advice, in_use.new_reports) == (Advice.LITTLE_NEW, 0)
+    assert (in_use.advice, in_use.examples.new) == (Advice.LITTLE_NEW, 0)
 
 
 def test_a_snapshot_has_the_curated_library_and_only_relative_paths(site):
