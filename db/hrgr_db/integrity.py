@@ -118,7 +118,8 @@ def count_studies(tx: Transaction) -> tuple[int, int]:
 def count_stored_files(tx: Transaction) -> int:
     """Return how many files `stored_files` yields."""
     counts = (
-        select(func.count(rows.path)) for rows in (ImageRow, OutsideReportRow, OtherObjectRow)
+        select(func.count(rows.path)).where(rows.path != "")
+        for rows in (ImageRow, OutsideReportRow, OtherObjectRow)
     )
     return sum(tx.execute(each).scalar_one() for each in counts)
 
@@ -126,7 +127,10 @@ def count_stored_files(tx: Transaction) -> int:
 def stored_files(tx: Transaction) -> Iterator[StoredFile]:
     """Yield every image, outside report and other received object that has a file."""
     images = select(ImageRow.path, StudyRow.uid).join(StudyRow).where(ImageRow.path.is_not(None))
-    others = (select(rows.path, rows.study_uid) for rows in (OutsideReportRow, OtherObjectRow))
+    others = (
+        select(rows.path, rows.study_uid).where(rows.path != "")
+        for rows in (OutsideReportRow, OtherObjectRow)
+    )
     for query in (images, *others):
         for path, study in tx.execute(query.execution_options(yield_per=_BATCH)):
             yield StoredFile(str(path), study)

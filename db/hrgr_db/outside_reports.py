@@ -15,12 +15,12 @@ from hrgr_db.tables.reports import OutsideReportRow
 
 @dataclass(frozen=True, kw_only=True)
 class OutsideReport:
-    """A report that arrived as a DICOM structured report."""
+    """A report that arrived as a DICOM structured report, or an archive's that is not final."""
 
     study_uid: str
     sop_uid: str
     path: str
-    """The path of its file, relative to the workspace."""
+    """The path of its file, relative to the workspace. It is empty for an archive's."""
     patient: Identity
     title: str
     text: str
@@ -58,7 +58,8 @@ def of_study_uids(tx: Transaction, uids: Collection[str]) -> dict[str, list[Outs
 
 def paths(tx: Transaction) -> list[str]:
     """Return the path of every outside report's file."""
-    return list(tx.scalars(select(OutsideReportRow.path).order_by(OutsideReportRow.id)))
+    query = select(OutsideReportRow.path).where(OutsideReportRow.path != "")
+    return list(tx.scalars(query.order_by(OutsideReportRow.id)))
 
 
 def _columns(report: OutsideReport) -> dict[str, Any]:

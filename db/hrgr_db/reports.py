@@ -44,6 +44,14 @@ IS_NOT_REOPENED = ~exists().where(ReopeningRow.report_id == SignedReportRow.id)
 
 
 @dataclass(frozen=True)
+class SignedElsewhere:
+    """As much as is known of an imported report's signature."""
+
+    signer: str = ""
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
 class Signature:
     """Who signed a report, and when."""
 
@@ -53,6 +61,7 @@ class Signature:
     confirmed: tuple[str, ...] = ()
     """The findings that the model could not assess and the signer confirmed as reported."""
     reopenable_until: datetime | None = None
+    elsewhere: SignedElsewhere = SignedElsewhere()
 
 
 @dataclass(frozen=True)
@@ -147,6 +156,7 @@ def sign(
     signer: User | None,
     confirmed: tuple[str, ...] = (),
     reopenable_for: timedelta = timedelta(),
+    elsewhere: SignedElsewhere = SignedElsewhere(),
 ) -> None:
     """Replace the working report with a signed one, and seal that in the audit trail.
 
@@ -162,7 +172,9 @@ def sign(
         **_columns(seen, report),
         imported=signer is None,
         signer_id=signer.id if signer else None,
-        signer_name=signer.name if signer else None,
+        signer_name=signer.name if signer else elsewhere.signer or None,
+        signed_at=elsewhere.at or now(),
+        imported_at=now() if elsewhere.at else None,
         confirmed=list(confirmed),
         reopenable_until=now() + reopenable_for if reopenable_for else None,
         reopening_id=tx.scalar(select(func.max(ReopeningRow.id)).filter_by(study_id=seen.id)),
@@ -543,6 +555,9 @@ def _sources(report: Report, known: Mapping[int, Draft]) -> dict[int | None, Dra
 
 def signature_from_row(row: SignedReportRow) -> Signature:
     """Return the signature that a signed report's row holds."""
+    if row.imported:
+        elsewhere = SignedElsewhere(row.signer_name or "", row.imported_at and row.signed_at)
+        return Signature(None, row.signed_at, elsewhere=elsewhere)
     return Signature(row.signer_name, row.signed_at, tuple(row.confirmed), row.reopenable_until)
 
 

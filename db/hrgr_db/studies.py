@@ -105,6 +105,12 @@ def with_uid(tx: Transaction, uid: str, kind: StudyKind) -> list[Study]:
     return [study_from_row(row) for row in tx.scalars(query)]
 
 
+def with_accession(tx: Transaction, accession: str) -> list[Study]:
+    """Return the studies that have this accession number, without the removed ones."""
+    query = select(StudyRow).filter_by(accession=accession).where(StudyRow.status != Status.REMOVED)
+    return [study_from_row(row) for row in tx.scalars(query)]
+
+
 def dicom_studies(tx: Transaction, uids: Collection[str]) -> list[Study]:
     """Return the DICOM studies that have any of these UIDs, in order of arrival."""
     return [study_from_row(row) for row in tx.scalars(_DICOM_STUDIES, {"uids": list(uids)})]

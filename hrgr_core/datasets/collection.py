@@ -78,6 +78,7 @@ class CollectionStudy:
     """The findings about which its codes say nothing, so that they are not learned as absent."""
     expert_labels: tuple[tuple[str, bool], ...] = ()
     """A panel of radiologists' labels, used for thresholds and scores but never for weights."""
+    signer: str = ""
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ ALIASES = {
     "findings": ("检查所见", "影像所见", "影像表现", "report text", "report", "报告内容"),
     "impression": ("impressions", "conclusion", "诊断意见", "影像诊断", "印象"),
     "indication": ("indications", "clinical history", "临床诊断", "临床病史"),
+    "signer": ("signed by", "radiologist", "reader", "审核医生", "报告医生"),
 }
 _WHOLE_FLOAT = re.compile(r"\d+\.0")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -54,6 +55,7 @@ def read(table: Table, *, is_packed: bool = False) -> Collection:
             findings=from_cell(row["findings"]),
             impression=from_cell(row["impression"]),
             indication=from_cell(row["indication"]),
+            signer=" ".join(from_cell(row["signer"]).split()),
         )
         for study, row in rows.items()
     ]

@@ -160,6 +160,10 @@ class OutgoingReport:
     """When it was signed, imported or marked preliminary. None for a draft."""
     resident: Resident | None = None
     """Who wrote it. Once it is final, `signer` is the attending; until then, this resident."""
+    signer_elsewhere: str = ""
+    """Who signed an imported report, by its archive's word. Only the text says so."""
+    is_dated_elsewhere: bool = False
+    """Whether an imported report's `signed_at` is when it was signed, and not when it came."""
     addenda: tuple[OutgoingAddendum, ...] = ()
     is_marked_critical: bool = False
     """Whether it is a critical result for more than what its text states, as a grave change is."""

@@ -142,5 +142,8 @@ def _signature(report: OutgoingReport) -> str:
     if report.resident:
         return cosignature(report, report.resident, report.responsible, report.signed_at)
     key = "signed" if report.status is ResultStatus.FINAL else "marked_preliminary"
-    pattern = report.captions[key if report.signer else "imported"]
-    return pattern.format(name=report.signer, time=format_timestamp(report.signed_at))
+    if not report.signer:
+        key = "signed_elsewhere" if report.is_dated_elsewhere else "imported"
+        key += "_by" if report.signer_elsewhere else ""
+    name = report.signer or report.signer_elsewhere
+    return report.captions[key].format(name=name, time=format_timestamp(report.signed_at))

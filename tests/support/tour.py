@@ -20,6 +20,7 @@ _READING_DIALOGS = (
     "keys",
     "about",
     "backups",
+    "import_archive",
     "edit_normal",
     "device",
     "edit_recommendations",

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from hrgr_app.cli.archive import make_plan, open_sheet, print_plan, sheet_options
 from hrgr_app.cli.maintenance import automatic_backup
 from hrgr_app.cli.options import (
     JsonLinesOption,
@@ -29,7 +30,9 @@ from hrgr_app.services.corrections import (
     remove_study,
     removed_studies,
 )
+from hrgr_app.services.importing.archive import import_archive
 from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.study_lookup import choose_match, find_study, studies_named
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import (
@@ -40,6 +43,9 @@ from hrgr_app.services.workspace import (
 )
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.display import render_file
+from hrgr_core.ris.cells import ReportStatus
+from hrgr_core.ris.dates import DateOrder
+from hrgr_core.ris.sheet import Field
 from hrgr_db.records import Identity, Patient, Status, Study
 from hrgr_db.worklist import WorklistEntry
 
@@ -61,23 +67,71 @@ def import_(
     pseudonyms: Annotated[
         bool, typer.Option("--pseudonyms", help="A table's ids are not those of its DICOM files.")
     ] = False,
+    reports: Annotated[
+        Path | None,
+        typer.Option(metavar="SHEET", help="A RIS export with the reports of the DICOM files."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --reports: only list what matches, and why.")
+    ] = False,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=NAME", help=f"The sheet's column for: {', '.join(Field)}."),
+    ] = None,
+    status: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WORD=MEANING", help=f"A status that means: {', '.join(ReportStatus)}."
+        ),
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="How to read the sheet's 01/02/2024.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="With --dry-run: one JSON object a line.")
+    ] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Copy studies into the workspace.
 
     Each PNG, JPEG or TIFF picture is a study of its own, unless you give --one-study.
-    A collection's reports are stored as signed.
+    A collection's reports are stored as signed. With --reports, the studies are an archive: they
+    become priors, and the sheet's reports are joined to them by accession number.
     """
+    if reports is None and (dry_run or column or status or date_order):
+        raise typer.BadParameter("the options of an archive need its sheet", param_hint="--reports")
+    if reports and (one_study or pseudonyms):
+        raise typer.BadParameter(
+            "it goes with neither --one-study nor --pseudonyms", param_hint="--reports"
+        )
+    if as_json and not dry_run:
+        raise typer.BadParameter("it needs --dry-run", param_hint="--json")
+    sheet = open_sheet(reports, column or ()) if reports else None
+    options = sheet_options(date_order, status or ())
+    if sheet and dry_run and not has_workspace(workspace_folder(workspace)):
+        print_plan(make_plan(None, paths, sheet, options), as_json=as_json)
+        return
     with signed_in(Workspace(workspace)) as opened:
+        plan = make_plan(opened, paths, sheet, options) if sheet else None
+        if plan and dry_run:
+            print_plan(plan, as_json=as_json)
+            return
         with progress_bar() as on_progress:
-            result = import_paths(
-                opened,
-                paths,
-                pictures_together=one_study,
-                has_pseudonyms=pseudonyms,
-                on_progress=on_progress,
-            )
+            if plan:
+                result = import_archive(opened, plan, on_progress=on_progress)
+            else:
+                result = import_paths(
+                    opened,
+                    paths,
+                    pictures_together=one_study,
+                    has_pseudonyms=pseudonyms,
+                    on_progress=on_progress,
+                )
         automatic_backup(opened)
+    _print_result(result)
+
+
+def _print_result(result: ImportResult) -> None:
     for error in result.passed_over:
         print_err(f"Passed over {error}")
     print_warnings(result.warnings)

@@ -11,7 +11,7 @@ from hrgr_app.services.workspace import Workspace, has_workspace, workspace_fold
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.deidentification.allowlist import Allowlist, words_in
 from hrgr_core.translation import tr
-from hrgr_db import critical_results, reports, site_findings, studies, users
+from hrgr_db import critical_results, reports, signers, site_findings, studies, users
 from hrgr_db.database import Transaction
 
 APPROVED_WORDS = Setting[tuple[str, ...]]("approved_words", (), for_site=True)
@@ -74,8 +74,8 @@ def change_approved_words(
 
 
 def reader_names(tx: Transaction) -> list[str]:
-    """Return the names of the workspace's users, which are masked wherever they appear."""
-    return [user.name for user in users.list_users(tx)]
+    """Return the names of the workspace's users and signers, which are masked everywhere."""
+    return list(dict.fromkeys([*(user.name for user in users.list_users(tx)), *signers.names(tx)]))
 
 
 def unlisted_in_reports(

@@ -70,7 +70,7 @@ class HistoryEvent:
     kind: HistoryEventKind
     at: datetime
     who: str
-    """A person's name. It is empty for a draft, and for a report that was imported."""
+    """A person's name. It is empty for a draft, and for an imported report that names nobody."""
     parts: dict[str, str]
     """The text as it then was, by section."""
 
@@ -172,7 +172,8 @@ def _named(findings: Iterable[str]) -> str:
 def _signed(report: Report, signature: Signature) -> HistoryEvent:
     kind = HistoryEventKind.SIGNED if signature.signer else HistoryEventKind.IMPORTED
     parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
-    return HistoryEvent(kind, signature.signed_at, signature.signer or "", parts)
+    who = signature.signer or signature.elsewhere.signer
+    return HistoryEvent(kind, signature.signed_at, who, parts)
 
 
 def _drafted(offered: OfferedDraft) -> HistoryEvent:

@@ -125,6 +125,8 @@ def _prior(tx: Transaction, study: Study, day: date) -> Prior:
     views = tuple(studies.images_of(tx, study.id))
     written = reports.addenda_of(tx, study.id)
     outside, former = _outside_reports(tx, study), corrections.signed_under(tx, study)
+    if report:  # An archive's preliminary report has no file, and gives way to its final one.
+        outside = tuple(each for each in outside if each.path)
     return Prior(study, day, views, report, signature, written, outside, former is not None)
 
 

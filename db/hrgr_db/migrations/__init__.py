@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 
-HEAD = "0017"
+HEAD = "0018"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
 MOVED = "moved"
 """The revision of a SQLite file whose workspace is now on a server."""

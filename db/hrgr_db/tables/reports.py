@@ -82,6 +82,7 @@ class SignedReportRow(ReportColumns, Base):
         _draft_of_same_study(),
         CheckConstraint("imported = (signer_id IS NULL)", "signer_unless_imported"),
         Index(None, "signer_id", "study_id"),
+        Index(None, "signer_name", "signed_at"),
         ForeignKeyConstraint(
             ["study_id", "reopening_id"], ["reopenings.study_id", "reopenings.id"]
         ),
@@ -100,6 +101,8 @@ class SignedReportRow(ReportColumns, Base):
     signer_name: Mapped[str | None]
     confirmed: Mapped[list[str]] = mapped_column(JSON)
     signed_at: Mapped[datetime] = mapped_column(default=now)
+    imported_at: Mapped[datetime | None]
+    """Set where `signed_at` is the time at which the report was signed elsewhere."""
     reopenable_until: Mapped[datetime | None]
     reopening_id: Mapped[int | None]
 
@@ -135,6 +138,8 @@ class AddendumRow(AuthorColumns, Base):
 
     study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), index=True)
     text: Mapped[str]
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # type: ignore[assignment]
+    """None for an addendum that was signed elsewhere."""
 
 
 class WorkingAddendumRow(Base):

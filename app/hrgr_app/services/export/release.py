@@ -193,6 +193,8 @@ def assemble_report(
         signer=one_line(signature.signer) if signature and signature.signer else None,
         signed_at=signature.signed_at.astimezone() if signature else None,
         resident=record.resident(signature),
+        signer_elsewhere=one_line(signature.elsewhere.signer) if signature else "",
+        is_dated_elsewhere=bool(signature and signature.elsewhere.at),
         addenda=tuple(addenda),
         is_marked_critical=record.is_marked_critical(1 + len(addenda)),
         language=language,

@@ -178,7 +178,7 @@ class _ResearchStudy:
             "language": report.language,
             "views": ";".join(image.instance.view for image in reported),
             "study_date": str(self._performed_on or ""),
-            "signer": self._reader_pseudonym(report.signer),
+            "signer": self._reader_pseudonym(report.signer or report.signer_elsewhere),
         }
         self._annotation_rows = [
             self._annotation_row(mark, name, header, image.instance.view)

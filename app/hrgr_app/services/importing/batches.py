@@ -116,9 +116,11 @@ def file_batch(
     result: ImportResult,
     *,
     is_received: bool = False,
+    as_priors: bool = False,
 ) -> None:
     """Add DICOM files to the database, and put their copies in place or discard them.
 
+    With `as_priors`, the new studies are for comparison, and are never unread or urgent.
     Every look-up is made under the write lock, so importers at other stations cannot come between.
     """
     try:
@@ -126,7 +128,9 @@ def file_batch(
             entries = [image for each in batch if (image := _batch_image(each))]
             reader = None if is_received else workspace.reader
             wanted, added = (
-                _add_images(tx, journal, entries, result, reader) if entries else ([], ())
+                _add_images(tx, journal, entries, result, reader, as_priors)
+                if entries
+                else ([], ())
             )
             sources = {image.exam.uid: image.incoming.source for image in entries}
             for incoming, copy in ((each.incoming, each.copy) for each in batch):
@@ -235,7 +239,7 @@ class _StudyMatcher:
         candidate = alike[0]
         if candidate.former is None:  # After a move, a person has said who the patient is.
             candidate.identity = fill_identity(candidate.identity, who)
-            candidate.exam = _fill_exam(candidate.exam, exam)
+            candidate.exam = fill_exam(candidate.exam, exam)
         return candidate
 
     def _store_details(self, candidate: _Candidate) -> None:
@@ -273,7 +277,8 @@ class _StudyMatcher:
         return new
 
 
-def _fill_exam(known: Exam, other: Exam) -> Exam:
+def fill_exam(known: Exam, other: Exam) -> Exam:
+    """Return `known`, with the accession number and age from `other` if it has none."""
     age = other.age_years if known.age_years is None else known.age_years
     return replace(known, accession=known.accession or other.accession, age_years=age)
 
@@ -282,16 +287,17 @@ def _batch_image(staged: StagedFile) -> _BatchImage | None:
     incoming = staged.incoming
     if not isinstance(incoming, IncomingImage) or not (header := incoming.header):
         return None
-    exam = _exam(header, incoming.instance)
+    exam = header_exam(header, incoming.instance.pixel_hash)
     if not exam.uid:
         return None
     return _BatchImage(incoming, staged.copy, header_identity(header), exam, header.urgent)
 
 
-def _exam(header: ImageHeader, instance: Instance) -> Exam:
+def header_exam(header: ImageHeader, pixel_hash: str | None = None) -> Exam:
+    """Return the examination that a DICOM header describes."""
     return Exam(
         # Without a UID, a file is a study of its own.
-        uid=header.study_uid or header.instance_uid or instance.pixel_hash or "",
+        uid=header.study_uid or header.instance_uid or pixel_hash or "",
         kind=StudyKind.DICOM,
         accession=header.accession,
         performed_on=header.study_date,
@@ -308,6 +314,7 @@ def _add_images(
     entries: Sequence[_BatchImage],
     result: ImportResult,
     reader: User | None,
+    as_priors: bool,
 ) -> tuple[list[StagedCopy], set[str]]:
     """Add the images, and return the copies that the database refers to and the new images' UIDs.
 
@@ -317,6 +324,8 @@ def _add_images(
         tx, [(image.identity, image.exam, image.incoming.instance) for image in entries]
     )
     result.new_studies += len(matcher.new)
+    if as_priors:
+        worklist.change_status(tx, [each.id for each in matcher.new], Status.UNREAD, Status.PRIOR)
     restored = _restore_resent_studies(tx, matcher, entries, result, reader)
     wanted: list[StagedCopy] = []
     latest: dict[int, Path] = {}
@@ -334,7 +343,7 @@ def _add_images(
         if image.copy and not decision.is_added:
             result.duplicates += 1
             continue
-        if image.is_urgent:
+        if image.is_urgent and not as_priors:
             worklist.mark_urgent(tx, study.id, urgent=True)
             result.first_urgent = result.first_urgent or study.id
         if image.copy:

@@ -23,6 +23,7 @@ from hrgr_core.translation import mark, tr
 from hrgr_db import corrections, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
+from hrgr_db.reports import SignedElsewhere
 
 _MOVED = mark("it was moved to another patient, and its row still has the patient {}")
 
@@ -126,7 +127,7 @@ def _file_row(
         if report.is_empty or study.status is Status.REMOVED:
             return
         if study.status is Status.UNREAD:
-            reports.sign(tx, study, report, signer=None)
+            reports.sign(tx, study, report, signer=None, elsewhere=SignedElsewhere(entry.signer))
             result.new_reports += 1
         elif not _has_signed(tx, study, report):
             warning = tr("{}: study {} already has another report, which was kept")

@@ -100,7 +100,7 @@ def inspect_report(source: Path, content: bytes, encoding: str | None) -> Incomi
         is_verified=received.is_verified,
         is_complete=received.is_complete and not received.is_preliminary,
         authors=received.authors,
-        written_at=_in_utc(received.written_at),
+        written_at=in_utc(received.written_at),
         predecessors=received.predecessors,
     )
     return IncomingReport(source, report, received.manufacturer == MANUFACTURER)
@@ -227,7 +227,7 @@ def _was_issued_here(tx: Transaction, study: Study, moment: datetime | None) -> 
     return moment in [each.replace(microsecond=0) for each in moments]
 
 
-def _in_utc(moment: datetime | None) -> datetime | None:
+def in_utc(moment: datetime | None) -> datetime | None:
     """Convert a time to UTC. A naive one is local, and an anonymiser's odd year gives None."""
     try:
         return moment.astimezone(UTC) if moment and 1970 < moment.year < 3000 else None

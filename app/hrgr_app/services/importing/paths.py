@@ -29,8 +29,10 @@ from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NotAnImageError
 from hrgr_core.imaging.reading import read_content
+from hrgr_core.io.tables import NoHeaderError
 from hrgr_core.io.unpacking import ScratchFolder, UnpackingStoppedError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
+from hrgr_core.ris.sheet import read_sheet
 from hrgr_core.translation import tr
 from hrgr_db import studies
 from hrgr_db.database import Transaction
@@ -49,6 +51,7 @@ def import_paths(
     *,
     pictures_together: bool = False,
     has_pseudonyms: bool = False,
+    as_priors: bool = False,
     on_progress: OnProgress = ignore_progress,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ImportResult:
@@ -56,9 +59,10 @@ def import_paths(
 
     Each picture is a study of its own, since nothing says that two are one patient's. With
     `pictures_together`, those that are named in `paths` are one study. `has_pseudonyms` says that a
-    collection's ids are not meant to be those of its DICOM files.
+    collection's ids are not meant to be those of its DICOM files. `as_priors` is for an archive:
+    only DICOM files are imported, and their new studies wait for no report.
     """
-    run = _Import(workspace, has_pseudonyms, on_progress, should_stop)
+    run = _Import(workspace, has_pseudonyms, as_priors, on_progress, should_stop)
     result = run.result
     remove_abandoned_copies(workspace)
     with ScratchFolder(
@@ -82,12 +86,14 @@ class _Import:
         self,
         workspace: Workspace,
         has_pseudonyms: bool,
+        as_priors: bool,
         on_progress: OnProgress,
         should_stop: Callable[[], bool],
     ) -> None:
         self.workspace = workspace
         self.result = ImportResult()
         self._has_pseudonyms = has_pseudonyms
+        self._as_priors = as_priors
         self._on_progress = on_progress
         self._should_stop = should_stop
         self._encoding = fallback_encoding(workspace)
@@ -99,7 +105,12 @@ class _Import:
     ) -> None:
         result, excluding = self.result, self.workspace.folder
         sources = find_sources(paths, scratch, encoding=self._encoding, excluding=excluding)
-        result.left_out += sources.left_out
+        if self._as_priors:
+            result.passed_over += [
+                _not_dicom(e.path) for e in sources.found if isinstance(e, Collection)
+            ]
+            sources.found = [each for each in sources.found if isinstance(each, SourceFile)]
+        result.left_out += map(_with_advice, sources.left_out)
         result.passed_over += sources.passed_over
         result.warnings += sources.warnings
         self._total = sum(len(s.studies) if isinstance(s, Collection) else 1 for s in sources.found)
@@ -139,7 +150,7 @@ class _Import:
         with closing(batches):
             for batch in batches:
                 if dicom := [each for each in batch if each.is_dicom]:
-                    file_batch(self.workspace, dicom, self.result)
+                    file_batch(self.workspace, dicom, self.result, as_priors=self._as_priors)
                 for staged, source in zip(batch, sources, strict=False):
                     if isinstance(staged.incoming, IncomingImage):
                         self._finish_image(staged.incoming, source)
@@ -156,7 +167,9 @@ class _Import:
             self.result.left_out.append(incoming.error)
         if incoming.header and incoming.header.is_dicom:
             return
-        if not source.was_named:
+        if self._as_priors:
+            self.result.passed_over += [_not_dicom(source.path)] if incoming.header else []
+        elif not source.was_named:
             _import_pictures(self.workspace, [incoming], self.result)
         elif incoming.header or picture_paths([source.path]):
             self._named_pictures.append(incoming)
@@ -169,6 +182,25 @@ class _Import:
             self.result.warnings.append(warning.format(len(pictures)))
         for group in [pictures] if together else ([picture] for picture in pictures):
             _import_pictures(self.workspace, group, self.result)
+
+
+def _not_dicom(path: Path) -> FileError:
+    return FileError(path, tr("it is not DICOM, so no accession number links it to a report"))
+
+
+def _with_advice(error: FileError) -> FileError:
+    """Say how to import a table that is no collection, if it is a RIS export."""
+    if not isinstance(error, NoHeaderError):
+        return error
+    try:
+        read_sheet(error.path).check_is_complete()
+    except FileError:
+        return error
+    advice = tr(
+        "{}; if it is a RIS export, choose File > Import an archive, "
+        "or run `hrgr import FOLDER --reports SHEET`"
+    )
+    return FileError(error.path, advice.format(error.cause))
 
 
 def _staged_batches(

@@ -44,7 +44,8 @@ class ImportResult:
 
     @property
     def found_nothing(self) -> bool:
-        return not (self.studies or self.new_reports or self.other_objects or self.duplicates)
+        added = self.new_studies + self.new_images + self.new_reports + self.other_objects
+        return not (self.studies or added or self.duplicates)
 
     @property
     def may_have_pseudonyms(self) -> bool:

@@ -15,6 +15,7 @@ _COMMAND_IDS = {
     Permission.CONFIGURE: "connections letterhead",
     Permission.CORRECT: "move_study remove_study",
     Permission.EXPORT_RESEARCH: "export_research",
+    Permission.IMPORT_REPORTS: "import_archive",
     Permission.TRAIN: "fine_tune discard_run exclude_study",
     Permission.CURATE: (
         "masked_words edit_recommendations new_template edit_template merge_templates "

@@ -57,7 +57,9 @@ class HistoryDialog(Dialog):
             HistoryEventKind.PRELIMINARY: tr("Marked preliminary by {}"),
             HistoryEventKind.DISPLACED: tr("Text of {}, before another reader took over"),
             HistoryEventKind.MOVED: tr("Text as it was when {} moved the study"),
-            HistoryEventKind.IMPORTED: tr("Imported as signed"),
+            HistoryEventKind.IMPORTED: tr("Imported as signed by {}")
+            if event.who
+            else tr("Imported as signed"),
             HistoryEventKind.SIGNED: tr("Signed by {}"),
             HistoryEventKind.COSIGNED: tr("Co-signed by {}"),
             HistoryEventKind.CALLED: tr("Call recorded by {}"),

@@ -95,7 +95,9 @@ class ReportPanel(QFrame):
             return
         when = f"{signature.signed_at.astimezone():%Y-%m-%d %H:%M}"
         if signature.signer is None:
-            self.signature.setText(tr("Imported as signed on {}").format(when))
+            is_dated, name = signature.elsewhere.at, signature.elsewhere.signer
+            text = tr("Signed elsewhere on {}") if is_dated else tr("Imported as signed on {}")
+            self.signature.setText(" · ".join(filter(None, (text.format(when), name))))
         elif resident:
             text = tr("Reported by {}, and co-signed by {} on {}")
             self.signature.setText(text.format(resident, signature.signer, when))

@@ -13,6 +13,8 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
+from hrgr_app.services.importing.archive import import_archive
+from hrgr_app.services.importing.archive_plan import ArchivePlan
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.importing.result import ImportResult
@@ -20,6 +22,7 @@ from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import message_box
 from hrgr_app.ui.common.notices import Level, Notifier, ProblemList
+from hrgr_app.ui.shell.archive_dialog import ArchiveDialog
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.translation import tr
@@ -73,6 +76,12 @@ class ImportController(QObject):
         if name := QFileDialog.getExistingDirectory(self._window, tr("Import a folder")):
             self.start([Path(name)])
 
+    def choose_archive(self) -> ArchiveDialog:
+        dialog = ArchiveDialog(self._workspace, self._importer, self._events.closing, self._window)
+        dialog.confirmed.connect(self._start_archive)
+        dialog.open()
+        return dialog
+
     def import_sample(self) -> None:
         try:
             self.start([sample_study()])
@@ -105,17 +114,13 @@ class ImportController(QObject):
         """Queue an import of the paths."""
         if not paths:
             return
-        stop, closing = self._stop, self._events.closing
-
-        def run() -> ImportResult:
-            return import_paths(
-                self._workspace,
-                paths,
-                pictures_together=pictures_together,
-                has_pseudonyms=has_pseudonyms,
-                on_progress=self.progressed.emit,
-                should_stop=lambda: stop.is_set() or closing.is_set(),
-            )
+        run = partial(
+            import_paths,
+            self._workspace,
+            paths,
+            pictures_together=pictures_together,
+            has_pseudonyms=has_pseudonyms,
+        )
 
         def on_done(result: ImportResult) -> None:
             self._finish(result, problems := self._problems(result))
@@ -126,14 +131,31 @@ class ImportController(QObject):
                 self._offer_pseudonyms(again, problems)
 
         self._notifier.clear(_PSEUDONYMS)
-        self._importer.submit(run, on_done, self._on_failed)
-        self._running += 1
-        self.started.emit()
+        self._submit(run, on_done)
 
     def stop(self) -> None:
         """Stop the imports started so far. What they have imported stays."""
         self._stop.set()
         self._stop = Event()
+
+    def _start_archive(self, plan: ArchivePlan) -> None:
+        def on_done(result: ImportResult) -> None:
+            self._finish(result, self._problems(result))
+
+        self._submit(partial(import_archive, self._workspace, plan), on_done)
+
+    def _submit(
+        self, run: Callable[..., ImportResult], on_done: Callable[[ImportResult], None]
+    ) -> None:
+        stop, closing = self._stop, self._events.closing
+        task = partial(
+            run,
+            on_progress=self.progressed.emit,
+            should_stop=lambda: stop.is_set() or closing.is_set(),
+        )
+        self._importer.submit(task, on_done, self._on_failed)
+        self._running += 1
+        self.started.emit()
 
     def _offer_pseudonyms(
         self, import_again: Callable[[], object], first_problems: list[str]

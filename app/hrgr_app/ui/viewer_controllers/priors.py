@@ -273,8 +273,8 @@ def _own_report(prior: Prior) -> str:
     title = tr("PRIOR REPORT · {}").format(_menu_text(prior))
     if prior.report is None or prior.signature is None:
         return title
-    if prior.signature.signer:
-        title += " · " + tr("signed by {}").format(prior.signature.signer)
+    if signer := prior.signature.signer or prior.signature.elsewhere.signer:
+        title += " · " + tr("signed by {}").format(signer)
     if prior.is_signed_as_anothers:
         title += " · " + tr("signed under another identity")
     addenda = [
