@@ -62,7 +62,8 @@ def group_examples(tx: Transaction, learned: int, tried: int) -> list[ExampleGro
     each = select_examples(
         EXCLUSION.label("exclusion"), SignedReportRow.signer_name, *labels, newer.label("newer")
     )
-    rows = each.outerjoin(LabelRow, _OF_THE_STUDY).subquery()
+    # The offset keeps the two queries apart. Merged, they would sort the reports' whole text.
+    rows = each.outerjoin(LabelRow, _OF_THE_STUDY).offset(0).subquery()
     return [
         ExampleGroup(why and ExclusionReason(why), signer, code, _keys(sure, unsure), age, count)
         for why, signer, code, sure, unsure, age, count in tx.execute(

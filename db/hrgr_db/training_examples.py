@@ -2,16 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Select, case, delete, func, select
 
-from hrgr_core.drafts import Draft
 from hrgr_core.model.manifest import MIN_AGE
 from hrgr_core.translation import mark
-from hrgr_db import reports, studies
+from hrgr_db import studies
 from hrgr_db.database import Transaction, max_values
 from hrgr_db.records import Status
 from hrgr_db.reports import IS_NOT_REMOVED, IS_NOT_REOPENED
@@ -88,7 +86,7 @@ def list_examples(tx: Transaction, study_ids: Collection[int] | None = None) -> 
 
 
 def change_token(tx: Transaction) -> tuple[object, ...]:
-    """Return a cheap value that changes whenever `list_examples` or `edited_drafts` could."""
+    """Return a cheap value that changes whenever `list_examples` could."""
     growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
     return *max_values(tx, *growing), studies.images_change_token(tx), *excluded_ids(tx)
 
@@ -98,18 +96,6 @@ def signed_findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, st
     query = select(SignedReportRow.study_id, SignedReportRow.findings)
     rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids), IS_NOT_REOPENED))
     return {row.study_id: row.findings for row in rows}
-
-
-def edited_drafts(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, str]]:
-    """Return the latest reports that began as a draft, the oldest first.
-
-    Each is its time of signing, its draft and its signed findings.
-    """
-    query = select(SignedReportRow.signed_at, SignedReportRow.draft_id, SignedReportRow.findings)
-    query = query.where(SignedReportRow.draft_id.is_not(None)).order_by(SignedReportRow.id.desc())
-    rows = tx.execute(query.where(IS_NOT_REMOVED, IS_NOT_REOPENED).limit(limit)).all()
-    known = reports.drafts_by_id(tx, [row.draft_id for row in rows])
-    return [(row.signed_at, known[row.draft_id], row.findings) for row in reversed(rows)]
 
 
 def exclude(tx: Transaction, study_id: int, author: str) -> None:

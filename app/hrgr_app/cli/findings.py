@@ -7,6 +7,7 @@ import typer
 
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import printable, progress_bar
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.findings import (
     FindingForm,
     add_finding,
@@ -53,7 +54,7 @@ def add(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a finding for the labeller, the checklist, the templates and the next model."""
-    with Workspace(workspace) as opened:
+    with signed_in(Workspace(workspace)) as opened:
         finding = add_finding(opened, FindingForm(name, sentences, words or (), anatomy))
     _print_definition("Added", finding)
 
@@ -68,7 +69,7 @@ def edit(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Change one of the site's findings. Any words given replace all of its words."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         old = finding_named(opened, name)
         reworded = {language_of(without_fields(each)[0]).code for each in sentences or ()}
         kept = [text for code, text in old.sentences.items() if code not in reworded]
@@ -85,7 +86,7 @@ def edit(
 @findings_app.command()
 def retire(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Stop recognising, offering and drafting one of the site's findings."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         finding = set_retired(opened, name, True)
     print(printable(f"Retired “{finding.name}”. `hrgr findings restore` brings it back."))
 
@@ -93,7 +94,7 @@ def retire(name: _Name, workspace: WorkspaceOption = None) -> None:
 @findings_app.command()
 def restore(name: _Name, workspace: WorkspaceOption = None) -> None:
     """Bring back a retired finding, with its annotations."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         _print_definition("Brought back", set_retired(opened, name, False))
 
 

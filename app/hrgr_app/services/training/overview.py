@@ -7,27 +7,20 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
 
-from hrgr_app.services import report_labels
+from hrgr_app.services import draft_comparisons, report_labels
 from hrgr_app.services.indexing import catch_up_briefly
-from hrgr_app.services.layouts import read_layouts
 from hrgr_app.services.models import ModelRegistry, read_registry
 from hrgr_app.services.settings import chosen_report_language, report_language
 from hrgr_app.services.training.counts import ExampleCounts, count_examples, reports_seen
 from hrgr_app.services.training.findings import FindingStatus, finding_statuses
 from hrgr_app.services.training.runs import RunBusyError, RunPlan, locked_run
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.evaluation.text import word_edits
-from hrgr_core.nlp.labeller import without_headings
-from hrgr_core.nlp.languages import language
-from hrgr_core.reports.arranging import draft_lines, layout_of
-from hrgr_core.reports.layouts import stock_layouts
-from hrgr_core.reports.provenance import SourcedText
-from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_db import example_counts, indexing, training_examples
 from hrgr_db.database import Transaction
+from hrgr_db.draft_comparisons import EditCount, edit_counts
 
-_LATEST_REPORTS = 2000
+_INDEXES = (report_labels.INDEX, draft_comparisons.INDEX)
 _MAX_PERIODS = 14
 _NEW_SHARE = 0.1
 _LOW_EDIT_RATE = 5
@@ -45,16 +38,6 @@ class Period(Enum):
         """Return the first day of the period that contains `day`."""
         days_in = {Period.DAY: 0, Period.WEEK: day.weekday(), Period.MONTH: day.day - 1}
         return day - timedelta(days_in[self])
-
-
-@dataclass(frozen=True)
-class EditCount:
-    """The word edits between one draft and the findings that were signed."""
-
-    day: date
-    model: str
-    edits: int
-    words: int
 
 
 @dataclass(frozen=True)
@@ -87,7 +70,7 @@ class Overview:
     examples: ExampleCounts
     findings: tuple[FindingStatus, ...]
     unlabelled: int
-    """About how many signed reports the findings' counts still lack."""
+    """About how many signed reports the counts still lack."""
     edit_rate: EditRate
     """The rate for the active model's drafts."""
     period: Period
@@ -135,14 +118,14 @@ class OverviewCache:
         key = (
             training_examples.change_token(tx),
             example_counts.annotations_change_token(tx),
-            indexing.position(tx, report_labels.INDEX),
+            *(indexing.position(tx, index) for index in _INDEXES),
             reports_seen(registry, signer),
             signer,
             chosen_report_language(tx),
             report_language(tx),
         )
         if self._cached is None or key != self._key:
-            self._cached = count_examples(tx, registry, signer), read_edit_counts(tx)
+            self._cached = count_examples(tx, registry, signer), edit_counts(tx)
             self._key = key
         return self._cached
 
@@ -154,7 +137,7 @@ def read_overview(
     unfinished = None
     with suppress(RunBusyError), locked_run(workspace, waits=False) as run:
         unfinished = run.unfinished()
-    unlabelled = catch_up_briefly(workspace, report_labels.INDEX)
+    unlabelled = catch_up_briefly(workspace, *_INDEXES)
     with workspace.db.read() as tx:
         registry = read_registry(tx)
         examples, counts = (cache or OverviewCache()).read(tx, registry, signer)
@@ -170,27 +153,10 @@ def read_overview(
     )
 
 
-def read_edit_counts(tx: Transaction) -> list[EditCount]:
-    """Count the edits in the latest signed reports that began as a draft."""
-    found, known = [], [each for own in read_layouts(tx).values() for each in own.layouts]
-    for signed_at, draft, findings in training_examples.edited_drafts(tx, _LATEST_REPORTS):
-        written_in = language(draft.language)
-        layouts = (*known, *stock_layouts(written_in))
-        layout = layout_of(SourcedText.typed(findings), written_in, layouts)
-        lines = draft_lines(draft, TemplateLibrary((), written_in), layout)
-        drafted = "\n".join(label + written_in.join(s.text for s in own) for label, own in lines)
-        offered = written_in.scored_tokens(without_headings(drafted, written_in))
-        signed = written_in.scored_tokens(without_headings(findings, written_in))
-        if offered and signed:
-            day = signed_at.astimezone().date()
-            found.append(EditCount(day, draft.model, word_edits(offered, signed), len(signed)))
-    return found
-
-
 def edit_rate(counts: Sequence[EditCount]) -> EditRate:
     """Pool the counts into one rate."""
     edits, words = sum(c.edits for c in counts), sum(c.words for c in counts)
-    return EditRate(len(counts), 100 * edits / max(words, 1))
+    return EditRate(sum(c.reports for c in counts), 100 * edits / max(words, 1))
 
 
 def edit_rates_by_period(counts: Sequence[EditCount]) -> tuple[Period, dict[date, EditRate]]:

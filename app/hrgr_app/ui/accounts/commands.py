@@ -21,7 +21,7 @@ _COMMAND_IDS = {
         "masked_words edit_recommendations new_template edit_template merge_templates "
         "refile_templates retire_templates restore_templates add_wording lead_wording "
         "move_wordings split_wordings remove_wordings order_anatomy reverse_change "
-        "accept_suggestion reject_suggestion"
+        "accept_suggestion reject_suggestion add_finding edit_finding retire_finding"
     ),
 }
 NEEDED = {name: needed for needed, names in _COMMAND_IDS.items() for name in names.split()}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import hrgr_app.services
-from hrgr_app.services import accounts, corrections, models, templates
+from hrgr_app.services import accounts, corrections, findings, models, templates
 from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.backup import copy_workspace
 from hrgr_app.services.directory import Directory
@@ -28,6 +28,7 @@ from tests.support.accounts import act_as, add_account
 from tests.support.corrections import RIGHT
 from tests.support.exporting import Clinic
 from tests.support.images import write_dicom
+from tests.support.site_findings import ring_shadow
 
 READERS, SENIORS = {"resident", "attending"}, {"attending", "administrator"}
 ATTENDING, ADMINISTRATOR = {"attending"}, {"administrator"}
@@ -59,9 +60,13 @@ def protected_services(site, folder):
         with site.db.write() as tx:
             choose_report_language(tx, None, site.reader)
 
+    halo = findings.FindingForm("Halo", ["There is a halo."])
     calls = [
         (SENIORS, lambda: templates.make_change(site, library, retiring, "Someone")),
         (SENIORS, lambda: templates.reverse_change(site, 1, "Someone")),
+        (SENIORS, lambda: findings.add_finding(site, halo)),
+        (SENIORS, lambda: findings.edit_finding(site, ring_shadow(), halo)),
+        (SENIORS, lambda: findings.set_retired(site, "Halo", True)),
         (SENIORS, lambda: change_layouts(site, None, lambda layouts: layouts)),
         (SENIORS, lambda: change_approved_words(site, approve=["azygos"])),
         (SENIORS, lambda: store_settings(site, None, {"a": 1}, templates.THRESHOLD.needs)),

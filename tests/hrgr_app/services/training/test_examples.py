@@ -11,7 +11,6 @@ from hrgr_app.services.reading import open_case, save_report, sign_addendum
 from hrgr_app.services.training.examples import set_excluded
 from hrgr_app.services.training.overview import (
     Advice,
-    EditCount,
     OverviewCache,
     Period,
     edit_rates_by_period,
@@ -22,6 +21,7 @@ from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
+from hrgr_db.draft_comparisons import EditCount
 from tests.support.accounts import reader_named
 from tests.support.clinic import SIGNED, Clinic
 
@@ -146,7 +146,7 @@ def test_the_overview_counts_corrections_and_advises(clinic, workspace):
 def test_effort_is_shown_in_the_shortest_period_that_fits(days, period, bars):
     monday = date(2024, 1, 1)
     chosen, efforts = edit_rates_by_period(
-        [EditCount(monday + timedelta(n), "", 1, 4) for n in range(days)]
+        [EditCount(monday + timedelta(n), "", 1, 1, 4) for n in range(days)]
     )
     assert (chosen, [effort.in_100_words for effort in efforts.values()]) == (period, [25] * bars)
 
