@@ -19,9 +19,9 @@ from hrgr_core.nlp.findings import forget_site_findings, use_site_findings
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import stock_templates
 from hrgr_core.templates.multilingual import library_in_language
+from hrgr_core.templates.site_findings import define_finding
 from hrgr_resources import STARTER_MODEL
 from tests.support.images import write_dicom
-from tests.support.site_findings import ring_shadow
 
 
 @pytest.fixture(scope="module")
@@ -225,7 +225,8 @@ def test_drafts_of_real_studies_differ_and_are_fit_to_show(drafter, shared_data)
 
 def test_a_models_own_finding_is_drafted_and_placed_in_any_workspace(drafter, tmp_path):
     # The map of atelectasis stands in for one that a site's fine-tuning has learned.
-    model, ring = drafter.model, ring_shadow()
+    sentences = ["There is a left ring shadow in the upper zone.", "左肺上野见环形影。"]
+    model, ring = drafter.model, define_finding("Ring shadow", sentences, ["环形影"])
     always = {"name": ring.key, "threshold": 1e-6, "assessed": True, "has_places": True}
     records = (
         replace(r, **always) if r.name == "atelectasis" else r for r in model.manifest.findings
@@ -236,11 +237,11 @@ def test_a_models_own_finding_is_drafted_and_placed_in_any_workspace(drafter, tm
 
     elsewhere = Drafter(load_model(tmp_path / "tuned"))
     examination = elsewhere.examiner.examine([sample_study()])
-    for code, words in (("en", "a ring shadow in the"), ("zh", "环形影")):
+    for code, words in (("en", "ring shadow"), ("zh", "环形影")):
         elsewhere.use_library(library_in_language(model.action_space.library, language(code)))
         draft = elsewhere.write(examination)
         (sentence,) = (each for each in draft.sentences if words in each.text)
-        assert any(guess.end > guess.start for guess in sentence.guesses), draft.regions
+        assert any(guess.end > guess.start for guess in sentence.guesses)
         assert ring.key in {region.finding for region in draft.regions} & {*draft.described}
         assert not {"lungs-clear", "lungs-clear-expanded"} & {s.template for s in draft.sentences}
     (lungs,) = draft.lungs
