@@ -20,7 +20,7 @@ class State(Enum):
     CLOSING = auto()
     """It is being saved, so that another can be loaded."""
     LEASED = auto()
-    """Another window has the study open."""
+    """Another window has the study open, or this one's user has no role that writes reports."""
     SUPERSEDED = auto()
     """Someone else has changed the stored report, so this text can never be saved."""
     SIGNED = auto()

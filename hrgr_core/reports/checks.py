@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from hrgr_core.names import finding_label, findings_in_words, join_list
+from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp.findings import importance
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import language_of, other_languages_in, sentences_by_language
+from hrgr_core.nlp.languages import language_of, other_languages_in
 from hrgr_core.nlp.sections import split_report
 from hrgr_core.reports.contradictions import contradictions
+from hrgr_core.reports.critical import CriticalRecord, critical_problems
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.omissions import (
@@ -44,13 +45,15 @@ def check_report(
     has_prior: bool = False,
     sex: str = "",
     likely: Collection[str] = (),
+    calls: CriticalRecord | None = None,
 ) -> list[Problem]:
     """Return the problems in a report's text, the gravest first.
 
     `sections` holds the text of "findings" and "impression". Any others, such as "comparison",
     are searched for unfilled fields and for a record of who was told, and "indication" for its
     questions. `sex` is "F", "M" or anything else for unknown; `likely` is the draft's likely
-    findings. A sentence in another language than `language` is checked in its own, and pointed out.
+    findings; `calls` is what is on record of its critical results. A sentence in another language
+    than `language` is checked in its own, and pointed out.
     """
     sentences = parse_sections(sections, language)
     problems = [
@@ -64,8 +67,7 @@ def check_report(
         *_other_sex(sentences, sex),
         *_other_language(sentences, language),
     ]
-    if not _records_communication(sections, language):
-        problems += _critical(sentences)
+    problems += critical_problems(sections, calls or CriticalRecord())
     if not (has_prior or _names_a_prior(sections.get(Section.COMPARISON, ""), language)):
         problems += _comparisons(sentences)
     return sorted(problems, key=lambda problem: list(ProblemKind).index(problem.kind))
@@ -178,27 +180,6 @@ def _other_sex(sentences: Sequence[CheckedSentence], sex: str) -> Iterator[Probl
         # In "Dr. Lee was told at her desk" the word is not about the patient.
         if match and not search("told", sentence.text):
             yield sentence.problem(ProblemKind.SEX, tr(message).format(match[0]))
-
-
-def _records_communication(sections: Mapping[str, str], language: Language) -> bool:
-    return any(
-        own.phrasebook.search("told", text[start:end])
-        and not own.phrasebook.search("not_told", text[start:end])
-        for text in sections.values()
-        for start, end, own in sentences_by_language(text, language)
-    )
-
-
-def _critical(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
-    """Yield one problem for each critical finding, at its first sentence."""
-    raised: set[str] = set()
-    for sentence in sentences:
-        if new := [name for name in critical_in(sentence.parsed) if name not in raised]:
-            raised.update(new)
-            message = tr("Critical finding ({}): the report does not say who was told.")
-            message = message.format(join_list(map(tr, new)))
-            finding = min(sentence.parsed.stated, key=importance, default=None)
-            yield sentence.problem(ProblemKind.CRITICAL_NOT_COMMUNICATED, message, finding)
 
 
 def _names_a_prior(comparison: str, language: Language) -> bool:

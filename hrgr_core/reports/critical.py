@@ -11,7 +11,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from hrgr_core.names import join_list
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.findings import importance
 from hrgr_core.nlp.languages import language_of, sentences_by_language
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion
@@ -30,7 +30,7 @@ MAJOR_DISCREPANCY = "major_discrepancy"
 _WORDS = {
     UNNAMED: mark("a result that the reader marked as critical"),
     MAJOR_DISCREPANCY: mark("a major discrepancy with the preliminary report"),
-    "added": mark("{} that the preliminary report did not have"),
+    "added": mark("{} (not in the preliminary report)"),
     "withdrawn": mark("{} withdrawn since the preliminary report"),
     "side": mark("{} on another side than in the preliminary report"),
 }
@@ -79,11 +79,14 @@ class CriticalRecord:
     closed: frozenset[str] = frozenset()
     is_told_ahead: bool = False
     """Whether somebody was reached before the report named anything, which covers what it names."""
-    preliminary_texts: tuple[str, ...] = ()
+    earlier_texts: tuple[str, ...] = ()
+    """The text of each preliminary version, and the text as it was under another patient."""
     gone_out: Report | None = None
     """The last preliminary report that was sent, exported, printed or copied."""
     told: frozenset[str] = frozenset()
     """The subjects that somebody was told of, if there has been a preliminary report."""
+    is_major: bool = False
+    """Whether the attending grades their changes as a major discrepancy."""
 
 
 def checked_sections(report: Report) -> dict[str, str]:
@@ -96,31 +99,29 @@ def critical_findings(sections: Sections) -> list[str]:
     return _critical_names(_sentences(sections))
 
 
-def subjects_of(sections: Sections, record: CriticalRecord, *, is_major: bool = False) -> list[str]:
+def subjects_of(sections: Sections, record: CriticalRecord) -> list[str]:
     """Return all that somebody must be told about this text, whether or not they have been."""
     sentences = _sentences(sections)
-    return [*_critical_names(sentences), *_changes(sentences, record, is_major)]
+    return [*_critical_names(sentences), *_changes(sentences, record)]
 
 
-def untold(sections: Sections, record: CriticalRecord, *, is_major: bool = False) -> list[str]:
+def untold(sections: Sections, record: CriticalRecord) -> list[str]:
     """Return the text's subjects that neither a call nor a sentence of its own has closed."""
     if record.is_told_ahead:
         return []
-    subjects = subjects_of(sections, record, is_major=is_major)
+    subjects = subjects_of(sections, record)
     subjects = [each for each in subjects if each not in record.closed]
     return [] if subjects and told_sentence(sections, record) else subjects
 
 
-def critical_problems(
-    sections: Sections, record: CriticalRecord, *, is_major: bool = False
-) -> Iterator[Problem]:
+def critical_problems(sections: Sections, record: CriticalRecord) -> Iterator[Problem]:
     """Yield a problem at the first sentence of each untold finding, and one for all the changes."""
-    waiting = untold(sections, record, is_major=is_major)
+    waiting = untold(sections, record)
     for sentence in _sentences(sections) if waiting else ():
         if new := [name for name in critical_in(sentence.parsed) if name in waiting]:
             waiting = [each for each in waiting if each not in new]
             message = tr("Critical finding ({}): the report does not say who was told.")
-            finding = next((f for f in FINDINGS if f in sentence.parsed.stated), None)
+            finding = min(sentence.parsed.stated, key=importance, default=None)
             yield sentence.problem(
                 ProblemKind.CRITICAL_NOT_COMMUNICATED,
                 message.format(subjects_in_words(new)),
@@ -128,14 +129,17 @@ def critical_problems(
             )
     if waiting:
         message = tr("The preliminary report has gone out, so somebody must be told of: {}.")
-        text, end = message.format(subjects_in_words(waiting)), len(sections[Section.FINDINGS])
+        text, end = (
+            message.format(subjects_in_words(waiting)),
+            len(sections.get(Section.FINDINGS, "")),
+        )
         yield Problem(ProblemKind.CHANGE_NOT_COMMUNICATED, Section.FINDINGS, end, end, text)
 
 
 def told_sentence(sections: Sections, record: CriticalRecord) -> str:
     """Return the sentence which says that somebody was told, or else "".
 
-    One that a preliminary report already had is about that report. One in the indication is the
+    One that an earlier text already had is about that text. One in the indication is the
     referrer's. One that is followed by "No answer." records an attempt.
     """
     expected = language_of("\n".join(sections.values()))
@@ -149,7 +153,7 @@ def told_sentence(sections: Sections, record: CriticalRecord) -> str:
             has_failed = is_unanswered(sentence) or (
                 is_unanswered(following) and not phrases.search("told", following)
             )
-            if not (has_failed or any(sentence in each for each in record.preliminary_texts)):
+            if not (has_failed or any(sentence in each for each in record.earlier_texts)):
                 return sentence
     return ""
 
@@ -167,7 +171,8 @@ def is_page(words: str) -> bool:
 def subjects_in_words(subjects: Iterable[str]) -> str:
     """Return subjects as they stand inside a sentence."""
     unique = list(dict.fromkeys(subjects))
-    return join_list(map(_in_words, [each for each in unique if each != UNNAMED] or unique))
+    named = [each for each in unique if each != UNNAMED and f"added:{each}" not in unique]
+    return join_list(map(_in_words, named or unique))
 
 
 def _in_words(subject: str) -> str:
@@ -184,7 +189,7 @@ def _critical_names(sentences: Sequence[CheckedSentence]) -> list[str]:
     return list(dict.fromkeys(name for each in sentences for name in critical_in(each.parsed)))
 
 
-def _changes(now: Sequence[CheckedSentence], record: CriticalRecord, is_major: bool) -> list[str]:
+def _changes(now: Sequence[CheckedSentence], record: CriticalRecord) -> list[str]:
     """Return the grave changes from what has gone out, on paper or by a call."""
     stated, changes = _stated(now), []
     known = [name for name in CRITICAL if name in record.told]
@@ -200,7 +205,7 @@ def _changes(now: Sequence[CheckedSentence], record: CriticalRecord, is_major: b
         finding = _FINDING_OF.get(name, name)
         if name not in still_critical and finding not in stated:
             changes.append(f"withdrawn:{finding if f'withdrawn:{finding}' in changes else name}")
-    if is_major and record.gone_out and not changes:
+    if record.is_major and record.gone_out and not changes:
         changes.append(MAJOR_DISCREPANCY)
     return list(dict.fromkeys(changes))
 

@@ -15,7 +15,7 @@ from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.checks import check_report, unfilled_fields
-from hrgr_core.reports.critical import CriticalRecord, critical_problems
+from hrgr_core.reports.critical import CriticalRecord
 from hrgr_core.reports.editing import sentences_of, stated_in
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
@@ -51,8 +51,6 @@ class StudyContext:
     performed_on: date | None = None
     annotated_sides: Sequence[AnnotatedSide] = ()
     critical: CriticalRecord = field(default_factory=CriticalRecord)
-    is_major_discrepancy: bool = False
-    """Whether the attending has graded the resident's report so."""
 
 
 def report_problems(
@@ -69,7 +67,14 @@ def report_problems(
     """
     sections = _without_referral_brackets(report.sections, study.referral)
     sections[Section.FINDINGS] = without_questions(report.findings)
-    problems = _text_problems(sections, language, study, likely)
+    problems = check_report(
+        sections,
+        language,
+        has_prior=study.has_prior,
+        sex=study.sex,
+        likely=likely,
+        calls=study.critical,
+    )
     if not any(problem.section == Section.IMPRESSION for problem in problems):
         problems += _outdated_impression(report, language)
     sentences = parse_sections(sections, language)
@@ -100,7 +105,14 @@ def addendum_problems(
 ) -> list[Problem]:
     """Check an addendum as a report of its own, since it may well contradict the signed one."""
     sections: dict[str, str] = {Section.FINDINGS: addendum, Section.COMPARISON: report.comparison}
-    problems = _text_problems(sections, language, study, likely)
+    problems = check_report(
+        sections,
+        language,
+        has_prior=study.has_prior,
+        sex=study.sex,
+        likely=likely,
+        calls=study.critical,
+    )
     return [
         replace(
             problem,
@@ -169,18 +181,6 @@ def find_suggestion(
         return None
     start = f"\n{impression}\n".find(f"\n{suggested.text}\n")
     return (start, start + len(suggested.text)) if start >= 0 else None
-
-
-def _text_problems(
-    sections: Mapping[str, str], language: Language, study: StudyContext, likely: Collection[str]
-) -> list[Problem]:
-    """Check the text, and judge its critical results by the calls that are on record."""
-    checked = check_report(
-        sections, language, has_prior=study.has_prior, sex=study.sex, likely=likely
-    )
-    problems = [each for each in checked if each.kind is not ProblemKind.CRITICAL_NOT_COMMUNICATED]
-    problems += critical_problems(sections, study.critical, is_major=study.is_major_discrepancy)
-    return sorted(problems, key=lambda problem: list(ProblemKind).index(problem.kind))
 
 
 def _without_referral_brackets(sections: Mapping[str, str], referral: str) -> dict[str, str]:

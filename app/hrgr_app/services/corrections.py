@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from hrgr_app.services.correction_journal import journalled_write
+from hrgr_app.services.critical_results import note_report
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, DraftWarning, Source, WarningKind
@@ -136,6 +137,8 @@ def apply_move(tx: Transaction, move: MovePlan, reason: str, by: Author) -> None
     corrections.move(tx, move.study, patient, move.exam, report, reason, by)
     outbox.hold_after_move(tx, move.study.id)
     critical_results.open_again(tx, move.study.id)
+    if move.study.status is not Status.SIGNED:
+        note_report(tx, move.study.id, report or Report())
 
 
 def reinstate_study(workspace: Workspace, study_id: int, reason: str) -> None:

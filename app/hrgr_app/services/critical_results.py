@@ -74,17 +74,19 @@ def critical_status(tx: Transaction, study_id: int) -> CriticalStatus:
     report = signed[0] if signed else reports.working_report(tx, study_id)
     calls, versions = critical_results.calls_of(tx, study_id), reports.versions_of(tx, study_id)
     marked = [each for each in versions if each.status is Status.PRELIMINARY]
-    for move in corrections.moves(tx, study_id)[-1:] if calls or marked else ():
+    moves = corrections.moves(tx, study_id)
+    earlier = [*(each.report for each in marked), *filter(None, (each.report for each in moves))]
+    for move in moves[-1:]:
         calls = [each for each in calls if each.recorded_at > move.made_at]
         marked = [each for each in marked if each.written_at > move.made_at]
     if report and report.told:
-        calls.insert(0, earlier_releases_call(report.told))
+        calls.insert(0, _earlier_releases_call(report.told))
     version = 2 + len(reports.addenda_of(tx, study_id)) if signed else 1
     own = [each for each in results if each.version == version]
     record = CriticalRecord(
         outstanding=_subjects(results, CriticalState.OUTSTANDING),
         closed=frozenset(_subjects(own, CriticalState.TOLD, CriticalState.NOT_NEEDED)),
-        preliminary_texts=tuple("\n".join(each.report.sections.values()) for each in marked),
+        earlier_texts=tuple("\n".join(each.sections.values()) for each in earlier),
     )
     if marked and not signed:
         record = replace(
@@ -99,12 +101,6 @@ def critical_status(tx: Transaction, study_id: int) -> CriticalStatus:
         record = replace(record, is_told_ahead=is_ahead)
     still_open = _subjects(results, CriticalState.NOTED, CriticalState.OUTSTANDING)
     return CriticalStatus(record, tuple(calls), still_open, version)
-
-
-def earlier_releases_call(told: Communication) -> RecordedCall:
-    """Return the call that an earlier release kept in the report, as who was told and when."""
-    outcome = Outcome.NOT_REACHED if is_unanswered(told.person) else Outcome.REACHED
-    return RecordedCall(Call(told.person, told.at, None, outcome), "", told.at)
 
 
 def note_report(tx: Transaction, study_id: int, report: Report) -> None:
@@ -126,8 +122,8 @@ def raise_results(
     A sentence that says who was told is entered as a call, and closes all that is open.
     """
     status, sections = critical_status(tx, study_id), checked_sections(text)
-    record, version = status.record, status.version
-    subjects = subjects_of(sections, record, is_major=is_major)
+    record, version = replace(status.record, is_major=is_major), status.version
+    subjects = subjects_of(sections, record)
     subjects = [each for each in subjects if each not in record.closed]
     state = CriticalState.TOLD if record.is_told_ahead else CriticalState.OUTSTANDING
     critical_results.set_state(tx, study_id, version, subjects, state)
@@ -208,6 +204,12 @@ def _note(tx: Transaction, study_id: int, texts: Sequence[Report]) -> None:
 
 def _subjects(results: Sequence[CriticalResult], *states: CriticalState) -> tuple[str, ...]:
     return tuple(each.subject for each in results if each.state in states)
+
+
+def _earlier_releases_call(told: Communication) -> RecordedCall:
+    """Return the call that an earlier release kept in the report, as who was told and when."""
+    outcome = Outcome.NOT_REACHED if is_unanswered(told.person) else Outcome.REACHED
+    return RecordedCall(Call(told.person, told.at, None, outcome), "", told.at)
 
 
 def _told_by_earlier_release(marked: Sequence[ReportVersion]) -> set[str]:

@@ -159,9 +159,9 @@ def outcome_name(outcome: Outcome) -> str:
 
 
 def call_in_words(call: Call) -> str:
-    """Return a call on one line: what came of it, who, how and when."""
+    """Return a call on one line: what came of it, when, who and how."""
     how = method_name(call.method) if call.method else ""
-    parts = (outcome_name(call.outcome), call.person, how, f"{call.at.astimezone():%Y-%m-%d %H:%M}")
+    parts = (outcome_name(call.outcome), f"{call.at.astimezone():%Y-%m-%d %H:%M}", call.person, how)
     return " · ".join(filter(None, parts))
 
 

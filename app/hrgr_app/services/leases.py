@@ -5,6 +5,7 @@ import uuid
 from contextlib import suppress
 
 from hrgr_app.services.reading import Case, open_case
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.worklist import next_unread
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -42,6 +43,7 @@ def acquire_lease(workspace: Workspace, study_id: int, holder: LeaseHolder) -> L
 def take_over(workspace: Workspace, study_id: int, holder: LeaseHolder, taker: User) -> Case:
     """Take a study from the window that has it open, and open it here."""
     with workspace.db.write() as tx:
+        require(tx, taker, Permission.REPORT)
         reports.take_over(tx, study_id, taker)
         leases.acquire(tx, study_id, holder)
     return open_case(workspace, study_id)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -50,16 +51,17 @@ def test_an_attempt_leaves_it_outstanding_until_somebody_is_reached_after_signin
     assert (still_open(clinic), str(result.referral)) == (["pneumothorax"], "Lee, Kim · 555-0142")
     assert [each.call.outcome for each in result.attempts] == [Outcome.NOT_REACHED]
     signed, token = clinic.content(study, "text"), change_token(clinic.workspace)
-    assert b"Tried to reach Paged Dr Lee, no answer at" in signed
+    assert b"and not reached: Paged Dr Lee, no answer" in signed
 
     call(clinic, study, "Dr Wu", by="Bo Second")
     assert (still_open(clinic), change_token(clinic.workspace) != token) == ([], True)
     assert clinic.content(study, "text") == signed
     clinic.amend(study, "The ribs are intact.")
-    assert b"The ribs are intact.\nTold Dr Wu at" in clinic.content(study, "text")
+    assert b"The ribs are intact.\nTold by telephone at" in clinic.content(study, "text")
     history = report_history(clinic.workspace, study)
-    calls = [(e.who, e.parts["call"][:-19]) for e in history if e.kind is HistoryEventKind.CALLED]
-    assert calls[1] == ("Bo Second", "Reached · Dr Wu · Telephone")
+    calls = [(e.who, e.parts["call"]) for e in history if e.kind is HistoryEventKind.CALLED]
+    assert calls[1][0] == "Bo Second"
+    assert re.fullmatch(r"Reached · [\d :-]+ · Dr Wu · Telephone", calls[1][1])
     details = [e.detail for e in audit_trail(clinic.workspace, study) if e.act == "called"]
     assert details == ["not_reached method=pager", "reached method=telephone"]
     with clinic.workspace.db.read() as tx:
@@ -123,6 +125,16 @@ def test_a_move_needs_a_new_call_and_a_removed_study_leaves_the_list(clinic, wor
     assert "critical result" in " ".join(removal.consequences)
     remove_study(workspace, removal, "A phantom")
     assert still_open(clinic) == []
+
+
+def test_what_a_report_said_of_a_call_does_not_hold_for_the_next_patient(clinic, workspace):
+    text = f"{PNEUMOTHORAX} Discussed with Dr Lee."
+    study = clinic.write(clinic.add(), text)
+    assert still_open(clinic) == []
+    move_study(workspace, plan_move(workspace, study, Identity("P2")), "Wrong order")
+    assert still_open(clinic) == ["pneumothorax"]
+    clinic.sign(study, text)
+    assert still_open(clinic) == ["pneumothorax"]
 
 
 def test_a_call_needs_a_name_and_a_time_that_has_passed(clinic):

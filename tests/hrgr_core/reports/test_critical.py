@@ -44,7 +44,7 @@ def test_neither_the_referrers_words_nor_the_preliminary_reports_close_a_new_res
     sentence = "Discussed with Dr Lee."
     referred = {"indication": sentence, "findings": "Right pneumothorax."}
     assert untold(referred, CriticalRecord()) == ["pneumothorax"]
-    record = CriticalRecord(closed=frozenset({"pneumothorax"}), preliminary_texts=(sentence,))
+    record = CriticalRecord(closed=frozenset({"pneumothorax"}), earlier_texts=(sentence,))
     amended = {"findings": f"Right pneumothorax. Pneumoperitoneum. {sentence}"}
     assert untold(amended, record) == ["free abdominal air"]
 
@@ -80,9 +80,9 @@ def test_a_grave_change_needs_a_call_only_if_the_preliminary_has_gone_out(
 
 def test_the_attendings_grade_catches_a_change_that_the_parser_cannot_read():
     final = {"findings": "A ball of soft tissue fills the apex."}
-    record = CriticalRecord(gone_out=Report.of_addendum("The lungs are clear."))
-    assert untold(final, record, is_major=True) == [MAJOR_DISCREPANCY]
-    assert untold(final, CriticalRecord(), is_major=True) == []
+    record = CriticalRecord(gone_out=Report.of_addendum("The lungs are clear."), is_major=True)
+    assert untold(final, record) == [MAJOR_DISCREPANCY]
+    assert untold(final, CriticalRecord(is_major=True)) == []
 
 
 def test_changes_keep_a_few_words_around_them():

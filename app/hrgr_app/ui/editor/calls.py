@@ -39,6 +39,8 @@ class CallBox(QWidget):
 
     asked = Signal()
     """Emitted when the reader is about to record a call."""
+    toggled = Signal()
+    """Emitted when the fields are opened or closed."""
     entered = Signal()
     """Emitted when the reader wants the call recorded."""
     left = Signal()
@@ -127,7 +129,7 @@ class CallBox(QWidget):
         self.heading.setProperty("role", "critical" if subjects else "section")
         self.heading.style().polish(self.heading)
         self.referral.setText(referral)
-        self.referral.setVisible(bool(referral and (subjects or self.is_asking)))
+        self.referral.setVisible(bool(referral) and self.is_asking)
         lines = [call_in_words(each.call) for each in calls]
         for label, line in zip(
             self.calls, [*lines[-_CALLS_SHOWN:], *[""] * _CALLS_SHOWN], strict=False
@@ -156,6 +158,7 @@ class CallBox(QWidget):
     def _set_asking(self, is_asking: bool) -> None:
         self._entry.setVisible(is_asking)
         self.ask_button.setVisible(not is_asking)
+        self.toggled.emit()
 
     def _fill(self, call: Call | None) -> None:
         at = call.at if call else datetime.now(UTC)

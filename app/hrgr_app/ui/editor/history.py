@@ -139,7 +139,10 @@ def insert_diff(cursor: QTextCursor, runs: Iterable[tuple[DiffKind, str]]) -> No
     formats[DiffKind.REMOVED].setFontStrikeOut(True)
     formats[DiffKind.ADDED].setForeground(colour("success"))
     formats[DiffKind.ADDED].setFontUnderline(True)
+    before = DiffKind.SAME
     for kind, text in runs:
         words = text.lstrip()
-        cursor.insertText(text[: len(text) - len(words)], formats[DiffKind.SAME])
+        gap = " " if (before, kind) == (DiffKind.REMOVED, DiffKind.ADDED) else ""
+        cursor.insertText(text[: len(text) - len(words)] or gap, formats[DiffKind.SAME])
         cursor.insertText(words, formats[kind])
+        before = kind

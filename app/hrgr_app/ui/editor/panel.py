@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ElidedLabel, Splitter, text_label
@@ -55,6 +56,8 @@ class ReportPanel(QFrame):
         self._is_following_up = False
         self._below = QWidget()
         self._notice_area = QWidget()
+        self._review_area = QWidget()
+        self.form.communication.toggled.connect(self._make_room)
         self.checklist.left.connect(self._leave_checklist)
         self.checklist.clicked_on.connect(self.focus_text)
         self.confirmation = Confirmation()
@@ -215,6 +218,12 @@ class ReportPanel(QFrame):
         for signed in (self.signature, self.addenda):
             signed.setVisible(self._is_signed)
         self.addenda.button.setVisible(self.confirmation.isHidden())
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Give the review's room to the problems or to a call, or a small screen has no text."""
+        is_needed = self.form.communication.is_asking or not self.confirmation.isHidden()
+        self._review_area.setVisible(not is_needed)
 
     def _lay_out(self) -> None:
         heading = QHBoxLayout()
@@ -226,7 +235,8 @@ class ReportPanel(QFrame):
         self._notice_column = QVBoxLayout(self._notice_area)
         self._notice_column.setContentsMargins(0, 0, 0, 0)
         self._notice_column.addWidget(self.notices)
-        self._notice_column.addWidget(self.review)
+        vbox(self.review, parent=self._review_area, margins=0)
+        self._notice_column.addWidget(self._review_area)
         self.notices.setContentsMargins(0, 0, 0, 3)
         below = self._below_column = QVBoxLayout(self._below)
         below.setContentsMargins(0, 0, 0, 0)

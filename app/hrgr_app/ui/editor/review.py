@@ -8,7 +8,7 @@ from hrgr_app.services.cosigning import grade_name
 from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import key_names
 from hrgr_app.ui.common.theme import colour
-from hrgr_app.ui.common.widgets import ElidedLabel, named, paragraph, plain_tooltip
+from hrgr_app.ui.common.widgets import ElidedLabel, named, plain_tooltip
 from hrgr_app.ui.editor.history import insert_diff, section_titles
 from hrgr_core.reports.discrepancies import changed_sections
 from hrgr_core.reports.report import Report
@@ -18,7 +18,8 @@ from hrgr_db.records import Grade
 
 GRADE_KEY = "Ctrl+Shift+S"
 _GRADES = (None, *Grade)
-_MAX_LINES = 4
+_MAX_LINES = 3
+_MARGIN = 4
 _MAX_COMMENT_LENGTH = 500
 
 
@@ -29,7 +30,7 @@ class DiscrepancyView(QTextEdit):
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setObjectName("changes")
         self.setAccessibleName(tr("Changes to the preliminary report"))
-        self.document().setDocumentMargin(4)
+        self.document().setDocumentMargin(_MARGIN)
 
     def compare(
         self, before: Report, after: Report, *, is_addendum: bool, whole: bool = False
@@ -61,7 +62,7 @@ class ReviewBox(QFrame):
         self.changes = DiscrepancyView()
         self.changes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.changes.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self.note = paragraph("caption")
+        self.note = ElidedLabel("caption")
         self.grade = named(QComboBox(), tr("Grade"))
         self.grade.addItems([grade_name(each) for each in _GRADES])
         self.grade.setToolTip(key_names(GRADE_KEY))
@@ -108,5 +109,7 @@ class ReviewBox(QFrame):
         self.graded.emit()
 
     def _fit(self, text_size: QSizeF) -> None:
-        most = _MAX_LINES * self.fontMetrics().lineSpacing()
-        self.changes.setFixedHeight(min(int(text_size.height()), most) + 2)
+        most = _MAX_LINES * self.changes.fontMetrics().lineSpacing() + 2 * _MARGIN
+        self.changes.setFixedHeight(
+            min(int(text_size.height()), most) + 2 * self.changes.frameWidth()
+        )

@@ -181,7 +181,7 @@ class AddendumController(QObject):
             if waiting != before and is_unedited:
                 self._typed.pop(key, None)
                 self._load()
-            elif key[1].id in case.working_addenda:
+            elif key[1].id in case.working_addenda or waiting is None:
                 self.preliminary = waiting
         self._show_signed()
 

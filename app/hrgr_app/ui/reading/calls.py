@@ -18,8 +18,7 @@ from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_core.imaging.header import Referral
-from hrgr_core.reports.critical import Call, Outcome, checked_sections, untold
+from hrgr_core.reports.critical import Call, CriticalRecord, Outcome, checked_sections, untold
 from hrgr_core.reports.report import Report, Section
 from hrgr_core.translation import tr
 from hrgr_db.records import Status, User
@@ -56,11 +55,12 @@ class CallController(QObject):
         self._images = images
         self._reader = reader
         self._box = panel.form.communication
-        self.status = CriticalStatus()
+        self._status = CriticalStatus()
         """The open study's. It has a call that was just recorded before the case does."""
         self._key: _EntryKey | None = None
         self._typed: dict[_EntryKey, Call] = {}
         self._is_recording = False
+        self._then: Callable[[], object] = lambda: None
         self._box.asked.connect(self._show)
         self._box.entered.connect(self._on_entered)
         self._box.left.connect(self._leave)
@@ -76,12 +76,18 @@ class CallController(QObject):
         is_listed = case is not None and case.study.status is not Status.REMOVED
         return is_listed and Permission.REPORT.allows(self._reader.user)
 
+    @property
+    def record(self) -> CriticalRecord:
+        """Return what the checks need to know, with the grade that is on screen."""
+        return replace(self._status.record, is_major=self._panel.review.is_major)
+
     def record_first(self, then: Callable[[], object]) -> bool:
         """Record a call that is typed, and return whether there is one.
 
         `then` is called once it is stored, unless another study has been opened.
         """
         case, user, call = self._session.case, self._reader.user, self._box.entry()
+        self._then = then
         if self._is_recording or case is None or call is None:
             return self._is_recording
         if user is None:
@@ -97,12 +103,14 @@ class CallController(QObject):
             if key != self._key:
                 self._typed = {each: typed for each, typed in self._typed.items() if each != key}
                 return
-            self.status = status
+            self._status = status
             self._close_entry()
-            then()
+            self._then()
 
         self._is_recording = True
         self._notifier.clear("call")
+        self._panel.withdraw_confirmation()
+        self._give_focus_back()
         # The text is saved first, so that the results which it states are there to be closed.
         self._session.autosave.flush(
             lambda _: self._database.submit(record, on_recorded, self._on_failed)
@@ -119,9 +127,12 @@ class CallController(QObject):
         else:
             self._close_entry()
 
-    def _close_entry(self) -> None:
+    def _give_focus_back(self) -> None:
         if self._box.isAncestorOf(self._box.window().focusWidget()):
             self._panel.focus_text()
+
+    def _close_entry(self) -> None:
+        self._give_focus_back()
         self._box.show_entry(None)
         self._show()
 
@@ -142,7 +153,7 @@ class CallController(QObject):
         self._follow(case)
 
     def _follow(self, case: Case) -> None:
-        self.status = case.critical
+        self._status = case.critical
         self._change_hands()
 
     def _change_hands(self) -> None:
@@ -159,26 +170,19 @@ class CallController(QObject):
 
     def _show(self) -> None:
         """Show the box if it has something to say. It never appears by itself under typing."""
-        status, box = self.status, self._box
+        status, box = self._status, self._box
         is_wanted = box.is_asking or bool(status.calls or status.record.outstanding)
         box.setVisible(is_wanted or (bool(status.open) and not box.isHidden()))
         if not box.isHidden():
-            box.show_status(self._subjects(), status.calls, self._referral())
+            referral = self._images.referral and tr("Referrer: {}").format(self._images.referral)
+            box.show_status(self._subjects(), status.calls, referral)
 
     def _subjects(self) -> list[str]:
         """Return what a call would now be about, going by the text on screen."""
-        document, case, status = self._session.document, self._session.case, self.status
+        document, case, status = self._session.document, self._session.case, self._status
         if case and case.signature:
             text, stored = Report.of_addendum(document.text(Section.ADDENDUM).text), status.open
         else:
             text, stored = document.report(), status.record.outstanding
-        is_major = self._panel.review.is_major
-        written = untold(checked_sections(text), status.record, is_major=is_major)
+        written = untold(checked_sections(text), self.record)
         return list(dict.fromkeys([*stored, *written]))
-
-    def _referral(self) -> str:
-        case = self._session.case
-        if case is None or case.study.is_moved:  # Its files carry another patient's order.
-            return ""
-        own = [self._images.radiographs.get(image.id) for image in case.images]
-        return str(Referral.of([each.header for each in own if each]))

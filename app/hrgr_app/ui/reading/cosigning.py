@@ -62,14 +62,18 @@ class CosigningController(QObject):
         elif done:
             self._show_done(done)
         verb = tr("Co-sign") if self._key else tr("Sign") if can_sign else tr("Sign as preliminary")
-        self._panel.sign_button.setText(f"{verb} ({key_names('Ctrl+Return')})")
+        title = tr("{} ({})").format(verb, key_names("Ctrl+Return"))
+        can_write = Permission.REPORT.allows(user)
+        self._panel.sign_button.setText(
+            title if can_write else tr("Your role cannot write reports")
+        )
         self._panel.addenda.name_signature("" if can_sign and not self._key else verb)
 
     def _show_waiting(self, waiting: ReportVersion) -> None:
         heading = tr("Addendum by {}, {}") if waiting.is_addendum else tr("Preliminary by {}, {}")
         when = f"{waiting.written_at.astimezone():%Y-%m-%d %H:%M}"
         self._box.heading.setText(heading.format(waiting.author, when))
-        attestation = tr("You attest that you have reviewed the images, and agree with this text.")
+        attestation = tr("You attest that you reviewed the images, and agree.")
         self._box.note.setText(attestation if self._key else tr("It waits for an attending."))
         self._compare(waiting)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -20,6 +21,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.errors import FileError
+from hrgr_core.imaging.header import Referral
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
 from hrgr_core.translation import Message, tr
@@ -86,15 +88,15 @@ class ImageLoader(QObject):
 
     @property
     def referral(self) -> str:
-        """Return who referred the patient and where the patient is, as far as the files say."""
-        headers = [each.header for each in self.radiographs.values()]
+        """Return the referrer, their telephone and the patient's ward, as far as the files say."""
         if not (self.is_complete and (case := self._session.case)):
             return ""
-        if case.study.is_moved:  # Its files carry another patient's order.
-            headers = []
-        referrer = next((each.referrer for each in headers if each.referrer), tr("Not given"))
-        location = next((each.location for each in headers if each.location), "")
-        return f"{referrer} · {location}" if location else referrer
+        # A moved study's files carry another patient's order.
+        shown = (
+            () if case.study.is_moved else map(self.radiographs.get, (i.id for i in case.images))
+        )
+        found = Referral.of([each.header for each in shown if each])
+        return str(replace(found, referrer=found.referrer or tr("Not given")))
 
     def retry(self) -> None:
         """Load again the files that could not be read, since they may have been repaired."""

@@ -14,6 +14,7 @@ from hrgr_app.services.audit import record_viewing
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.leases import acquire_lease, new_holder, release_crashed, release_lease
 from hrgr_app.services.reading import Case, open_case
+from hrgr_app.services.roles import Permission
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Notifier
 from hrgr_app.ui.common.reader import Reader
@@ -155,7 +156,8 @@ class ReadingSession(QObject):
             return State.REMOVED
         if self.case.signature:
             return State.SIGNED
-        return State.LEASED if self.lease.elsewhere else State.EDITABLE
+        can_write = Permission.REPORT.allows(self._reader.user) and not self.lease.elsewhere
+        return State.EDITABLE if can_write else State.LEASED
 
     def _resume(self) -> None:
         state = self._stored_state()
@@ -342,7 +344,8 @@ class LeaseController(QObject):
         if self._pointer != before:
             self._attended = QDeadlineTimer(_UNATTENDED_AFTER_MS)
         study_id = self._unsigned
-        if study_id is None or self._attended.hasExpired():
+        can_write = Permission.REPORT.allows(self._reader.user)
+        if study_id is None or self._attended.hasExpired() or not can_write:
             self._release()
             return
 

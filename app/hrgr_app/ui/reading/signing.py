@@ -139,8 +139,7 @@ class SigningController(QObject):
             former_prior_dates=case.former_prior_dates if case else (),
             performed_on=case.study.exam.performed_on if case else None,
             annotated_sides=self.annotated_sides(),
-            critical=self._calls.status.record,
-            is_major_discrepancy=self._panel.review.is_major,
+            critical=self._calls.record,
         )
 
     def _on_changed(self, change: Change) -> None:

@@ -134,7 +134,7 @@ class CosignedReportsDialog(_StudyListDialog):
         self, workspace: Workspace, database: TaskQueue, resident: User, parent: QWidget
     ) -> None:
         columns = {
-            tr("Co-signed"): 15,
+            tr("Co-signed"): 18,
             tr("Patient"): 0,
             tr("Patient ID"): 12,
             tr("Attending"): 18,

@@ -1,5 +1,6 @@
 """The worklist's rows, loaded a page at a time as they come into view."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import (
@@ -12,7 +13,7 @@ from PySide6.QtCore import (
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.triage import flags_to_name
+from hrgr_app.services.triage import Flag, flags_to_name
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.study_text import (
@@ -25,7 +26,7 @@ from hrgr_app.ui.common.study_text import (
 )
 from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_core.names import finding_label, findings_in_words, join_list
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
 Index = QModelIndex | QPersistentModelIndex
@@ -35,8 +36,21 @@ _MAX_QUEUED_PAGES = 3
 _ROOT = QModelIndex()
 _ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
 
-_LONGEST_SHARED_NAME = 8
-"""Beside a longer name, a second would leave both unreadable in a row."""
+_SHORT_NAMES = {
+    "pneumoperitoneum": mark("Free air"),
+    "edema": mark("Edema"),
+    "opacity": mark("Opacity"),
+    "effusion": mark("Effusion"),
+    "mediastinal_widening": mark("Mediastinum or hila"),
+    "interstitial": mark("Interstitial"),
+    "device": mark("Device"),
+    "low_volumes": mark("Low volumes"),
+    "elevated_diaphragm": mark("High diaphragm"),
+    "aorta": mark("Aorta"),
+    "surgical_changes": mark("Postsurgical"),
+    "degenerative": mark("Degenerative"),
+}
+"""What a row calls the findings whose whole names it has no room for."""
 
 
 class WorklistModel(QAbstractListModel):
@@ -183,8 +197,13 @@ class FindingLabels:
         self.are_shown = True
         """False under "Read first", which hides the model's findings."""
 
-    def summary(self, entry: WorklistEntry) -> tuple[str, str]:
-        """Return the most serious findings, with "?" after an open one, and a colour's name."""
+    def summary(
+        self, entry: WorklistEntry, fits: Callable[[str], bool] = lambda _: True
+    ) -> tuple[str, str]:
+        """Return the most serious findings, with "?" after an open one, and a colour's name.
+
+        A second finding is named only if the words then fit.
+        """
         if not self._is_shown(entry):
             return "", "muted"
         if entry.abnormality is None:
@@ -195,15 +214,10 @@ class FindingLabels:
         flags = flags_to_name(entry.findings)
         if not flags:
             return tr("Nothing flagged"), "muted"  # Never "normal": the model misses much.
-        if len(finding_label(flags[0].finding)) > _LONGEST_SHARED_NAME:
-            flags = flags[:1]
-        words = join_list(
-            tr("{}?").format(finding_label(f.finding)) if f.is_open else finding_label(f.finding)
-            for f in flags
-        )
-        others = len(entry.findings.stated) + len(entry.findings.open) - len(flags)
+        total = len(entry.findings.stated) + len(entry.findings.open)
+        words = _flags_text(flags, total)
         pen = "warning" if flags[0].is_open else "error" if flags[0].is_grave else "text"
-        return f"{words} +{others}" if others else words, pen
+        return words if fits(words) else _flags_text(flags[:1], total), pen
 
     def in_full(self, entry: WorklistEntry) -> list[str]:
         """Return the lines for a tooltip and for a screen reader."""
@@ -221,3 +235,15 @@ class FindingLabels:
     def _is_shown(self, entry: WorklistEntry) -> bool:
         has_rating = entry.is_rated or entry.abnormality is not None
         return self.are_shown and has_rating and entry.study.status.is_waiting
+
+
+def _flags_text(flags: list[Flag], total: int) -> str:
+    """Name some findings, and count the rest of `total`."""
+
+    def name(flag: Flag) -> str:
+        finding = flag.finding
+        label = tr(_SHORT_NAMES[finding]) if finding in _SHORT_NAMES else finding_label(finding)
+        return tr("{}?").format(label) if flag.is_open else label
+
+    words, others = join_list(map(name, flags)), total - len(flags)
+    return f"{words} +{others}" if others else words

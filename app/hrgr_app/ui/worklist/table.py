@@ -188,15 +188,14 @@ class StudyDelegate(QStyledItemDelegate):
             line.write(holder_text(entry.lease), "warning")
             return
         line.draw(*_PARKED_ICON if entry.is_parked else STATUS_ICONS[status])
-        words, pen = self._model.findings.summary(entry)
-        line.write(line.shortened(words), pen, at_end=True, is_bold=pen == "error")
-        line.write(self._state(entry), "muted")
-
-    def _state(self, entry: WorklistEntry) -> str:
-        if not entry.study.status.is_waiting:
-            return entry_status_text(entry)
-        waited = waiting_time_text(datetime.now(UTC) - entry.received_at)
-        return f"{entry_status_text(entry)} · {waited}"
+        state = entry_status_text(entry)
+        words, pen = self._model.findings.summary(entry, lambda text: line.fits(state, bold=text))
+        words = words if line.fits(state, bold=words) else line.shortened(words)
+        line.write(words, pen, at_end=True, is_bold=pen == "error")
+        if entry.study.status.is_waiting:
+            timed = f"{state} · {waiting_time_text(datetime.now(UTC) - entry.received_at)}"
+            state = timed if line.fits(timed) else state
+        line.write(state, "muted")
 
 
 class _Line:
@@ -217,15 +216,27 @@ class _Line:
         place = self._take(metrics.horizontalAdvance(text) + 1, at_end)
         painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
+    def fits(self, text: str, *, bold: str = "") -> bool:
+        """Return whether there is still room for a text, and for a bold one beside it."""
+        needed = QFontMetrics(self._font).horizontalAdvance(text)
+        if bold:
+            needed += self._bold_metrics().horizontalAdvance(bold) + _GAP + 1
+        return needed < self._area.width()
+
     def shortened(self, text: str) -> str:
         """Return the text cut to leave room for other words. It keeps its end, which may be "?"."""
-        room = self._area.width() * 3 // 5
-        return QFontMetrics(self._font).elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+        room = self._area.width() * 3 // 4
+        return self._bold_metrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
 
     def draw(self, name: str, pen: str, *, at_end: bool = False) -> None:
         place = self._take(_ICON - 3, at_end)
         picture = icon_pixmap(name, pen, _ICON, self._painter.device().devicePixelRatio())
         self._painter.drawPixmap(place.left() - 2, place.center().y() - _ICON // 2 + 1, picture)
+
+    def _bold_metrics(self) -> QFontMetrics:
+        font = QFont(self._font)
+        font.setWeight(QFont.Weight.DemiBold)
+        return QFontMetrics(font)
 
     def _take(self, width: int, at_end: bool) -> QRect:
         area = self._area

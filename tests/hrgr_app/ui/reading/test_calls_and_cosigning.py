@@ -3,6 +3,7 @@ from PySide6.QtCore import QDate
 
 from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
+from hrgr_app.services.leases import current_leases
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
 from hrgr_app.ui.worklist.dialogs import CosignedReportsDialog, CriticalResultsDialog
@@ -37,7 +38,7 @@ def test_a_page_without_an_answer_stays_on_the_list_until_somebody_is_reached(
     press("Return")
     assert (box.heading.text(), box.referral.text()) == (
         "Not yet told: pneumothorax",
-        "Lee, Kim · 555-0142",
+        "Referrer: Lee, Kim · 555-0142",
     )
     write("Paged Dr Lee, no answer")
     press("Ctrl+Return")
@@ -188,3 +189,14 @@ def test_a_residents_addendum_is_put_before_the_attending(add_study, sit_down, w
     case = open_case(workspace, 1)
     assert (case.addenda[0].text, case.working_addenda) == ("A scar. Apical.", {})
     assert not gui.reading.addenda.is_writing
+
+
+def test_an_administrator_can_look_but_neither_writes_nor_holds_the_study(
+    add_study, sit_down, workspace
+):
+    add_study(1)
+    gui = sit_down("Boss", "administrator")
+    gui.wait_for_draft()
+    gui.window.commands.update_enabled()
+    assert (gui.form.findings.isReadOnly(), current_leases(workspace)) == (True, {})
+    assert not any(gui.window.commands[each].isEnabled() for each in ("sign", "told", "park"))

@@ -59,7 +59,7 @@ def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_gui, w
     press(*["Down"] * kinds.index("critical_not_communicated"), "Return")
     write("Dr. Lee")
     press("Return")
-    gui.wait(findings.hasFocus)
+    gui.wait(lambda: not gui.form.communication.is_asking)
     assert "critical_not_communicated" not in ask_to_sign(gui)
     assert open_case(workspace, 1).signature is None
     acknowledge_all(gui)

@@ -143,6 +143,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
         ("Not assessed", "muted"),
         ("Abnormal: 81%", "text"),
     ]
+    assert worklist.model.findings.summary(worklist.model.entry(1), lambda _: False)[0] == "Mass +2"
     choose(worklist.filters.order, WorklistOrder.WAITING_TIME.value)
     gui.wait(lambda: rows(gui) == [1, 2, 3, 4])
 
