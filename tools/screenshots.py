@@ -77,7 +77,7 @@ def _take_tour(window: MainWindow, folder: Path) -> None:
 
     _press("Esc")
     _press("Ctrl+Shift+W")
-    _type("Dr. Sample, by phone")
+    _type("Dr. Sample")
     _press("Ctrl+Return")
     _wait_until(window.commands["addendum"].isEnabled, "the signature")
 

@@ -4,6 +4,7 @@ import json
 
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption
 from hrgr_app.cli.output import printable
+from hrgr_app.cli.sign_in import signed_in
 from hrgr_app.services.critical_results import OpenResult, list_open
 from hrgr_app.services.workspace import existing_workspace
 from hrgr_core.reports.critical import subjects_in_words
@@ -11,7 +12,7 @@ from hrgr_core.reports.critical import subjects_in_words
 
 def critical(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
     """List the critical results that are still open, the longest wait first."""
-    with existing_workspace(workspace) as opened:
+    with signed_in(existing_workspace(workspace)) as opened:
         for result in list_open(opened):
             print(_json_line(result) if as_json else _plain_line(result))
 

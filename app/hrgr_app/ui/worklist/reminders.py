@@ -47,7 +47,7 @@ class Reminders(QWidget):
                 "critical_results",
                 tr("&Critical results…"),
                 self.show_critical,
-                ("F12",),
+                ("Ctrl+7",),
                 starts_group=True,
             ),
             Command("to_cosign", tr("Reports to co-si&gn"), self.cosigning_wanted.emit),
@@ -55,7 +55,7 @@ class Reminders(QWidget):
                 "cosigned",
                 tr("M&y co-signed reports…"),
                 self.show_cosigned,
-                ("Shift+F12",),
+                ("Ctrl+8",),
                 lambda: self._reader.user is not None,
             ),
         ]
