@@ -427,8 +427,9 @@ def _switch(window: MainWindow, probe: Probe, version: str | None, facts: Facts)
             [each.version for each in page.model_controller.registry.models].index(version)
         )
     run_command(window, "activate_model" if version else "roll_back")
-    if doubt := open_dialog(page):
-        click(doubt.accept_button)
+    dialog = open_dialog(page)
+    dialog.reason.setText("To try it")
+    click(dialog.accept_button)
     wait_or_fail(window, lambda: acknowledged)
     page.model_controller.changed.disconnect(on_changed)
 

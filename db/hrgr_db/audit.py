@@ -38,6 +38,7 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
 from hrgr_db.tables.audit import AuditHeadRow, AuditRow
 from hrgr_db.tables.base import Base
+from hrgr_db.tables.models import ActivationRow
 from hrgr_db.tables.studies import CorrectionRow, StudyRow
 from hrgr_db.tables.users import UserRow
 
@@ -127,7 +128,7 @@ class AuditEntry:
     study_uid: str
     detail: str
     reason: str
-    """The reason for a move, removal or reinstatement. It is stored with the correction."""
+    """The reason for a correction or a change of model. It is stored in the sealed row."""
     hash: str
 
     @property
@@ -211,7 +212,8 @@ _COSIGNATURES = _Seal(
     "study_id preliminary_id resident_id report_id addendum_id grade comment "
     "author_id author_name written_at",
 )
-_NEWER_THAN_THE_TRAIL = (_REOPENINGS, _CALLS, _COSIGNATURES)
+_ACTIVATIONS = _Seal("activations", "model replaced is_rollback author activated_at reason")
+_NEWER_THAN_THE_TRAIL = (_REOPENINGS, _CALLS, _COSIGNATURES, _ACTIVATIONS)
 _SEALS = {
     AuditAction.CALLED: _CALLS,
     AuditAction.COSIGNED: _COSIGNATURES,
@@ -223,9 +225,13 @@ _SEALS = {
     AuditAction.REMOVED: _CORRECTIONS,
     AuditAction.BROUGHT_BACK: _CORRECTIONS,
     AuditAction.MOVED: _CORRECTIONS,
+    AuditAction.ACTIVATED: _ACTIVATIONS,
+    AuditAction.ROLLED_BACK: _ACTIVATIONS,
 }
-_CORRECTING = [act.value for act, seal in _SEALS.items() if seal is _CORRECTIONS]
 _CHANGED = {
+    _ACTIVATIONS: mark(
+        "The record of a change of model has been changed or deleted (audit entry {1})."
+    ),
     _CALLS: mark("A call about study {} has been changed or deleted (audit entry {})."),
     _COSIGNATURES: mark("A co-signature of study {} has been changed or deleted (audit entry {})."),
     _REPORTS: mark("The signed report of study {} has been changed or deleted (audit entry {})."),
@@ -325,13 +331,16 @@ def list_entries(
 
     With `newest`, the limit keeps the newest ones.
     """
-    is_its_correction = and_(CorrectionRow.id == AuditRow.sealed_id, AuditRow.act.in_(_CORRECTING))
+    is_its_correction = and_(CorrectionRow.id == AuditRow.sealed_id, _is_sealing(_CORRECTIONS))
+    is_its_activation = and_(ActivationRow.id == AuditRow.sealed_id, _is_sealing(_ACTIVATIONS))
+    reason = func.coalesce(CorrectionRow.reason, ActivationRow.reason).label("reason")
     query = (
-        select(_TRAIL, UserRow.name, StudyRow.uid, CorrectionRow.reason)
+        select(_TRAIL, UserRow.name, StudyRow.uid, reason)
         .select_from(_TRAIL)
         .outerjoin(UserRow, UserRow.id == AuditRow.user_id)
         .outerjoin(StudyRow, StudyRow.id == AuditRow.study_id)
         .outerjoin(CorrectionRow, is_its_correction)
+        .outerjoin(ActivationRow, is_its_activation)
         .where(AuditRow.id > after, *_conditions(only or AuditFilter()))
     )
     if study_id is not None:
@@ -439,6 +448,8 @@ def _changed_rows(tx: Transaction, seal: _Seal) -> Iterator[str]:
     entries = entries.select_from(_TRAIL).outerjoin(
         seal.table, seal.table.c.id == _TRAIL.c.sealed_id
     )
+    if seal is _ACTIVATIONS:  # Those of earlier releases are not sealed.
+        entries = entries.where(_TRAIL.c.sealed_id.is_not(None))
     try:
         for entry_id, study_id, expected, *values in _in_batches(
             tx, entries.where(_is_sealing(seal))

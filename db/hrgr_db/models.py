@@ -50,6 +50,7 @@ class Activation:
     is_rollback: bool
     author: str
     at: datetime
+    reason: str
 
 
 def register(
@@ -106,18 +107,30 @@ def active(tx: Transaction) -> ModelRecord | None:
 
 
 def activate(
-    tx: Transaction, version: str, replaced: str, author: str, *, is_rollback: bool
+    tx: Transaction,
+    version: str,
+    replaced: str,
+    author: str,
+    *,
+    is_rollback: bool,
+    reason: str = "",
 ) -> None:
-    """Make a model the active one, and record that in the audit trail."""
-    tx.add(ActivationRow(model=version, replaced=replaced, is_rollback=is_rollback, author=author))
+    """Make a model the active one, and seal that in the audit trail."""
+    row = ActivationRow(
+        model=version, replaced=replaced, is_rollback=is_rollback, author=author, reason=reason
+    )
+    tx.add(row)
+    tx.flush()
     act = AuditAction.ROLLED_BACK if is_rollback else AuditAction.ACTIVATED
-    audit.record(tx, act, author, detail=f"model={version} replaced={replaced}")
+    audit.record(tx, act, author, detail=f"model={version} replaced={replaced}", sealed_id=row.id)
 
 
 def activations(tx: Transaction) -> list[Activation]:
     """Return every change of the active model, the oldest first."""
     return [
-        Activation(row.model, row.replaced, row.is_rollback, row.author, row.activated_at)
+        Activation(
+            row.model, row.replaced, row.is_rollback, row.author, row.activated_at, row.reason
+        )
         for row in tx.scalars(select(ActivationRow).order_by(ActivationRow.id))
     ]
 

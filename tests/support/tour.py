@@ -97,7 +97,7 @@ def training_stops(gui):
     gui.window.commands["show_training"].trigger()
     gui.wait(lambda: gui.window.training.run_controller.overview)
     yield "training", gui.window
-    yield from _dialogs(gui, ["excluded_studies", "add_finding"])
+    yield from _dialogs(gui, ["model_history", "excluded_studies", "add_finding"])
     gui.window.commands["next_training_tab"].trigger()
     gui.wait(lambda: gui.window.training.findings.to_box is not None)
     yield "findings to learn", gui.window

@@ -1,5 +1,8 @@
 """The real window, driven on its Training page."""
 
+from PySide6.QtCore import Qt
+
+from hrgr_app.ui.training.model_changes import ChangeModelDialog
 from tests.support.window import WindowDriver
 
 
@@ -21,3 +24,10 @@ class TrainingWindow(WindowDriver):
     def button(self, command_id):
         view = self.page.view
         return (view.buttons.buttons | view.run.buttons.buttons)[command_id]
+
+    def change_model(self, command_id, reason=""):
+        """Activate or roll back, with this reason or else the one that is offered."""
+        self.button(command_id).click()
+        (dialog,) = (each for each in self.page.findChildren(ChangeModelDialog) if each.isVisible())
+        self.qtbot.keyClicks(dialog.reason, reason)
+        self.qtbot.keyClick(dialog.reason, Qt.Key.Key_Return)

@@ -19,9 +19,16 @@ from hrgr_app.cli.options import (
     WorkspaceOption,
     command_group,
 )
-from hrgr_app.cli.output import print_err, progress_bar
+from hrgr_app.cli.output import print_err, printable, progress_bar
 from hrgr_app.cli.sign_in import signed_in
-from hrgr_app.services.models import ModelRegistry, model_folder, open_registry, roll_back
+from hrgr_app.services.models import (
+    JUDGED_BETTER,
+    ModelRegistry,
+    model_folder,
+    open_registry,
+    roll_back,
+    rollback_text,
+)
 from hrgr_app.services.models import activate as activate_model
 from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.training.examples import set_excluded, studies_named
@@ -40,6 +47,9 @@ from hrgr_db.models import ModelRecord
 models_app = command_group("List, activate, roll back, export and import models.")
 _VersionArgument = Annotated[
     str, typer.Argument(metavar="VERSION", help="A version, its beginning, or `starter`.")
+]
+_ReasonOption = Annotated[
+    str, typer.Option(metavar="TEXT", help="Why. It is kept in the history and the audit trail.")
 ]
 
 
@@ -68,13 +78,16 @@ def finetune(
             _start_or_resume(run, opened.author, signer, seed, restart)
             model = run.finish(_train(run, opened, device))
         if activate and open_registry(opened).is_recommended(model):
-            activate_model(opened, model.version, opened.author, instead_of=model.parent)
+            activate_model(
+                opened, model.version, opened.author, JUDGED_BETTER, instead_of=model.parent
+            )
         automatic_backup(opened)
-        outcome, active = outcome_of(opened, model.version), open_registry(opened).active.version
-    folder = model_folder(model, opened.folder)
+        outcome, registry = outcome_of(opened, model.version), open_registry(opened)
+    folder, active = model_folder(model, opened.folder), registry.active.version
     if as_json:
         print(_outcome_json(outcome, folder, active))
-    print(_outcome_text(outcome, folder, active), file=sys.stderr if as_json else sys.stdout)
+    text = _outcome_text(outcome, folder, active, registry.is_recommended(model))
+    print(text, file=sys.stderr if as_json else sys.stdout)
 
 
 @models_app.command("list")
@@ -89,20 +102,39 @@ def list_(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -
 
 
 @models_app.command("activate")
-def activate_(version: _VersionArgument, workspace: WorkspaceOption = None) -> None:
+def activate_(
+    version: _VersionArgument, reason: _ReasonOption = "", workspace: WorkspaceOption = None
+) -> None:
     """Draft with this model from now on, whatever its verdict."""
     with signed_in(_open(workspace)) as opened:
-        model = activate_model(opened, version, opened.author)
+        model = activate_model(opened, version, opened.author, reason)
+        rolled_back = rollback_text(model, open_registry(opened))
+    if rolled_back:
+        print_err(printable(f"Warning: this model was in use before. {rolled_back}"))
     if model.verdict not in (None, "better"):
         print_err(f"Warning: this model was not recommended. {Message.decode(model.reason)}")
     print(f"Model {model.version} is in use.")
 
 
 @models_app.command()
-def rollback(workspace: WorkspaceOption = None) -> None:
+def rollback(reason: _ReasonOption = "", workspace: WorkspaceOption = None) -> None:
     """Go back to the model that was in use before this one."""
     with signed_in(_open(workspace)) as opened:
-        print(f"Model {roll_back(opened, opened.author).version} is in use again.")
+        print(f"Model {roll_back(opened, opened.author, reason).version} is in use again.")
+
+
+@models_app.command()
+def history(as_json: JsonLinesOption = False, workspace: WorkspaceOption = None) -> None:
+    """List every activation and rollback with its reason, the oldest first."""
+    with signed_in(_open(workspace)) as opened:
+        changes = open_registry(opened).activations
+    for each in changes:
+        act = "rolled_back" if each.is_rollback else "activated"
+        fields = {"at": each.at.isoformat(timespec="seconds"), "act": act, "model": each.model}
+        fields |= {"replaced": each.replaced, "by": each.author, "reason": each.reason}
+        line = f"{each.at.astimezone():%Y-%m-%d %H:%M}  {act:11}  {each.replaced} -> {each.model}"
+        plain = printable(f"{line}  {each.author}  {each.reason}".rstrip())
+        print(json.dumps(fields, ensure_ascii=False) if as_json else plain)
 
 
 @models_app.command()
@@ -210,7 +242,7 @@ def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
+def _outcome_text(outcome: "Outcome", folder: Path, active: str, is_recommended: bool) -> str:
     lines = [
         f"Verdict: {outcome.verdict}. {Message.decode(outcome.reason)}",
         f"It learned from {len(outcome.learned_from)} reports, "
@@ -223,7 +255,7 @@ def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
     lines.append(f"The new model is in {folder}.")
     if active == outcome.model:
         lines.append(f"Model {active} is now in use; `hrgr models rollback` undoes that.")
-    elif outcome.verdict == "better" and active == outcome.parent:
+    elif is_recommended:
         lines.append(f"Model {active} stays in use until `hrgr models activate {outcome.model}`.")
     else:
         lines.append(f"The new model is not recommended, and model {active} stays in use.")
@@ -242,6 +274,7 @@ def _model_json(model: "ModelRecord", registry: "ModelRegistry", root: Path) -> 
         "model": str(model_folder(model, root)),
         "active": model == registry.active,
         "recommended": registry.is_recommended(model),
+        "rolled_back": registry.rollback_of(model) is not None,
         "origin": model.origin,
         "parent": model.parent,
         "learned_from": model.reports,
@@ -257,6 +290,7 @@ def _model_json(model: "ModelRecord", registry: "ModelRegistry", root: Path) -> 
 def _model_text(model: "ModelRecord", registry: "ModelRegistry") -> str:
     when = f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}" if model.kept_at else "-"
     verdict = f"  {model.verdict} against {model.parent}" if model.verdict else ""
+    verdict += ", rolled back" if verdict and registry.rollback_of(model) else ""
     mark = "*" if model == registry.active else " "
     return (
         f"{mark} {model.version}  {model.origin:8}  {when:16}  {model.reports:5} reports{verdict}"

@@ -13,7 +13,7 @@ from hrgr_app.services import report_labels
 from hrgr_app.services.export.release import check_outside_workspace
 from hrgr_app.services.indexing import catch_up, catch_up_briefly
 from hrgr_app.services.models import model_name, read_registry
-from hrgr_app.services.roles import NotAllowedError, Permission, require
+from hrgr_app.services.roles import NotAllowedError, Permission, is_allowed
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError, unwritable
 from hrgr_core.evaluation.accuracy import Comparisons, Figures, Grouping, Measure, Rate, Result
@@ -260,8 +260,6 @@ def drift_text(drift: Sequence[Drift]) -> str:
 
 
 def _only_reader(tx: Transaction, user: User | None) -> str | None:
-    try:
-        require(tx, user, Permission.COMPARE_READERS)
-    except NotAllowedError:
-        return user.name if user else ""
-    return None
+    if is_allowed(tx, user, Permission.COMPARE_READERS):
+        return None
+    return user.name if user else ""

@@ -11,6 +11,7 @@ from datetime import date
 
 from hrgr_app.services.correction_journal import journalled_write
 from hrgr_app.services.critical_results import note_report
+from hrgr_app.services.reasons import tidy_reason
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, DraftWarning, Source, WarningKind
@@ -30,7 +31,6 @@ from hrgr_db.records import CriticalState, Exam, Identity, Patient, Status, Stud
 
 _MAX_PATIENTS_FOUND = 30
 MAX_NAME_LENGTH = 64  # In DICOM.
-MAX_REASON_LENGTH = 500
 _COPYING = (AuditAction.EXPORTED, AuditAction.PRINTED, AuditAction.COPIED)
 
 
@@ -369,11 +369,8 @@ def _has_drafted_text(report: Report) -> bool:
 
 
 def _checked_reason(reason: str) -> str:
-    reason = " ".join(reason.encode("utf-8", "replace").decode().split())
-    if not reason:
+    if not (reason := tidy_reason(reason)):
         raise HrgrError(tr("A reason is needed, for the record."))
-    if len(reason) > MAX_REASON_LENGTH:
-        raise HrgrError(tr("A reason can have at most {} characters.").format(MAX_REASON_LENGTH))
     return reason
 
 

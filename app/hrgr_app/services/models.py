@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from hrgr_app.services.reasons import tidy_reason
 from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
@@ -19,7 +20,7 @@ from hrgr_core.evaluation.promotion import Outcome, Verdict
 from hrgr_core.io.atomic import rename, sync_folder
 from hrgr_core.model.manifest import read_manifest
 from hrgr_core.model.model_files import unpack, verify
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 from hrgr_db import models, worklist
 from hrgr_db.database import Transaction
 from hrgr_db.models import Activation, ModelRecord
@@ -27,6 +28,8 @@ from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 
 _STAGING = ".incoming"
+JUDGED_BETTER = mark("It was judged better than the model in use.")
+_WAS_DAMAGED = mark("The files of the model in use were damaged.")
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,14 @@ class ModelRegistry:
         return self.find(replaced[-1]) if replaced else None
 
     def is_recommended(self, model: ModelRecord) -> bool:
-        """Return whether the model was judged better than the one that is active now."""
-        return model.verdict is Verdict.BETTER and model.parent == self.active.version
+        """Return whether the model was judged better than the active one, and not rolled back."""
+        is_better = model.verdict is Verdict.BETTER and model.parent == self.active.version
+        return is_better and self.rollback_of(model) is None
+
+    def rollback_of(self, model: ModelRecord) -> Activation | None:
+        """Return the model's latest rollback. Activating its parent in its place is one too."""
+        own = (each for each in reversed(self.activations) if each.replaced == model.version)
+        return next((each for each in own if each.is_rollback or each.model == model.parent), None)
 
     def find(self, name: str) -> ModelRecord:
         """Return a model by its version, the beginning of its version, or the name `starter`."""
@@ -87,6 +96,24 @@ def model_name(model: ModelRecord) -> str:
         ModelOrigin.IMPORTED: tr("Imported model, {}"),
     }[model.origin]
     return name.format(f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}")
+
+
+def reason_in_words(reason: str) -> str:
+    """Return the reason for a change of model, in the window's language if the app gave it."""
+    return tr(reason) if reason in (JUDGED_BETTER, _WAS_DAMAGED) else reason
+
+
+def rollback_text(model: ModelRecord, registry: ModelRegistry) -> str:
+    """Say who rolled a model back and why, or nothing if nobody did."""
+    if (rollback := registry.rollback_of(model)) is None:
+        return ""
+    text = tr("{} rolled it back on {:%Y-%m-%d}.").format(rollback.author, rollback.at.astimezone())
+    return f"{text} {reason_given(rollback)}".strip()
+
+
+def reason_given(change: Activation) -> str:
+    """Quote the reason for a change of model, or return nothing if none was given."""
+    return tr("Reason: “{}”").format(reason_in_words(change.reason)) if change.reason else ""
 
 
 def model_folder(model: ModelRecord | None, root: Path) -> Path:
@@ -138,7 +165,7 @@ def model_damage(folder: Path, *, trusts_starter: bool = True) -> str:
 
 
 def activate(
-    workspace: Workspace, name: str, author: str, *, instead_of: str | None = None
+    workspace: Workspace, name: str, author: str, reason: str = "", *, instead_of: str | None = None
 ) -> ModelRecord:
     """Make a model the active one.
 
@@ -150,16 +177,18 @@ def activate(
     model = registry.find(name)
     if model.version == registry.active.version:
         return _checked_model(workspace, model)
-    return _switch(workspace, registry, model, author, is_rollback=False)
+    return _switch(workspace, registry, model, author, reason, is_rollback=False)
 
 
-def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = None) -> ModelRecord:
+def roll_back(
+    workspace: Workspace, author: str, reason: str = "", *, instead_of: str | None = None
+) -> ModelRecord:
     """Activate the previous model again. `instead_of` is as in `activate`."""
     require_of_reader(workspace, Permission.CHANGE_MODEL)
     registry = _check_still_active(open_registry(workspace), instead_of)
     if registry.previous is None:
         raise HrgrError(tr("There is no earlier model to roll back to."))
-    return _switch(workspace, registry, registry.previous, author, is_rollback=True)
+    return _switch(workspace, registry, registry.previous, author, reason, is_rollback=True)
 
 
 def recover(workspace: Workspace, author: str) -> ModelRecord:
@@ -169,8 +198,8 @@ def recover(workspace: Workspace, author: str) -> ModelRecord:
         return registry.active
     if registry.active != registry.find("starter"):
         with suppress(HrgrError):
-            return roll_back(workspace, author, instead_of=registry.active.version)
-    return activate(workspace, "starter", author, instead_of=registry.active.version)
+            return roll_back(workspace, author, _WAS_DAMAGED, instead_of=registry.active.version)
+    return activate(workspace, "starter", author, _WAS_DAMAGED, instead_of=registry.active.version)
 
 
 @contextmanager
@@ -246,12 +275,21 @@ def _starter() -> ModelRecord:
 
 
 def _switch(
-    workspace: Workspace, seen: ModelRegistry, model: ModelRecord, author: str, *, is_rollback: bool
+    workspace: Workspace,
+    seen: ModelRegistry,
+    model: ModelRecord,
+    author: str,
+    reason: str,
+    *,
+    is_rollback: bool,
 ) -> ModelRecord:
+    reason = tidy_reason(reason)
     model, replaced = _checked_model(workspace, model), ensure_local_copy(workspace, seen.active)
     with workspace.db.write() as tx:
         _check_still_active(read_registry(tx), replaced.version)
-        models.activate(tx, model.version, replaced.version, author, is_rollback=is_rollback)
+        models.activate(
+            tx, model.version, replaced.version, author, is_rollback=is_rollback, reason=reason
+        )
         worklist.invalidate_ratings(tx)
     return model
 

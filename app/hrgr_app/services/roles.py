@@ -100,6 +100,15 @@ def require(tx: Transaction, user: User | None, permission: Permission) -> None:
         raise NotAllowedError(tr(permission.refusal))
 
 
+def is_allowed(tx: Transaction, user: User | None, permission: Permission) -> bool:
+    """Return whether `require` would pass, for a service that shows less to the others."""
+    try:
+        require(tx, user, permission)
+    except NotAllowedError:
+        return False
+    return True
+
+
 def require_of_reader(workspace: Workspace, permission: Permission) -> None:
     """Apply `require` to the workspace's reader, before work that is not one transaction."""
     with workspace.db.read() as tx:

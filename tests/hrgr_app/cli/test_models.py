@@ -5,12 +5,15 @@ import re
 from pathlib import Path
 
 import pytest
+from sqlalchemy import update
 
 from hrgr_app.services.models import open_registry
 from hrgr_app.services.training.overview import read_overview
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import recipe
 from hrgr_core.translation import Message
+from hrgr_db.tables.models import ActivationRow
+from tests.support.corrections import trail_problems
 from tests.support.toy_site import NORMAL
 from tests.support.tuned_site import damage
 
@@ -38,6 +41,30 @@ def test_a_recommended_model_is_activated_drafts_and_is_rolled_back(hrgr, outcom
     assert (status, "hrgr models rollback" in err) == (1, True)
     assert hrgr("models", "rollback")[1] == f"Model {outcome.parent} is in use again.\n"
     assert json.loads(hrgr("draft", film, "--json")[1])["findings"] not in ("", NORMAL)
+
+
+def test_a_change_of_model_keeps_its_reason_and_a_rollback_ends_the_recommendation(
+    hrgr, site, candidate
+):
+    def lines(*command):
+        return [json.loads(line) for line in hrgr(*command, "--json")[1].splitlines()]
+
+    assert lines("models", "list")[0]["recommended"]
+    assert "at most 500" in hrgr("models", "activate", candidate.version, "--reason", "x" * 501)[2]
+    hrgr("models", "activate", candidate.version)
+    hrgr("models", "rollback", "--reason", "It misses\n气胸 {0}")
+    reasons = [("activated", ""), ("rolled_back", "It misses 气胸 {0}")]
+    assert [(each["act"], each["reason"]) for each in lines("models", "history")] == reasons
+    assert [(each["act"], each["reason"]) for each in lines("audit")[-2:]] == reasons
+    (listed,) = (each for each in lines("models", "list") if each["origin"] == "tuned")
+    assert (listed["recommended"], listed["rolled_back"]) == (False, True)
+    assert "It misses 气胸 {0}" in hrgr("models", "activate", candidate.version)[2]
+
+    assert trail_problems(site) == ()
+    with site.db.write() as tx:
+        tx.execute(update(ActivationRow).filter_by(is_rollback=True).values(reason="A whim"))
+    (problem,) = trail_problems(site)
+    assert "change of model has been changed" in problem
 
 
 def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkeypatch):

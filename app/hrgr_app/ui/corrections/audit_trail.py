@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.audit import filtered_trail
 from hrgr_app.services.history import method_name, outcome_name, problem_in_words
+from hrgr_app.services.models import reason_in_words
 from hrgr_app.services.worklist import all_readers
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import STRETCH, hbox
@@ -98,6 +99,8 @@ class AuditTrailDialog(TaskDialog):
         for entry, former in entries:
             reason = tr(SENT_AGAIN) if entry.reason == SENT_AGAIN else entry.reason
             details = reason or self._details(entry)
+            if reason and entry.study_id is None:  # A change of model also names the models.
+                details = f"{reason_in_words(reason)} · {entry.detail}"
             if former:
                 who = " ".join(filter(None, (former.name, former.patient_id)))
                 details = tr("From {patient}: {reason}").format(

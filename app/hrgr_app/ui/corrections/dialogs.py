@@ -20,7 +20,6 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.corrections import (
     MAX_NAME_LENGTH,
-    MAX_REASON_LENGTH,
     MovePlan,
     demographics_table,
     find_patients,
@@ -29,6 +28,7 @@ from hrgr_app.services.corrections import (
     removed_studies,
 )
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.reasons import MAX_REASON_LENGTH
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice

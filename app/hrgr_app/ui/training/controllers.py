@@ -14,6 +14,7 @@ from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.models import (
+    JUDGED_BETTER,
     ModelRegistry,
     activate,
     folder_in_use,
@@ -21,6 +22,7 @@ from hrgr_app.services.models import (
     model_name,
     recover,
     roll_back,
+    rollback_text,
 )
 from hrgr_app.services.training.examples import excluded_ids, excluded_studies, set_excluded
 from hrgr_app.services.training.model_transfer import ImportedModel, export_model, import_model
@@ -32,10 +34,10 @@ from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.dialogs import Dialog, file_dialog
 from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notice, Notifier
 from hrgr_app.ui.common.study_text import performed_text, study_title
-from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.common.widgets import Table, page_style, paragraph
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.training.model_changes import ChangeModelDialog, ModelHistoryDialog
 from hrgr_app.ui.training.text import reason_text
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.translation import tr
@@ -229,8 +231,11 @@ class ModelController(QObject):
             return self.registry and self.registry.previous
 
         return [
-            command("activate_model", tr("&Activate the model"), self._activate, is_other),
-            command("roll_back", tr("&Roll back"), self._roll_back, previous),
+            command("activate_model", tr("&Activate the model…"), self._activate, is_other),
+            command("roll_back", tr("&Roll back…"), self._roll_back, previous),
+            command(
+                "model_history", tr("Chan&ges of model…"), self._show_history, lambda: self.registry
+            ),
             command(
                 "export_model",
                 tr("&Export the model…"),
@@ -255,24 +260,50 @@ class ModelController(QObject):
     def _activate(self) -> None:
         if not ((registry := self.registry) and (model := self.selected)):
             return
-        arguments = (self._workspace, model.version, self._store.author)
-        task = partial(activate, *arguments, instead_of=registry.active.version)
-        if registry.is_recommended(model) or model.origin is ModelOrigin.STARTER:
-            self._submit(task, self._on_switched)
-            return
-        warning = tr("This model has not been compared with the one in use.")
-        if model.verdict not in (None, Verdict.BETTER):
-            warning = tr("This model is not recommended. {}").format(reason_text(model))
+        warnings = []
+        if rolled_back := rollback_text(model, registry):
+            warnings.append(tr("This model is not recommended. {}").format(rolled_back))
+        elif model.verdict not in (None, Verdict.BETTER):
+            warnings.append(tr("This model is not recommended. {}").format(reason_text(model)))
+        elif not (registry.is_recommended(model) or model.origin is ModelOrigin.STARTER):
+            warnings.append(tr("This model has not been compared with the one in use."))
         title = tr("Draft with “{}” from now on?").format(model_name(model))
-        dialog = ConfirmDialog(self._page, title, tr("Activate"), [warning])
-        dialog.accepted.connect(lambda: self._submit(task, self._on_switched))
-        dialog.open()
+        change = partial(activate, self._workspace, model.version)
+        dialog = self._ask_reason(title, tr("Activate"), warnings, change, registry)
+        if registry.is_recommended(model):
+            dialog.reason.setText(tr(JUDGED_BETTER))
+            dialog.reason.selectAll()
 
     def _roll_back(self) -> None:
-        if self.registry:
-            active = self.registry.active.version
-            task = partial(roll_back, self._workspace, self._store.author, instead_of=active)
+        if (registry := self.registry) and registry.previous:
+            title = tr("Go back to “{}”?").format(model_name(registry.previous))
+            self._ask_reason(
+                title, tr("Roll back"), [], partial(roll_back, self._workspace), registry
+            )
+
+    def _ask_reason(
+        self,
+        title: str,
+        button: str,
+        warnings: list[str],
+        change: Callable[..., ModelRecord],
+        seen: ModelRegistry,
+    ) -> ChangeModelDialog:
+        """Open the dialog for a reason. `change` is then called with the author and the reason."""
+
+        def submit(reason: str) -> None:
+            # The app's own reason is stored in English, and shown in each reader's language.
+            stored = JUDGED_BETTER if reason == tr(JUDGED_BETTER) else reason
+            task = partial(change, self._store.author, stored, instead_of=seen.active.version)
             self._submit(task, self._on_switched)
+
+        dialog = ChangeModelDialog(self._page, title, button, warnings, submit)
+        dialog.open()
+        return dialog
+
+    def _show_history(self) -> None:
+        if self.registry:
+            ModelHistoryDialog(self.registry, self._page).open()
 
     def _on_switched(self, model: ModelRecord) -> None:
         self._store.reload()

@@ -69,6 +69,7 @@ class TrainingView(QFrame):
         self.buttons = ButtonRow()
         self.buttons.add(commands["activate_model"], tr("Activate"), "primary")
         self.buttons.add(commands["roll_back"], tr("Roll back"))
+        self.buttons.add(commands["model_history"], tr("History…"), "flat")
         self.buttons.add(commands["export_model"], tr("Export…"), "flat")
         self.buttons.add(commands["import_model"], tr("Import…"), "flat")
         self.buttons.add(commands["excluded_studies"], tr("Excluded studies…"), "flat")
@@ -136,6 +137,8 @@ class TrainingView(QFrame):
                 state, shade = tr("In use"), "info"
             elif registry.is_recommended(model):
                 state, shade = tr("Recommended"), "success"
+            elif registry.rollback_of(model):
+                state, shade = tr("Rolled back"), "warning"
             cells = (model_name(model), state, verdicts[model.verdict], model.reports, model.author)
             row = self.models.add_row(*cells)
             row.setForeground(1, colour(shade))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from hrgr_app.services.models import ModelRegistry, model_name
+from hrgr_app.services.models import ModelRegistry, model_name, reason_given, rollback_text
 from hrgr_app.services.training.findings import FindingStatus
 from hrgr_app.services.training.overview import Advice, Overview
 from hrgr_app.services.training.results import VoteTally
@@ -84,14 +84,16 @@ def status_text(model: ModelRecord, registry: ModelRegistry) -> str:
         reason = tr("It was trained elsewhere, and has not been tested on your reports.")
     if model != registry.active:
         use = tr("“{}” stays in use.").format(model_name(registry.active))
+        use = f"{use} {rollback_text(model, registry)}"
     elif registry.activations:
         last = registry.activations[-1]
         use = tr("It is in use, activated by {} on {:%Y-%m-%d %H:%M}.").format(
             last.author, last.at.astimezone()
         )
+        use = f"{use} {reason_given(last)}"
     else:
         use = tr("It is in use.")
-    return f"{reason} {use}"
+    return f"{reason} {use}".strip()
 
 
 def run_summary_text(model: ModelRecord, outcome: Outcome) -> str:

@@ -51,5 +51,5 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     assert gui.findings != NORMAL
 
     assert "is better than" in gui.show_verdict().headline.text()
-    gui.button("activate_model").click()
+    gui.change_model("activate_model")
     gui.wait(lambda: gui.findings == NORMAL)

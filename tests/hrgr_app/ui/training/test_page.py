@@ -14,6 +14,7 @@ from hrgr_app.services.training.runs import locked_run
 from hrgr_app.ui.common.template_dialogs import ConfirmDialog
 from hrgr_app.ui.training import verdict_panel
 from hrgr_app.ui.training.controllers import ExcludedDialog
+from hrgr_app.ui.training.model_changes import ModelHistoryDialog
 from hrgr_app.ui.training.text import reason_text
 from hrgr_core.evaluation.promotion import Evidence, Verdict, decide_verdict
 from hrgr_core.training.tuning import events
@@ -111,7 +112,7 @@ def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, 
     first_process = gui.window.jobs.model.process_id
     assert "Two views were taken." not in gui.findings
     gui.show_verdict()
-    gui.button("activate_model").click()
+    gui.change_model("activate_model")
     gui.wait(lambda: "Two views were taken." in gui.findings)
     assert gui.window.jobs.model.process_id != first_process
 
@@ -121,11 +122,19 @@ def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, 
     gui.show_training()
     gui.wait(gui.button("roll_back").isEnabled)
     with gui.qtbot.waitSignal(gui.window.templates.changed):
-        gui.button("roll_back").click()
+        gui.change_model("roll_back", "It <b>misses</b> effusions")
     gui.wait_for_database()
     gui.wait_for_draft()
     assert gui.findings == written
     assert not gui.window.templates.library.match("Two views were taken.")
+
+    view = gui.window.training.view
+    gui.wait(lambda: view.models.topLevelItem(0).text(1) == "Rolled back")
+    assert "Reason: “It <b>misses</b> effusions”" in view.verdict.status.text()
+    gui.button("model_history").click()
+    table = gui.window.findChild(ModelHistoryDialog).table
+    reasons = [table.topLevelItem(row).text(4) for row in (0, 1)]
+    assert reasons == ["It <b>misses</b> effusions", "It was judged better than the model in use."]
 
 
 def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, outcome):
@@ -137,6 +146,8 @@ def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, ou
     dialog = gui.window.findChild(ConfirmDialog)
     assert "not recommended. It misses more." in dialog.notices.notices()[0].text
     assert open_registry(site).activations == ()
+    assert not dialog.accept_button.isEnabled()
+    dialog.reason.setText("To try it")
     with gui.qtbot.waitSignal(gui.window.jobs.active_model.changed):
         dialog.accept_button.click()
     assert open_registry(site).activations[0].author == "Ann"
