@@ -33,6 +33,8 @@ class Source(StrEnum):
     GENERATED = "generated"
     DEFAULT = "default"
     """A normal sentence, added for a topic that the agent left out."""
+    READER = "reader"
+    """Offered in the reader's own usual wording, in place of the model's."""
     USER = "user"
 
 
@@ -81,6 +83,14 @@ class Question:
     """How many of the draft's sentences come before it."""
     if_present: DraftSentence
     if_absent: DraftSentence
+
+
+@dataclass(frozen=True)
+class Unworded:
+    """A draft's text as the model wrote it, before it was put in a reader's own wording."""
+
+    sentences: tuple[DraftSentence, ...]
+    questions: tuple[Question, ...]
 
 
 @dataclass(frozen=True)
@@ -189,6 +199,8 @@ class Draft:
     """Whether the film is labelled or was measured as erect PA."""
     lungs: tuple[LungExtent, ...] = ()
     """One for each frontal view on which the masks show a chest."""
+    unworded: Unworded | None = None
+    """Set while the draft is in a reader's own wording, so that it can be put in another's."""
 
     @property
     def undeniable(self) -> frozenset[str]:

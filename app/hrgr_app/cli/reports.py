@@ -17,19 +17,21 @@ from hrgr_app.cli.options import (
     parse_language,
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable
-from hrgr_app.cli.sign_in import identify
+from hrgr_app.cli.sign_in import identify, signed_in
 from hrgr_app.services.draft_paths import find_studies
 from hrgr_app.services.findings import use_findings_of
 from hrgr_app.services.layouts import peek_at_layouts
 from hrgr_app.services.models import checked_active_folder
+from hrgr_app.services.own_wording import wording_of_signer
 from hrgr_app.services.recommendations import peek_at_recommendations
 from hrgr_app.services.settings import choose_report_language, report_language
 from hrgr_app.services.templates import peek_at_library
-from hrgr_app.services.workspace import Workspace
+from hrgr_app.services.workspace import Workspace, existing_workspace
 from hrgr_core.drafts import Draft, DraftSentence, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.io.text_files import decode_text, read_text_file
+from hrgr_core.model.own_wording import OwnWording, reworded
 from hrgr_core.nlp import labeller
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language, language_of, sentences_by_language
@@ -91,6 +93,10 @@ def draft(
             help="Describe this in place of what the model finds. Repeatable; `none` for nothing.",
         ),
     ] = None,
+    reader: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="In the wording of the reports that this reader signed."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a study.")] = False,
     cache: CacheOption = None,
     workspace: WorkspaceOption = None,
@@ -104,6 +110,10 @@ def draft(
     folder = model or checked_active_folder(workspace)
     library = peek_at_library(workspace, folder, parse_language(language)).for_reports
     layouts = peek_at_layouts(workspace)
+    wording = OwnWording()
+    if reader is not None:
+        with signed_in(existing_workspace(workspace)) as opened:
+            wording = wording_of_signer(opened, reader, library.language)
     found = find_studies(named, split)
     print_warnings(found.warnings)
     for error in found.left_out:
@@ -119,7 +129,7 @@ def draft(
     findings = {name.lower() for name in finding} - {"none"} if finding else None
     complete, printed = not found.left_out, set()
     for study in found.studies:
-        result = drafter.draft(study.images, findings)
+        result = reworded(drafter.draft(study.images, findings), wording)
         layout = choose_layout([layouts], study.procedure, drafter.language)
         lines = draft_lines(result, library, layout)
         if as_json:

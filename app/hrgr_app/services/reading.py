@@ -14,6 +14,7 @@ from hrgr_app.services.critical_results import (
     raise_results,
 )
 from hrgr_app.services.layouts import LayoutSets, read_layouts
+from hrgr_app.services.own_wording import for_reader
 from hrgr_app.services.pacs.outbox import queue_preliminary, queue_report
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
@@ -88,6 +89,16 @@ class Case:
     preliminary_addenda: dict[int, ReportVersion] = field(default_factory=dict)
     """The residents' waiting addenda, by the id of each reader whose text continues one."""
     cosignatures: tuple[Cosignature, ...] = ()
+    worded: StoredDraft | None = None
+    """The offer, under its id, as it reads in the present reader's own wording."""
+
+    @property
+    def reworded_offer(self) -> Draft | None:
+        """Return what to offer this reader, if the stored offer is in another wording."""
+        offer, worded = self.offer, self.worded
+        return (
+            worded.draft if offer and worded and worded.id == offer.id and worded != offer else None
+        )
 
     def addendum_to_continue(self, reader: User) -> ReportVersion | None:
         """Return the resident's waiting addendum that this reader's editor holds, or is to hold."""
@@ -157,6 +168,9 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             ),
             cosignatures=tuple(cosignatures.of_study(tx, study_id)) if signature else (),
         )
+        if case.offer and not study.status.has_report:
+            worded = replace(case.offer, draft=for_reader(tx, workspace.reader, case.offer.draft))
+            case = replace(case, worded=worded)
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
     return case
@@ -171,6 +185,7 @@ def load_images(workspace: Workspace, study: Study) -> tuple[Image, ...]:
 def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft:
     """Store a draft and the views that it guessed. `asked` is the case that went to the model."""
     _load_lexicon(draft)
+    draft = _in_readers_wording(workspace, draft)
     with workspace.db.write() as tx:
         for image, view in zip(asked.images, draft.views, strict=False):
             if view is not View.UNKNOWN:
@@ -181,10 +196,17 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
         return reports.add_draft(tx, study.id, study.image_revision, draft)
 
 
+def record_reworded(workspace: Workspace, seen: Study, draft: Draft) -> StoredDraft:
+    """Store a case's `reworded_offer`, which then is the study's offer."""
+    with workspace.db.write() as tx:
+        return reports.add_draft(tx, seen.id, seen.image_revision, draft)
+
+
 def record_redraft(
     workspace: Workspace, seen: Study, draft: Draft, ticked: Collection[str]
 ) -> StoredDraft:
     """Store the draft that the model wrote for some ticked findings."""
+    draft = _in_readers_wording(workspace, draft)
     with workspace.db.write() as tx:
         return reports.add_draft(
             tx, seen.id, seen.image_revision, draft_for_corrected_age(draft, seen), ticked
@@ -375,6 +397,11 @@ def _hand_in(
     reports.archive_other_authors_text(tx, seen.id, report, author)
     raise_results(tx, seen.id, report, author, is_major=is_major)
     _record_acknowledged(tx, seen.id, acknowledged, author)
+
+
+def _in_readers_wording(workspace: Workspace, draft: Draft) -> Draft:
+    with workspace.db.read() as tx:
+        return for_reader(tx, workspace.reader, draft)
 
 
 def _load_lexicon(draft: Draft) -> None:

@@ -45,6 +45,10 @@ READ_FIRST = Setting("read_first", False)
 """Hides the draft and all probabilities until they are asked for."""
 
 
+OWN_WORDING = Setting("own_wording", True)
+"""Puts each draft in the wording of the reader's own signed reports."""
+
+
 PREPARE_DRAFTS = Setting("prepare_drafts", True)
 
 

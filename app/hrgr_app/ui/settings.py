@@ -17,6 +17,7 @@ from hrgr_app.services.interface_language import (
 )
 from hrgr_app.services.settings import (
     FALLBACK_ENCODING,
+    OWN_WORDING,
     PREPARE_DRAFTS,
     READ_FIRST,
     REOPEN_SECONDS,
@@ -63,6 +64,9 @@ class SettingsDialog(Dialog):
                 "The worklist neither shows likelihoods nor sorts by them."
             ),
         )
+        self.own_wording = QCheckBox(tr("Draft in my own &wording"))
+        self.own_wording.setChecked(settings.get(OWN_WORDING))
+        self._add(self.own_wording, tr("It is learned from the reports that you sign."))
         self.prepare = QCheckBox(tr("&Prepare drafts in the background"))
         self.prepare.setChecked(settings.get(PREPARE_DRAFTS))
         self._add(
@@ -157,6 +161,7 @@ class SettingsDialog(Dialog):
 
     def _save(self) -> None:
         self._settings.set(READ_FIRST, self.read_first.isChecked())
+        self._settings.set(OWN_WORDING, self.own_wording.isChecked())
         self._settings.set(PREPARE_DRAFTS, self.prepare.isChecked())
         self._settings.set(REOPEN_SECONDS, self.reopen_seconds.value())
         self._settings.set(IDLE_MINUTES, self.idle_minutes.value())

@@ -12,7 +12,7 @@ from hrgr_app.services.importing.archive_plan import ArchivePlan, PlanEntry, dis
 from hrgr_app.services.importing.archive_storing import Outcome, store_report, stored_study
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.result import ImportResult
-from hrgr_app.services.roles import Permission, require, require_of_reader
+from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.worklist import update_search_index
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
@@ -53,7 +53,6 @@ def import_archive(
             result.stopped = True
             break
         with workspace.db.write() as tx:
-            require(tx, workspace.reader, Permission.IMPORT_REPORTS)
             done += [_store(tx, entry) for entry in batch]
     _add_to_result(result, plan, done)
     update_search_index(workspace)

@@ -1,5 +1,6 @@
 """The text that the app writes first: the model's draft, the technique and the comparison."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -10,8 +11,8 @@ from hrgr_app.jobs.model_process import ModelProcess
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.reading import Case, load_images, record_draft
-from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.reading import Case, load_images, record_draft, record_reworded
+from hrgr_app.services.settings import OWN_WORDING, READ_FIRST
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.editor.panel import ReportPanel
@@ -124,10 +125,14 @@ class DraftController(QObject):
             # A copy, so that an answer in the language asked for before is dropped too.
             self._asked, self._asked_in = replace(case), self._language()
             offer = case.offer
-            if offer and offer.draft.language == self._asked_in and not _lacks_image(offer.draft):
-                self._take(offer)
-            else:
+            if not offer or offer.draft.language != self._asked_in or _lacks_image(offer.draft):
                 self._ask(self._asked)
+            elif reworded := case.reworded_offer:
+                self._record(
+                    self._asked, partial(record_reworded, self._workspace, case.study, reworded)
+                )
+            else:
+                self._take(offer)
         self.changed.emit()
 
     def retry_unreadable(self) -> None:
@@ -191,8 +196,12 @@ class DraftController(QObject):
             self._has_new_templates = False
             if self._may_replace():
                 self.begin()
+        elif case and case.reworded_offer and self._document.offer and self._may_replace():
+            self.begin()
 
     def _on_setting_changed(self, name: str) -> None:
+        if name == OWN_WORDING.name:
+            self._session.refresh()
         if name != READ_FIRST.name or not self._session.is_editable:
             return
         is_unsaved = self._session.case is not None and self._session.case.report.draft_id is None
@@ -207,15 +216,18 @@ class DraftController(QObject):
         workspace, on_failure = self._workspace, partial(self._on_failure, case)
 
         def record(draft: Draft) -> None:
-            # It is stored before it is shown, so whatever was offered is on record.
-            self._database.submit(
-                lambda: (record_draft(workspace, case, draft), load_images(workspace, case.study)),
-                lambda stored: self._on_recorded(case, *stored),
-                lambda error: on_failure(describe_failure(error)),
-            )
+            self._record(case, partial(record_draft, workspace, case, draft))
 
         files = [workspace.image_file(image) for image in case.images]
         self._model.ask(str(case.study.id), files, record, on_failure, language=self._asked_in)
+
+    def _record(self, case: Case, store: Callable[[], StoredDraft]) -> None:
+        """Store a draft before it is shown, so that whatever was offered is on record."""
+        self._database.submit(
+            lambda: (store(), load_images(self._workspace, case.study)),
+            lambda stored: self._on_recorded(case, *stored),
+            lambda error: self._on_failure(case, describe_failure(error)),
+        )
 
     def _on_recorded(self, asked: Case, offer: StoredDraft, images: tuple[Image, ...]) -> None:
         if asked is self._asked:
@@ -262,7 +274,12 @@ class DraftController(QObject):
         if self.is_hidden and self._document.latest_draft:
             return tr("Draft hidden")
         if self._is_draft_in_use():
-            return tr("Drafted by the model")
+            is_own = self._document.draft and self._document.draft.draft.unworded
+            return (
+                tr("Drafted by the model, in your wording")
+                if is_own
+                else tr("Drafted by the model")
+            )
         return tr("The model offers no draft") if self.answer and self.answer.declined else ""
 
     def _notices(self) -> list[Notice]:

@@ -12,6 +12,7 @@ from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.backup import copy_workspace
 from hrgr_app.services.directory import Directory
 from hrgr_app.services.export.research import export_collection
+from hrgr_app.services.importing.archive import import_archive
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.layouts import change_layouts
 from hrgr_app.services.pacs import nodes, outbox
@@ -78,6 +79,7 @@ def protected_services(site, folder):
         (SENIORS, lambda: outbox.release_held_entry(site, entry)),
         (SENIORS, lambda: outbox.withdraw_entries(site, [entry.id])),
         (SENIORS, lambda: import_paths(site, [table], has_pseudonyms=True)),
+        (SENIORS, lambda: import_archive(site, None)),
         (SENIORS, lambda: export_collection(site, folder / "research")),
         (SENIORS, lambda: examples.set_excluded(site, signed, True, "Someone")),
         (SENIORS, start_run),
