@@ -1,22 +1,29 @@
-"""A site's own findings, which are one value among the workspace's settings."""
+"""A site's own findings, which are kept among the workspace's settings."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import msgspec
 from sqlalchemy import select
 
 from hrgr_core.nlp.findings import SiteFinding, use_site_findings
 from hrgr_db import users
+from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.tables.users import SettingRow
 
-_SETTING = "site_findings"
+_SETTING, _CHANGED_AT = "site_findings", "site_findings_changed_at"
 
 
 def defined(tx: Transaction) -> tuple[SiteFinding, ...]:
     """Return the site's findings in the order in which they were added, the retired ones too."""
-    stored = tx.scalar(select(SettingRow.value).filter_by(user_id=None, name=_SETTING))
-    return msgspec.convert(stored or (), tuple[SiteFinding, ...])
+    return msgspec.convert(_stored(tx, _SETTING) or (), tuple[SiteFinding, ...])
+
+
+def last_changed(tx: Transaction) -> datetime | None:
+    """Return when a finding was last added or changed, if one ever was."""
+    changed_at: datetime | None = msgspec.convert(_stored(tx, _CHANGED_AT), datetime | None)
+    return changed_at
 
 
 def in_use(tx: Transaction) -> tuple[SiteFinding, ...]:
@@ -33,4 +40,9 @@ def load(tx: Transaction) -> tuple[SiteFinding, ...]:
 
 def store(tx: Transaction, findings: Sequence[SiteFinding]) -> None:
     """Replace the site's findings."""
-    users.store_settings(tx, None, {_SETTING: msgspec.to_builtins(list(findings))})
+    values = {_SETTING: list(findings), _CHANGED_AT: now()}
+    users.store_settings(tx, None, msgspec.to_builtins(values))
+
+
+def _stored(tx: Transaction, name: str) -> object:
+    return tx.scalar(select(SettingRow.value).filter_by(user_id=None, name=name))

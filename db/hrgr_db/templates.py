@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.patches import Patch
-from hrgr_db import audit
+from hrgr_db import audit, site_findings
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction, last_id
 from hrgr_db.tables.templates import (
@@ -65,9 +65,10 @@ def rejected_suggestions(tx: Transaction) -> frozenset[str]:
 
 
 def last_changed(tx: Transaction) -> datetime | None:
-    """Return when the library last changed. An older draft was written with other templates."""
+    """Return when the library or a site's finding last changed, which outdates older drafts."""
     query = select(TemplateChangeRow.made_at).where(TemplateChangeRow.changes_library)
-    return tx.scalar(query.order_by(TemplateChangeRow.id.desc()).limit(1))
+    edited = tx.scalar(query.order_by(TemplateChangeRow.id.desc()).limit(1))
+    return max(filter(None, (edited, site_findings.last_changed(tx))), default=None)
 
 
 def store_model_templates(tx: Transaction, templates: Iterable[Template]) -> None:

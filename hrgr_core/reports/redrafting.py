@@ -229,6 +229,9 @@ class TickEditor:
         for index in sorted(self._dropped):
             if _covers(new.parsed) & _covers(self._sentences[index].parsed):
                 return index
+        for index, old in enumerate(self._sentences):
+            if old.parsed.excepts and old.parsed.assumed_absent & new.parsed.stated:
+                return index  # "Otherwise clear" must follow what it makes room for.
         rank, ranks = self._rank(new), list(map(self._rank, self._sentences))
         known = [(index, other) for index, other in enumerate(ranks) if other is not None]
         if rank is None:

@@ -12,6 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from hrgr_core.interop.deidentification.english import is_listed, listed_words
+from hrgr_core.nlp.findings import site_catalogue
 
 # Shorter words are mostly abbreviations. One beside a digit or an accent is a code or foreign.
 _WORD = re.compile(r"(?<![\dA-Za-zÀ-ɏ'’])[A-Za-z]{3,30}(?![\dA-Za-zÀ-ɏ]|['’]t)")
@@ -23,9 +24,12 @@ _MAX_SUGGESTIONS = 5
 
 def misspelt_spans(text: str, own_words: Collection[str] = ()) -> Iterator[tuple[int, int]]:
     """Yield where a text's misspelt words are. `own_words` are the reader's, in lower case."""
+    of_findings = " ".join(word for each in site_catalogue().in_use for word in each.all_words)
+    singular = _WORD.findall(of_findings.lower())
+    known = {*own_words, *singular, *(f"{word}s" for word in singular)}
     for match in _WORD.finditer(text):
         word = match[0].lower()
-        if _is_checked(match) and word not in own_words and _near_words(word):
+        if _is_checked(match) and word not in known and _near_words(word):
             yield match.span()
 
 

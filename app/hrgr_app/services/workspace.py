@@ -6,7 +6,7 @@ It is one folder with an SQLite database, or a shared folder with a PostgreSQL s
 import logging
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -36,7 +36,7 @@ from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import site_findings, users
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, list_backups, restore_advice
 from hrgr_db.database import Database, Transaction, probe_write
-from hrgr_db.errors import MovedToServerError
+from hrgr_db.errors import DamagedDatabaseError, MovedToServerError
 from hrgr_db.records import Image, User
 from hrgr_db.sqlite_files import is_blank, sidecar
 from hrgr_db.transfer import destination_of
@@ -88,7 +88,8 @@ class Workspace:
         self._claims = ExitStack()
         if link := read_link(own) or self._open_sqlite(own):
             self._open_shared(own, link, ask_password)
-        with self.db.read() as tx:
+        # A damaged workspace must still open, to be checked.
+        with suppress(DamagedDatabaseError), self.db.read() as tx:
             site_findings.load(tx)
         self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
         self.cache = self.local / "cache"

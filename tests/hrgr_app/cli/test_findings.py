@@ -8,8 +8,14 @@ import pytest
 from hrgr_app.services.annotations import save_annotation
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.export.reports import exportable_images
-from hrgr_app.services.findings import FindingForm, add_finding, adopt_findings, edit_finding
-from hrgr_app.services.reading import open_case, sign_addendum
+from hrgr_app.services.findings import (
+    FindingForm,
+    add_finding,
+    adopt_findings,
+    edit_finding,
+    set_retired,
+)
+from hrgr_app.services.reading import open_case, record_draft, sign_addendum
 from hrgr_app.services.templates import open_library
 from hrgr_app.services.training.examples import set_excluded
 from hrgr_app.services.training.findings import BoxReason, list_findings, studies_to_box
@@ -23,6 +29,7 @@ from hrgr_core.templates.site_findings import define_finding
 from hrgr_db import report_labels, site_findings
 from hrgr_db.annotations import AnnotationRefusedError
 from tests.support.clinic import Clinic
+from tests.support.drafts import a_draft
 from tests.support.site_findings import CHINESE_SENTENCE, SENTENCE, ring_shadow
 
 RING = FindingForm("Ring shadow", [SENTENCE, CHINESE_SENTENCE], ["环形影"])
@@ -92,6 +99,15 @@ def test_it_has_a_template_in_each_language_and_its_words_are_not_masked(workspa
     with pytest.raises(HrgrError, match="changed elsewhere"):
         edit_finding(workspace, finding, RING)
     assert (renamed.key, add_finding(workspace, RING).key) == ("ring_shadow", "ring_shadow_2")
+
+
+def test_a_draft_that_was_prepared_before_a_finding_changed_is_not_offered(workspace, tmp_path):
+    add_finding(workspace, RING)
+    study = Clinic(workspace, tmp_path).receive()
+    record_draft(workspace, open_case(workspace, study), a_draft("There is a ring shadow."))
+    assert open_case(workspace, study).offer
+    set_retired(workspace, "ring shadow", True)
+    assert open_case(workspace, study).offer is None
 
 
 def test_an_imported_models_findings_are_adopted_unless_their_words_are_taken(workspace):

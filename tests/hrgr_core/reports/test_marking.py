@@ -18,6 +18,7 @@ from hrgr_core.reports.redrafting import Ticks
 from hrgr_core.reports.report import Report, StoredDraft
 from hrgr_core.reports.sides import AnnotatedSide
 from hrgr_core.reports.signing import StudyContext
+from hrgr_core.reports.spelling import misspelt_spans
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.site_findings import define_finding, with_site_templates
 from tests.support.drafts import a_document, asking_draft, guessing_draft
@@ -98,7 +99,8 @@ def test_a_mark_writes_its_sentence_in_place_of_the_denial_and_keeps_the_rest_of
         (
             EN,
             (None, None),
-            "There is a ring shadow in the [left|right] [upper|middle|lower] zone. The lungs are otherwise clear.",
+            "There is a ring shadow in the [left|right] [upper|middle|lower] zone. "
+            "The lungs are otherwise clear.",
         ),
         (ZH, ("left", "lower"), "左肺下野见环形影。余肺野清晰。"),
     ],
@@ -108,6 +110,19 @@ def test_a_sites_finding_is_placed_and_leaves_fields_where_unsure(written_in, pl
     document = stock_document("lungs-clear", written_in=written_in)
     state_marked_finding(document, "ring_shadow", *place)
     assert document.findings.text == findings
+
+
+def test_a_mark_goes_before_otherwise_clear():
+    document = stock_document("granuloma", "lungs-otherwise-clear")
+    state_marked_finding(document, "atelectasis", "left", "lower")
+    assert document.findings.text.endswith("zone atelectasis. The lungs are otherwise clear.")
+
+
+def test_the_words_of_a_sites_finding_are_spelt_rightly():
+    text = "There are two nodulets."
+    assert list(misspelt_spans(text))
+    use_site_findings([define_finding("Nodulet", ["There is a nodulet."])])
+    assert not list(misspelt_spans(text))
 
 
 def test_a_mark_answers_an_open_question():

@@ -167,10 +167,10 @@ class FindingsTab(QWidget):
         self._to_box: list[StudyToBox] | None = None
         self.findings, self.studies = Table(), Table()
         columns = {
-            tr("Finding"): 23,
+            tr("Finding"): 25,
             tr("The model in use"): 17,
             tr("Cases"): 6,
-            tr("Needed"): 6,
+            tr("Needed"): 7,
             tr("Boxed"): 6,
             tr("Last run"): 0,
         }

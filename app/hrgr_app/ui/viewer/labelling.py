@@ -81,13 +81,14 @@ class LabelEditor(QLineEdit):
     def finish(self, *, keeps: bool = True) -> None:
         """Close the field, and apply its text unless `keeps` is false.
 
-        The text marks a finding only if it is that finding's whole name.
+        The text marks a finding only if it is that finding's whole name, or adds to its label.
         """
         QGuiApplication.inputMethod().commit()
         label = " ".join(self.text().split())
         if (annotation := self._close()) and keeps and label != annotation.label:
             finding = finding_called(label) if self._offers_findings else ""
-            self._annotations.label(annotation.uid, label, finding)
+            kept = annotation.finding if annotation.label.casefold() in label.casefold() else ""
+            self._annotations.label(annotation.uid, label, finding or kept)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -26,6 +26,7 @@ class _Written:
 
     uid: str
     findings: SourcedText
+    undo_steps: int
 
 
 class MarkedFindingController(QObject):
@@ -80,7 +81,7 @@ class MarkedFindingController(QObject):
             return
         self._annotations.link(annotation.uid, sentence, "")
         if change.edits:
-            self._written.append(_Written(annotation.uid, self._document.findings))
+            self._written.append(self._as_written(annotation))
             text = tr("In the report: {} To take it back, press {}.")
             self._notifier.show_status(text.format(sentence, key_names("Ctrl+Z")))
 
@@ -88,13 +89,17 @@ class MarkedFindingController(QObject):
         """Undo the annotation's sentence, unless the findings have been edited since."""
         sentence = annotation.sentence
         self._annotations.link(annotation.uid, "", "")
-        if self._written[-1:] == [_Written(annotation.uid, self._document.findings)]:
+        if self._written[-1:] == [self._as_written(annotation)]:
             self._written.pop()
             self._editor.undo()
             self._notifier.show_status(tr("Taken out of the report: {}").format(sentence))
         elif any(former in each.parsed.stated for each in self._document.sentences()):
             text = tr("The report still states this finding: {}.")
             self._notifier.show_status(text.format(finding_label(former)))
+
+    def _as_written(self, annotation: Annotation) -> _Written:
+        steps = self._editor.document().availableUndoSteps()
+        return _Written(annotation.uid, self._document.findings, steps)
 
     def _warn_unless_reported(self, finding: str) -> None:
         document, case = self._document, self._session.case
