@@ -5,7 +5,6 @@ import unicodedata
 from enum import StrEnum
 
 from hrgr_core.io.tables import plain_digits, plain_id
-from hrgr_core.ris.sheet import Field, squeezed
 from hrgr_core.translation import mark
 
 
@@ -57,13 +56,6 @@ _STATUS_WORDS = {
     ),
 }
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
-_PARTS = {
-    Field.FINDINGS: "findings finding 检查所见 影像所见 影像表现 所见",
-    Field.IMPRESSION: "impression impressions imp conclusion 诊断意见 影像诊断 印象 结论",
-    Field.INDICATION: "indication history clinicalhistory 临床诊断 病史",
-    Field.TECHNIQUE: "technique 检查方法",
-    Field.COMPARISON: "comparison",
-}
 _SEXES = {
     "f": "F",
     "female": "F",
@@ -78,16 +70,16 @@ _LIST_SEPARATOR = re.compile(r"\s*(?:[,;|&+、，；\n]|\band\b)\s*")
 _SHORTEST_LISTED = 5
 
 
+def squeezed(words: str) -> str:
+    """Return a column's name or a status in lower case, without spaces and punctuation."""
+    return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKC", words).casefold())
+
+
 def parse_status(cell: str) -> ReportStatus | None:
     """Return the status that a word names, or None if that is not certain."""
     word = squeezed(cell)
     bare = re.sub(r"^report|(?:report|result|results|报告)$|#?\d+$", "", word)
     return _STATUSES.get(word) or _STATUSES.get(bare)
-
-
-def parse_part(cell: str) -> Field | None:
-    """Return the section that a word names, if it names one."""
-    return next((part for part, words in _PARTS.items() if squeezed(cell) in words.split()), None)
 
 
 def parse_sex(cell: str) -> str:

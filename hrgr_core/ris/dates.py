@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from enum import StrEnum
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -35,6 +36,7 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "month-first"
 
 
+@lru_cache(maxsize=10_000)
 def parse_moment(text: str, order: DateOrder | None) -> datetime | None:
     """Return the date and time in a cell, or None if there is none, or it needs an `order`.
 

@@ -11,17 +11,24 @@ from hrgr_core.person_names import names_agree
 from hrgr_core.ris.cells import (
     ReportStatus,
     id_key,
-    parse_part,
     parse_sex,
     parse_status,
     read_accessions,
     read_id,
+    squeezed,
 )
 from hrgr_core.ris.dates import DateOrder, parse_moment
-from hrgr_core.ris.sheet import TEXT_FIELDS, Field, Sheet, squeezed
+from hrgr_core.ris.sheet import TEXT_FIELDS, Field, Sheet
 from hrgr_core.translation import tr
 
 _SECTIONS = (*TEXT_FIELDS, Field.INDICATION, Field.TECHNIQUE, Field.COMPARISON, Field.ADDENDUM)
+_PARTS = {
+    Field.FINDINGS: "findings finding 检查所见 影像所见 影像表现 所见",
+    Field.IMPRESSION: "impression impressions imp conclusion 诊断意见 影像诊断 印象 结论",
+    Field.INDICATION: "indication history clinicalhistory 临床诊断 病史",
+    Field.TECHNIQUE: "technique 检查方法",
+    Field.COMPARISON: "comparison",
+}
 _ROW_DETAILS = (*_SECTIONS, Field.PART, Field.LINE)
 
 
@@ -162,7 +169,7 @@ def _parse_row(
 ) -> SheetRow:
     texts = {each: text for each in _SECTIONS if (text := sheet.cell(row, each))}
     part, word, line = (sheet.cell(row, each) for each in (Field.PART, Field.STATUS, Field.LINE))
-    if (section := parse_part(part)) and Field.REPORT in texts and section not in texts:
+    if (section := _parse_part(part)) and Field.REPORT in texts and section not in texts:
         texts[section] = texts.pop(Field.REPORT)
     status, kind, problem = (
         meanings.get(squeezed(word)) or parse_status(word),
@@ -191,6 +198,11 @@ def _parse_row(
         addendum_signed_at=parse_moment(sheet.moment(row, Field.ADDENDUM_SIGNED), order),
         problem=problem or _unreadable(sheet, row, order, texts),
     )
+
+
+def _parse_part(cell: str) -> Field | None:
+    """Return the section that a word names, if it names one."""
+    return next((part for part, words in _PARTS.items() if squeezed(cell) in words.split()), None)
 
 
 def _unreadable(sheet: Sheet, row: Row, order: DateOrder | None, texts: Mapping[Field, str]) -> str:

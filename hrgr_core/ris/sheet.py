@@ -1,16 +1,17 @@
 """A RIS export's table, and which of its columns holds what."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 from hrgr_core.datasets.assembly import read_table_file
 from hrgr_core.errors import FileError
 from hrgr_core.io.tables import NoHeaderError, Row, Table, column_name
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.ris.cells import parse_status, squeezed
 from hrgr_core.templates.files import from_cell
 from hrgr_core.translation import mark, tr
 
@@ -153,9 +154,18 @@ _USUAL_NAMES = {
     Field.PART: _each("report|note|document|result|text|", "section|type|part") + _each("报告类型"),
     Field.LINE: _each("|report|text", "line|seq|sequence", _NUMBER) + _each("set id|行号"),
 }
+_SAMPLE_CELLS, _SAMPLE_CHARACTERS = 20, 200
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?", re.IGNORECASE)
 # What databases write for no value. "None" can be a report's text, as under a comparison.
 _NO_VALUE = frozenset({"NULL", "(null)", "\\N", "nan", "NaT"})
+
+
+class MissingColumnError(FileError):
+    """The user has to say which column holds a field."""
+
+    def __init__(self, path: Path, cause: str, field: Field) -> None:
+        super().__init__(path, cause)
+        self.field = field
 
 
 @dataclass(frozen=True)
@@ -164,6 +174,8 @@ class Sheet:
 
     table: Table
     columns: Mapping[Field, str]
+    declined: frozenset[Field] = frozenset()
+    """The fields that the user has said have no column."""
 
     @property
     def path(self) -> Path:
@@ -187,16 +199,34 @@ class Sheet:
         return f"{day.removesuffix(' 00:00:00')} {clock}" if has_own_column else day
 
     def check_is_complete(self) -> None:
-        """Raise FileError unless there are columns for the accession number and some text."""
+        """Raise MissingColumnError unless the accession number and the report have columns.
+
+        A signed report cannot be mended, so half of one is not imported without the user's word.
+        """
         if Field.ACCESSION not in self.columns:
             cause = tr("no column is known to hold the accession number; choose one of: {}")
-        elif self.columns.keys().isdisjoint((*TEXT_FIELDS, Field.ADDENDUM)):
+            raise MissingColumnError(self.path, cause.format(self._choices), Field.ACCESSION)
+        if self.columns.keys().isdisjoint((*TEXT_FIELDS, Field.ADDENDUM)):
             cause = tr("no column is known to hold the report; choose one of: {}")
-        elif not self.table.rows:
-            cause = tr("has a header but no studies")
-        else:
-            return
-        raise FileError(self.path, cause.format(", ".join(self.unused)))
+            raise MissingColumnError(self.path, cause.format(self._choices), Field.REPORT)
+        if not self.table.rows:
+            raise FileError(self.path, tr("has a header but no studies"))
+        settled = {*self.columns, *self.declined}
+        lacking = [each for each in (Field.FINDINGS, Field.IMPRESSION) if each not in settled]
+        if lacking and Field.REPORT not in self.columns:
+            for name in filter(self._holds_report_text, self.unused):
+                cause = tr("the column “{}” may be part of the report; choose it, or none, as “{}”")
+                title = tr(FIELD_TITLES[lacking[0]])
+                raise MissingColumnError(self.path, cause.format(name, title), lacking[0])
+
+    @property
+    def _choices(self) -> str:
+        return ", ".join(self.unused or self.table.columns)
+
+    def _holds_report_text(self, column: str) -> bool:
+        cells = _sample(self.table, column)
+        parses = (language_of(cell).parse(cell[:_SAMPLE_CHARACTERS]) for cell in cells)
+        return 2 * sum(bool(each.mentions) or each.is_normal for each in parses) > len(cells)
 
 
 def read_sheet(path: Path, chosen: Mapping[Field, str] | None = None) -> Sheet:
@@ -228,9 +258,20 @@ def with_columns(table: Table, chosen: Mapping[Field, str]) -> Sheet:
         usual = (present.get(squeezed(name)) for name in _USUAL_NAMES[field])
         if found := next((n for n in usual if n and n not in columns.values()), None):
             columns[field] = found
-    return Sheet(table, {field: columns[field] for field in Field if field in columns})
+    # Under whatever name, a column that says "Preliminary" must not go unread.
+    if Field.STATUS not in columns and Field.STATUS not in chosen:
+        others = (name for name in table.columns if name not in columns.values())
+        if found := next((name for name in others if _holds_statuses(table, name)), None):
+            columns[Field.STATUS] = found
+    in_order = {field: columns[field] for field in Field if field in columns}
+    return Sheet(table, in_order, frozenset(chosen.keys() - columns.keys()))
 
 
-def squeezed(words: str) -> str:
-    """Return a column's name or a status in lower case, without spaces and punctuation."""
-    return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKC", words).casefold())
+def _holds_statuses(table: Table, column: str) -> bool:
+    # A single letter does not count, since F is also a sex.
+    cells = _sample(table, column)
+    return 2 * sum(len(cell) > 1 and bool(parse_status(cell)) for cell in cells) > len(cells)
+
+
+def _sample(table: Table, column: str) -> list[str]:
+    return list(islice(filter(None, (row[column] for row in table.rows)), _SAMPLE_CELLS))

@@ -19,10 +19,10 @@ from hrgr_app.services.importing.archive_plan import (
     status_words,
 )
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.ris.cells import ReportStatus
+from hrgr_core.errors import HrgrError
+from hrgr_core.ris.cells import ReportStatus, squeezed
 from hrgr_core.ris.dates import DateOrder
-from hrgr_core.ris.sheet import Field, Sheet, read_sheet, squeezed
+from hrgr_core.ris.sheet import Field, MissingColumnError, Sheet, read_sheet
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -33,10 +33,8 @@ def open_sheet(path: Path, columns: Sequence[str]) -> Sheet:
     sheet = read_sheet(path, {_one_of(Field, field, "--column"): name for field, name in pairs})
     try:
         sheet.check_is_complete()
-    except FileError as error:
-        lacking = Field.REPORT if Field.ACCESSION in sheet.columns else Field.ACCESSION
-        advice = f" (give --column {lacking}=NAME)" if sheet.table.rows else ""
-        raise HrgrError(f"{error}{advice}") from error
+    except MissingColumnError as error:
+        raise HrgrError(f"{error} (give --column {error.field}=NAME)") from error
     return sheet
 
 

@@ -44,6 +44,16 @@ def test_other_columns_are_listed_and_can_be_chosen(tmp_path):
     assert read_sheet(path, chosen).columns == {"accession": "auftrag", "report": "befund"}
 
 
+def test_neither_a_status_nor_half_a_report_is_overlooked_under_an_unusual_name(tmp_path):
+    text = "Accession,Geschlecht,Stage,Befund,Impression\n7,F,Preliminary,No effusion.,Normal.\n"
+    (path := tmp_path / "ris.csv").write_text(text)
+    assert read_sheet(path).columns[Field.STATUS] == "stage"
+    with pytest.raises(FileError, match="“befund” may be part of the report"):
+        read_sheet(path).check_is_complete()
+    for name in ("befund", ""):
+        read_sheet(path, {Field.FINDINGS: name}).check_is_complete()
+
+
 @pytest.mark.parametrize(
     ("cell", "accessions"),
     [

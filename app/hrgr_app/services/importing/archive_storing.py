@@ -47,6 +47,12 @@ def decide_outcome(
 ) -> tuple[Outcome, str]:
     """Return what becomes of a report, and why. `study` is None until its images are imported."""
     if new.status is ReportStatus.CANCELLED:
+        signed = reports.signed_report(tx, study.id) if tx and study else None
+        if signed and signed[1].signer is None:
+            reason = tr(
+                "It was cancelled after it was imported. Add an addendum, or remove the study."
+            )
+            return Outcome.REFUSED, reason
         return Outcome.NO_REPORT, tr("Its report was cancelled.")
     if not (new.text or new.addenda):
         return Outcome.NO_REPORT, tr("Its rows hold no text.")

@@ -101,6 +101,8 @@ def test_a_later_export_adds_only_what_is_new(workspace, archive):
         result = archive.import_into(workspace)
         assert result.new_reports == new, text
     assert "Another report was imported" in result.warnings[0]
+    archive.write(FULL, ("001", "P1", "Deleted", "", "", ""))
+    assert "cancelled after it was imported" in archive.import_into(workspace).left_out[0].cause
     (prior,) = priors_of(workspace, 2)
     assert (prior.report.findings.text, prior.outside) == (CLEAR, ())
     assert [each.text for each in prior.addenda] == [NODULE, "There is a mass."]
