@@ -2,7 +2,7 @@
 
 from hrgr_app.services.users import choose_user
 from hrgr_core.this_computer import account_name
-from hrgr_db import accounts, users
+from hrgr_db import accounts, audit, users
 from hrgr_db.accounts import Credential
 from hrgr_db.records import Role
 
@@ -35,6 +35,12 @@ def act_as(workspace, name, *roles):
     """Add a user with a password, and make them the workspace's reader as signing in would."""
     workspace.reader = add_account(workspace, name, *roles)
     return workspace.reader
+
+
+def account_entries(workspace):
+    """Return the audit trail's actions, readers and details, without an administrator to ask."""
+    with workspace.db.read() as tx:
+        return [(e.act.value, e.reader, e.detail) for e in audit.list_entries(tx)][1:]
 
 
 def type_password(gui, name, password=PASSWORD):

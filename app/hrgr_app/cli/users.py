@@ -83,6 +83,8 @@ def password(
         return
     with _managing(existing_workspace(workspace)) as opened:
         user = accounts.user_named(opened, name)
+        if user == opened.reader and Role.ADMINISTRATOR not in user.roles:
+            raise HrgrError("To change your own password, leave the name out.")
         new = "" if login else _new_password(user.name)
         accounts.set_password(opened, user, password=new, directory_name=login)
         print(printable(f"The password of {user.name} is set. Roles: {_listed(user.roles)}."))

@@ -8,7 +8,7 @@ import msgspec
 from hrgr_app.services.directory import DIRECTORY, Directory
 from hrgr_app.services.passwords import hash_new_password
 from hrgr_app.services.roles import NotAllowedError, Permission, require, require_of_reader
-from hrgr_app.services.sign_in import authenticate, find_account
+from hrgr_app.services.sign_in import IDLE_MINUTES, MAX_IDLE_MINUTES, authenticate, find_account
 from hrgr_app.services.users import checked_name, name_key
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -145,6 +145,14 @@ def set_directory(workspace: Workspace, directory: Directory) -> None:
         users.store_settings(tx, None, {DIRECTORY.name: msgspec.to_builtins(directory)})
         detail = f"directory to={directory.url}" if directory.url else "directory removed"
         audit.record(tx, AuditAction.CONFIGURED, workspace.reader, detail=detail)
+
+
+def set_idle_minutes(workspace: Workspace, minutes: int) -> None:
+    """Set how long every station's window may stand idle before it locks."""
+    minutes = min(max(minutes, 1), MAX_IDLE_MINUTES)
+    with _managing(workspace) as tx:
+        users.store_settings(tx, None, {IDLE_MINUTES.name: minutes})
+        audit.record(tx, AuditAction.CONFIGURED, workspace.reader, detail=f"idle_minutes={minutes}")
 
 
 @contextmanager

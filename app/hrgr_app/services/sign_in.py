@@ -21,6 +21,7 @@ from hrgr_db.records import User
 
 IDLE_MINUTES = Setting("idle_minutes", 10, for_site=True)
 """After how long an unused window locks, in a workspace with passwords."""
+MAX_IDLE_MINUTES = 240
 _FREE_ATTEMPTS = 5
 _FIRST_WAIT = timedelta(seconds=30)
 _LONGEST_WAIT = timedelta(minutes=15)

@@ -23,7 +23,6 @@ from hrgr_app.services.settings import (
     REOPEN_SECONDS,
     REPORT_LANGUAGE,
 )
-from hrgr_app.services.sign_in import IDLE_MINUTES
 from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.dialogs import Dialog, choice
 from hrgr_app.ui.common.language import language_name
@@ -33,7 +32,6 @@ from hrgr_core.nlp.languages import all_languages
 from hrgr_core.translation import LANGUAGES, tr
 
 _MAX_REOPEN_SECONDS = 300
-_MAX_IDLE_MINUTES = 240
 
 
 class SettingsDialog(Dialog):
@@ -94,13 +92,6 @@ class SettingsDialog(Dialog):
             tr("A signed report waits this long before it is sent. With 0, it goes at once."),
             tr("&Seconds in which a signed report can be reopened"),
         )
-        self.idle_minutes = QSpinBox(minimum=1, maximum=_MAX_IDLE_MINUTES)
-        self.idle_minutes.setValue(settings.get(IDLE_MINUTES))
-        self._add(
-            self.idle_minutes,
-            tr("It applies once the workspace has passwords."),
-            tr("&Minutes before an idle window locks"),
-        )
         self.encoding = self._encodings(settings.get(FALLBACK_ENCODING))
         self._add(
             self.encoding,
@@ -111,7 +102,7 @@ class SettingsDialog(Dialog):
             tr("Fallback &character set"),
         )
 
-        for shared in (self.report_language, self.reopen_seconds, self.idle_minutes, self.encoding):
+        for shared in (self.report_language, self.reopen_seconds, self.encoding):
             shared.setEnabled(settings.may_set(REPORT_LANGUAGE))
 
         choices = QDialogButtonBox.StandardButton
@@ -164,6 +155,5 @@ class SettingsDialog(Dialog):
         self._settings.set(OWN_WORDING, self.own_wording.isChecked())
         self._settings.set(PREPARE_DRAFTS, self.prepare.isChecked())
         self._settings.set(REOPEN_SECONDS, self.reopen_seconds.value())
-        self._settings.set(IDLE_MINUTES, self.idle_minutes.value())
         self._settings.set(FALLBACK_ENCODING, self.encoding.currentData())
         self._settings.set(REPORT_LANGUAGE, self.report_language.currentData())

@@ -29,7 +29,9 @@ NEEDED = {name: needed for needed, names in _COMMAND_IDS.items() for name in nam
 
 
 def is_offered(reader: Reader, command_id: str) -> bool:
-    """Return whether a command is for the reader's role."""
+    """Return whether a command is for the reader's role. macOS shows menus even while locked."""
+    if reader.is_locked:
+        return command_id == "quit"
     return command_id not in NEEDED or NEEDED[command_id].allows(reader.user)
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services import accounts
@@ -11,9 +13,11 @@ from hrgr_app.services.directory import DIRECTORY
 from hrgr_app.services.passwords import MIN_LENGTH
 from hrgr_app.services.roles import role_names
 from hrgr_app.services.settings import stored_settings
+from hrgr_app.services.sign_in import IDLE_MINUTES, MAX_IDLE_MINUTES
 from hrgr_app.services.users import MAX_NAME_LENGTH
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.accounts.lock_screen import password_field
+from hrgr_app.ui.common.boxes import STRETCH, hbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.widgets import Table, paragraph, text_label
@@ -29,6 +33,7 @@ class AccountForm(TaskDialog):
         super().__init__(database, title, parent)
         self.setMinimumWidth(480)
         self._rows = QFormLayout()
+        self._has_new_password = False
         self.column.addWidget(text_label(title, "heading", wraps=True))
         if advice:
             self.column.addWidget(paragraph("muted", advice))
@@ -54,6 +59,7 @@ class AccountForm(TaskDialog):
         self._rows.addRow(tr("Current password"), self.current)
 
     def add_new_password(self, *, offers_directory: bool = False) -> None:
+        self._has_new_password = True
         self.password = password_field(tr("At least {} characters").format(MIN_LENGTH))
         self.repeated = password_field(tr("The same again"))
         self._rows.addRow(tr("New password"), self.password)
@@ -72,7 +78,7 @@ class AccountForm(TaskDialog):
         """Open the form. On Save, `make_task` reads its fields and returns what is to be run."""
 
         def save() -> None:
-            is_typed = hasattr(self, "password") and self.password.isEnabled()
+            is_typed = self._has_new_password and self.password.isEnabled()
             if is_typed and self.password.text() != self.repeated.text():
                 self.warn(tr("The two passwords differ."))
             else:
@@ -134,6 +140,11 @@ class AccountsDialog(TaskDialog):
         self.disable = button(tr("&Disable"), lambda: self._on_chosen(self._toggle))
         self.column.addWidget(text_label(tr("Accounts"), "heading"))
         self.column.addWidget(self.table, 1)
+        self.idle_minutes = QSpinBox(minimum=1, maximum=MAX_IDLE_MINUTES, keyboardTracking=False)
+        self.idle_minutes.valueChanged.connect(self._store_idle_minutes)
+        caption = text_label(tr("&Minutes before an idle window locks"))
+        caption.setBuddy(self.idle_minutes)
+        self.column.addLayout(hbox(caption, self.idle_minutes, STRETCH))
         self.column.addWidget(self.outcome)
         close = button(tr("Close"), self.reject, is_default=True)
         self.add_buttons([self.add, self.roles, self.password, self.disable], [close])
@@ -144,16 +155,18 @@ class AccountsDialog(TaskDialog):
     def _load(self) -> None:
         workspace = self._workspace
 
-        def read() -> tuple[list[Account], bool]:
-            directory = DIRECTORY.read(stored_settings(workspace, None))
-            return accounts.all_accounts(workspace), bool(directory.url)
+        def read() -> tuple[list[Account], dict[str, Any]]:
+            return accounts.all_accounts(workspace), stored_settings(workspace, None)
 
-        self.ask_database(read, self._show)
+        self.ask_database(read, lambda found: self._show(*found))
 
-    def _show(self, found: tuple[list[Account], bool]) -> None:
+    def _show(self, known: list[Account], site: dict[str, Any]) -> None:
         chosen = self._chosen()
         self.table.clear()
-        self._accounts, self._has_directory = found
+        self._accounts, self._has_directory = known, bool(DIRECTORY.read(site).url)
+        with QSignalBlocker(self.idle_minutes):
+            self.idle_minutes.setValue(IDLE_MINUTES.read(site))
+        self.idle_minutes.setEnabled(self._reader.needs_password)
         for row, account in enumerate(self._accounts):
             self.table.add_row(account.user.name, role_names(account.user.roles), _how(account))
             if chosen and account.user == chosen.user:
@@ -165,6 +178,10 @@ class AccountsDialog(TaskDialog):
             self.tell(tr("A user without a password cannot sign in until you set one."), "warning")
         else:
             self.tell("")
+
+    def _store_idle_minutes(self, minutes: int) -> None:
+        store = partial(accounts.set_idle_minutes, self._workspace, minutes)
+        self.ask_database(store, lambda _: None)
 
     def _chosen(self) -> Account | None:
         return next((self._accounts[row] for row in self.table.selected_rows()), None)

@@ -124,19 +124,16 @@ class LockController(QObject):
         screen = self.screen = self.screen or self._new_screen()
         screen.restoreGeometry(self._window.saveGeometry())
         self._ask()
-        screen.show()
         self._hider.hide()
+        screen.show()
         screen.activateWindow()
-        if (clipboard := QGuiApplication.clipboard()).ownsClipboard():
-            clipboard.clear()  # A report that was copied could be pasted into the name's box.
-        if clipboard.ownsSelection():
-            clipboard.clear(clipboard.Mode.Selection)
         # Later, so that whatever stops on `locked` has put its last words in the report.
         QTimer.singleShot(0, self, lambda: self._saver.flush(lambda _: None))
 
     def _new_screen(self) -> LockScreen:
         screen = LockScreen(self._window.windowTitle())
         screen.submitted.connect(self._submit)
+        screen.cancelled.connect(self._ask)
         screen.quit_wanted.connect(self._quit)
         self.destroyed.connect(screen.deleteLater)
         return screen
@@ -184,9 +181,8 @@ class LockController(QObject):
         self._queue.submit(run, on_accepted, lambda error: screen.refuse(describe_failure(error)))
 
     def _uncover(self, user: User | None) -> None:
-        """Show the window again. One user's dialogs are not another's to confirm."""
         self._temporary = ""
-        self._hider.show(with_dialogs=self._reader.user in (None, user))
+        self._hider.show(is_same_user=self._reader.user in (None, user))
         if self.screen:
             self.screen.clear_passwords()
             self.screen.hide()

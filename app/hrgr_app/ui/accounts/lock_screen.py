@@ -1,6 +1,6 @@
 """The window that stands in for all the others while the app is locked."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QPushButton, QWidget
 
@@ -9,6 +9,8 @@ from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
 from hrgr_app.ui.common.theme import colour, icon
 from hrgr_app.ui.common.widgets import named, paragraph, text_label
 from hrgr_core.translation import tr
+
+_CHOOSING_MS = 120_000
 
 
 def password_field(name: str) -> QLineEdit:
@@ -22,6 +24,8 @@ class LockScreen(QFrame):
     """Asks for a name and password. It is given nothing about any patient."""
 
     submitted = Signal()
+    cancelled = Signal()
+    """Emitted when a user gives up choosing their password, or walks away from it."""
     quit_wanted = Signal()
 
     def __init__(self, title: str) -> None:
@@ -40,6 +44,10 @@ class LockScreen(QFrame):
         self.repeated = password_field(tr("The same again"))
         self.button = QPushButton(autoDefault=True)
         self.button.setProperty("role", "primary")
+        self.cancel = QPushButton(tr("Cancel"))
+        self.cancel.clicked.connect(self.cancelled)
+        self._abandoned = QTimer(self, singleShot=True, interval=_CHOOSING_MS)
+        self._abandoned.timeout.connect(self.cancelled)
         self.problem = paragraph()
         self.problem.setStyleSheet(f"color: {colour('error').name()};")
         self.problem.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
@@ -50,8 +58,8 @@ class LockScreen(QFrame):
         self._form.setObjectName("emptyState")
         self._form.setFixedWidth(self.fontMetrics().horizontalAdvance("x" * 54))
         self._fields = (self.name, self.password, self.new_password, self.repeated)
-        parts = (symbol, self._title, self._advice, *self._fields, self.button, self.problem)
-        vbox(*parts, parent=self._form, spacing=12)
+        parts = (symbol, self._title, self._advice, *self._fields, self.button, self.cancel)
+        vbox(*parts, self.problem, parent=self._form, spacing=12)
         vbox(STRETCH, hbox(STRETCH, self._form, STRETCH), STRETCH, parent=self)
         self.name.returnPressed.connect(self.password.setFocus)
         self.new_password.returnPressed.connect(self.repeated.setFocus)
@@ -76,6 +84,7 @@ class LockScreen(QFrame):
         advice = tr("An administrator chose this password. Choose one that only you know.")
         title = tr("Choose your password")
         self._ask(title, advice, tr("Sign in"), self.new_password, self.repeated)
+        self._abandoned.start()
         self.new_password.setFocus()
 
     def ask_to_unlock(self) -> None:
@@ -111,6 +120,8 @@ class LockScreen(QFrame):
         self.button.setText(verb)
         for field in self._fields:
             field.setVisible(field in fields)
+        self.cancel.setVisible(self.asks_for_new_password)
+        self._abandoned.stop()
         self.clear_passwords()
         self.problem.clear()
         self.set_busy(False)

@@ -69,23 +69,28 @@ class WindowHider(QObject):
         self._window = window
         self._hidden: list[QWidget] = []
         self._is_hiding = False
+        self._copied = ""
 
     def hide(self) -> None:
         """Take the windows off the screen, and keep them off."""
         self._is_hiding = True
+        self._take_clipboard()
         shown = [w for w in QApplication.topLevelWidgets() if w.isVisible() and self._is_ours(w)]
         for each in sorted(shown, key=_depth, reverse=True):
             self._put_away(each)
         if application := QApplication.instance():
             application.installEventFilter(self)
 
-    def show(self, *, with_dialogs: bool) -> None:
-        """Bring the windows back. Without `with_dialogs`, the dialogs are cancelled instead."""
+    def show(self, *, is_same_user: bool) -> None:
+        """Bring the windows back. One user's dialogs are cancelled, not left for the next."""
         self.stop()
+        copied, self._copied = self._copied, ""
+        if copied and is_same_user:
+            QGuiApplication.clipboard().setText(copied)
         hidden, self._hidden = self._hidden, []
         front = self._window
         for each in sorted(filter(isValid, hidden), key=_depth):
-            if isinstance(each, QDialog) and not with_dialogs:
+            if isinstance(each, QDialog) and not is_same_user:
                 each.reject()
             elif isinstance(each, QDialog) or each is self._window:
                 each.show()  # The images' own window follows the main one by itself.
@@ -107,12 +112,23 @@ class WindowHider(QObject):
             QTimer.singleShot(0, watched, lambda: self._catch(watched, was_off_screen))
         return False
 
+    def _take_clipboard(self) -> None:
+        """Keep copied text aside, since a report could be pasted into the box for a name."""
+        clipboard = QGuiApplication.clipboard()
+        if clipboard.ownsSelection():
+            clipboard.clear(clipboard.Mode.Selection)
+        # macOS does not say whose the text is. A program that is in front keeps its own.
+        if clipboard.ownsClipboard() or QApplication.activeWindow():
+            self._copied = clipboard.text()
+        if self._copied:
+            clipboard.clear()
+
     def _catch(self, window: QWidget, was_off_screen: bool) -> None:
         if window.isVisible():
             self._put_away(window)
         window.setAttribute(_OFF_SCREEN, was_off_screen)
         if not self._is_hiding:
-            self.show(with_dialogs=True)
+            self.show(is_same_user=True)
 
     def _put_away(self, window: QWidget) -> None:
         if window.windowType() in _PASSING:

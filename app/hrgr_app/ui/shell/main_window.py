@@ -297,7 +297,8 @@ class MainWindow(QMainWindow):
         for moved_on in (session.opened, session.edited):
             moved_on.connect(self._awaiting_import.stop)
         self.jobs.events.recovered.connect(self._draft_if_failed)
-        self.reader.changed.connect(self.commands.update_enabled)
+        for cause in (self.reader.changed, self.reader.unlocked):
+            cause.connect(self.commands.update_enabled)
         self.reader.locked.connect(self.reading.viewer.panel.finish_typing)
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.redecoded.connect(self._on_redecoded)

@@ -1,25 +1,26 @@
 """Passwords, slowed guessing, and the management of accounts."""
 
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import text
 
 from hrgr_app.services import accounts, sign_in
-from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.backup import back_up
 from hrgr_app.services.restore import needs_administrator, restore_workspace
-from hrgr_app.services.roles import NotAllowedError
+from hrgr_app.services.roles import NotAllowedError, Permission, require_of_reader
+from hrgr_app.services.shared_folder import Link, write_link
 from hrgr_app.services.sign_in import SignInError, authenticate
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import DATABASE_NAME, Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_db import migrations, users
+from hrgr_db.database import ScratchDatabase
 from hrgr_db.records import Role
-from tests.support.accounts import PASSWORD, act_as, add_account, reader_named
+from tests.support.accounts import PASSWORD, account_entries, act_as, add_account, reader_named
 from tests.support.corrections import trail_problems
-
-
-def trail(workspace):
-    return [(each.act.value, each.reader, each.detail) for each in audit_trail(workspace)][1:]
+from tests.support.postgresql import connect
 
 
 def test_a_second_name_needs_passwords_and_then_no_name_is_enough(workspace, monkeypatch):
@@ -67,7 +68,7 @@ def test_guessing_is_slowed_for_that_user_at_every_station(workspace, monkeypatc
     assert "wrong." in attempt("a guess")
     with pytest.raises(SignInError, match="name or the password"):
         authenticate(workspace, PASSWORD, "typed in the wrong boxes")
-    assert trail(workspace)[-3:] == [
+    assert account_entries(workspace)[-3:] == [
         ("signed_in", "Ann", ""),
         ("sign_in_failed", "", f"user={ann.id}"),
         ("sign_in_failed", "", ""),
@@ -100,7 +101,7 @@ def test_an_administrator_resets_and_disables_but_never_the_last_of_them(workspa
     ):
         with pytest.raises(HrgrError, match=cause):
             refused()
-    assert [each[1:] for each in trail(workspace) if each[0] == "changed_user"] == [
+    assert [each[1:] for each in account_entries(workspace) if each[0] == "changed_user"] == [
         ("Ada", f"user={bo.id} password"),
         ("Bo", f"user={bo.id} password"),
         ("Ada", f"user={bo.id} disabled"),
@@ -119,7 +120,7 @@ def test_only_the_files_owner_recovers_and_only_an_administrator(workspace, monk
         with pytest.raises(NotAllowedError, match="Only the owner"):
             accounts.recover_administrator(workspace, ada, "let me in please")
     accounts.recover_administrator(workspace, ada, "let me in please")
-    assert trail(workspace) == [("recovered_administrator", "", f"user={ada.id}")]
+    assert account_entries(workspace) == [("recovered_administrator", "", f"user={ada.id}")]
     assert authenticate(workspace, "Ada", "let me in please").user == ada
 
 
@@ -151,3 +152,44 @@ def test_a_restore_needs_an_administrator_and_keeps_todays_accounts(tmp_path):
 
     (folder / DATABASE_NAME).write_bytes(b"damaged" * 1000)
     assert not needs_administrator(folder)
+
+
+@pytest.mark.both_databases
+def test_several_readers_from_before_accounts_go_on_as_they_did(
+    backend, request, tmp_path, monkeypatch
+):
+    if backend == "sqlite":
+        old = ScratchDatabase(tmp_path / DATABASE_NAME)
+        setting_up = old.write()
+    else:
+        url = request.getfixturevalue("cluster").empty_database()
+        write_link(tmp_path, Link("0123", url).encode())
+        setting_up = (old := connect(url)).set_up()
+    readers = (("room1", "Ann"), ("room1", "Bo"), ("room2", "Ann"))
+    with closing(old), setting_up as tx:
+        migrations.upgrade_if_known(tx.connection(), "0013")
+        users.store_settings(tx, None, {"workspace_id": "0123"})
+        for account, name in readers:
+            row = f"'{account}', '{name}', '2026-01-01 08:00:00'"
+            tx.execute(text(f"INSERT INTO users (account, name, chosen_at) VALUES ({row})"))
+
+    with Workspace(tmp_path) as site:
+        for permission in Permission:
+            require_of_reader(site, permission)  # As a command does, with no name.
+        for account, name in readers:
+            monkeypatch.setenv("LOGNAME", account)
+            choose_user(site, name)
+            for permission in Permission:
+                require_of_reader(site, permission)
+        with pytest.raises(NotAllowedError, match="second name"):
+            choose_user(site, "Cy")
+
+        accounts.set_password(site, ann := site.reader, password=PASSWORD)
+        with pytest.raises(SignInError, match="Bo has no password yet"):
+            authenticate(site, "Bo", "")
+        (namesake,) = (a.user for a in accounts.all_accounts(site)[:2] if a.user != ann)
+        with pytest.raises(HrgrError, match="already signs in"):
+            accounts.set_password(site, namesake, password=PASSWORD)
+        monkeypatch.setenv("LOGNAME", "room1")
+        assert sign_in.sign_in(site, "Ann", PASSWORD) == ann
+        assert trail_problems(site) == ()
