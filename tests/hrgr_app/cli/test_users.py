@@ -47,7 +47,15 @@ def test_a_department_is_set_up_and_its_commands_obey_the_roles(hrgr, piped, bec
     assert piped(PASSWORD, *add, "李 Rita", "--role", "resident")[0] == 0
     assert listed(hrgr) == {"Ada": ["attending", "administrator"], "李 Rita": ["resident"]}
 
-    for command in ("list", "audit", "outbox list", "words list", "correct removed", "restore"):
+    for command in (
+        "list",
+        "audit",
+        "outbox list",
+        "words list",
+        "correct removed",
+        "restore",
+        "critical",
+    ):
         status, out, error = hrgr(*command.split())
         assert (status, out, "HRGR_USER" in error) == (1, "", True), command
     assert piped(PASSWORD, *add, "Eve", "--role", "administrator")[0] == 1
@@ -63,6 +71,7 @@ def test_a_department_is_set_up_and_its_commands_obey_the_roles(hrgr, piped, bec
         "connections station --port 11113",
         "words approve azygos",
         "language zh",
+        "findings retire azygos",
         "finetune",
         "users roles Ada --role resident",
         "users password Ada",

@@ -2,14 +2,19 @@
 
 import ast
 from dataclasses import replace
+from inspect import currentframe
 from pathlib import Path
+from traceback import walk_stack
 
 import pytest
 
 import hrgr_app.services
-from hrgr_app.services import accounts, corrections, findings, models, templates
+from hrgr_app.services import accounts, corrections, findings, models, reading, templates
+from hrgr_app.services.accuracy import Selection, read_accuracy
 from hrgr_app.services.approved_words import change_approved_words
+from hrgr_app.services.audit import audit_trail, filtered_trail
 from hrgr_app.services.backup import copy_workspace
+from hrgr_app.services.critical_results import record_call
 from hrgr_app.services.directory import Directory
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.importing.archive import import_archive
@@ -21,9 +26,13 @@ from hrgr_app.services.roles import NotAllowedError, Permission, require_of_read
 from hrgr_app.services.settings import choose_report_language, store_settings
 from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.training import examples, model_transfer, runs
+from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
+from hrgr_core.reports.critical import Call, Outcome
+from hrgr_core.reports.report import Report
 from hrgr_core.templates.editing import retire
 from hrgr_db import audit
+from hrgr_db.columns import now
 from hrgr_db.records import Role
 from tests.support.accounts import act_as, add_account
 from tests.support.corrections import RIGHT
@@ -52,6 +61,12 @@ def protected_services(site, folder):
     (table := folder / "reports.csv").write_text(
         "study,patient,images,findings\n1,7,row.dcm,Clear."
     )
+
+    azygos = findings.FindingForm("Azygos lobe", ["An azygos lobe is present."])
+    finding = findings.add_finding(site, azygos)
+    unread = clinic.case(clinic.add(StudyInstanceUID="1.2.3.2")).study
+    report, call = Report(impression="Normal."), Call("Dr Lee", now(), None, Outcome.REACHED)
+    waiver = replace(call, outcome=Outcome.NOT_NEEDED)
 
     def start_run():
         with runs.locked_run(site) as run:
@@ -84,6 +99,13 @@ def protected_services(site, folder):
         (SENIORS, lambda: examples.set_excluded(site, signed, True, "Someone")),
         (SENIORS, start_run),
         (SENIORS, lambda: runs.discard_run(site)),
+        (SENIORS, lambda: findings.add_finding(site, azygos)),
+        (SENIORS, lambda: findings.edit_finding(site, finding, azygos)),
+        (SENIORS, lambda: findings.set_retired(site, azygos.name, True)),
+        (SENIORS, lambda: read_accuracy(site).select(Selection(reader="Somebody else"))),
+        (ADMINISTRATOR, lambda: list(audit_trail(site))),
+        (ADMINISTRATOR, lambda: filtered_trail(site, None, audit.AuditFilter())),
+        (ADMINISTRATOR, lambda: accounts.set_idle_minutes(site, 240)),
         (ADMINISTRATOR, lambda: models.activate(site, "starter", "Someone")),
         (ADMINISTRATOR, lambda: models.roll_back(site, "Someone")),
         (ADMINISTRATOR, lambda: model_transfer.import_model(site, folder / "m.zip", "Someone")),
@@ -106,6 +128,15 @@ def protected_services(site, folder):
     ]
     # These take their user as an argument, or run unattended when there is none.
     named_calls = [
+        (READERS, lambda: reading.save_report(site, unread, report, site.reader)),
+        (READERS, lambda: reading.park_report(site, unread, report, site.reader)),
+        (READERS, lambda: reading.mark_preliminary(site, unread, report, site.reader)),
+        (READERS, lambda: reading.sign_report(site, unread, report, site.reader)),
+        (READERS, lambda: reading.save_addendum(site, signed, "More.", site.reader)),
+        (READERS, lambda: reading.sign_addendum(site, signed, "More.", site.reader)),
+        (READERS, lambda: record_call(site, unread, call, site.reader)),
+        (ATTENDING, lambda: record_call(site, unread, waiver, site.reader)),
+        (ATTENDING, lambda: reading.reopen_report(site, signed, site.reader)),
         (ADMINISTRATOR, lambda: copy_workspace(site, folder / "copy")),
     ]
     return calls, named_calls
@@ -122,7 +153,9 @@ def checks_in_the_source():
     }
 
 
-def test_every_protected_service_refuses_every_wrong_role_and_changes_nothing(workspace, tmp_path):
+def test_every_protected_service_refuses_every_wrong_role_and_changes_nothing(
+    workspace, tmp_path, monkeypatch
+):
     calls, named_calls = protected_services(workspace, tmp_path)
     without_password = workspace.reader
     gone = add_account(workspace, "Gone", "attending", "administrator")
@@ -133,15 +166,22 @@ def test_every_protected_service_refuses_every_wrong_role_and_changes_nothing(wo
         before = audit.head(tx)
 
     refused_at = set()
+
+    def note_place(error, message):
+        HrgrError.__init__(error, message)
+        refused_at.update(
+            (Path(f.f_code.co_filename), line) for f, line in walk_stack(currentframe())
+        )
+
+    monkeypatch.setattr(NotAllowedError, "__init__", note_place)
     for group, strangers in ((calls, [None]), (named_calls, [])):
         for allowed, call in group:
             wrong = [user for role, user in by_role.items() if role not in allowed]
             # Roles are read from the database, so claiming more changes nothing.
             claiming = [replace(user, roles=frozenset(Role)) for user in wrong]
             for workspace.reader in (*claiming, gone, without_password, *strangers):
-                with pytest.raises(NotAllowedError) as refusal:
+                with pytest.raises(NotAllowedError):
                     call()
-                refused_at |= {(Path(step.path), step.lineno + 1) for step in refusal.traceback}
 
     with workspace.db.read() as tx:
         assert audit.head(tx) == before
