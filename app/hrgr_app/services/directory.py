@@ -73,7 +73,7 @@ class Directory:
         scheme, host, port = self._address()
         context = self._tls_context()
 
-        class VerifiedTls(ldap3.Tls):
+        class VerifiedTls(ldap3.Tls):  # type: ignore[misc]
             """Leaves the host name's check to OpenSSL. ldap3 would turn it off for its own."""
 
             def wrap_socket(self, connection: "Connection", do_handshake: bool = False) -> None:

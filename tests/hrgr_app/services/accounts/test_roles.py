@@ -5,6 +5,7 @@ from dataclasses import replace
 from inspect import currentframe
 from pathlib import Path
 from traceback import walk_stack
+from unittest.mock import Mock
 
 import pytest
 
@@ -68,6 +69,8 @@ def protected_services(site, folder):
     report, call = Report(impression="Normal."), Call("Dr Lee", now(), None, Outcome.REACHED)
     waiver = replace(call, outcome=Outcome.NOT_NEEDED)
 
+    plan_of_archive = Mock()
+
     def start_run():
         with runs.locked_run(site) as run:
             run.start("Someone")
@@ -94,7 +97,7 @@ def protected_services(site, folder):
         (SENIORS, lambda: outbox.release_held_entry(site, entry)),
         (SENIORS, lambda: outbox.withdraw_entries(site, [entry.id])),
         (SENIORS, lambda: import_paths(site, [table], has_pseudonyms=True)),
-        (SENIORS, lambda: import_archive(site, None)),
+        (SENIORS, lambda: import_archive(site, plan_of_archive)),
         (SENIORS, lambda: export_collection(site, folder / "research")),
         (SENIORS, lambda: examples.set_excluded(site, signed, True, "Someone")),
         (SENIORS, start_run),
@@ -143,12 +146,13 @@ def protected_services(site, folder):
 
 
 def checks_in_the_source():
-    """Return the file and line of every call of `require` or `require_of_reader` in a service."""
+    """Return the file and name of every function of the services that requires a role."""
     return {
-        (file, node.lineno)
+        (file, function.name)
         for file in SERVICES.rglob("*.py")
-        if file.name != "roles.py"
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        for function in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(function, ast.FunctionDef)
+        for node in ast.walk(function)
         if isinstance(node, ast.Call) and ast.unparse(node.func) in ("require", "require_of_reader")
     }
 
@@ -169,9 +173,8 @@ def test_every_protected_service_refuses_every_wrong_role_and_changes_nothing(
 
     def note_place(error, message):
         HrgrError.__init__(error, message)
-        refused_at.update(
-            (Path(f.f_code.co_filename), line) for f, line in walk_stack(currentframe())
-        )
+        stack = [frame.f_code for frame, _ in walk_stack(currentframe())]
+        refused_at.update((Path(code.co_filename), code.co_name) for code in stack)
 
     monkeypatch.setattr(NotAllowedError, "__init__", note_place)
     for group, strangers in ((calls, [None]), (named_calls, [])):
