@@ -214,7 +214,10 @@ def test_a_resident_and_an_attending_sign_in_turn_with_locks_between(
             cleanup.callback(second.abandon)
         type_password(second, "Ann")
         second.activate()
+        second.session.open(1)
         second.wait_for_study(1)
+        if second.session.lease.elsewhere:  # Rita's window still has it open, behind its lock.
+            second.session.take_over()
         second.wait(lambda: second.panel.sign_button.text().startswith("Co-sign"))
         second.wait(lambda: second.session.is_editable)
         assert second.findings.endswith("Old rib fracture.")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from inspect import currentframe
 from pathlib import Path
 from traceback import walk_stack
-from unittest.mock import Mock
 
 import pytest
 
@@ -21,6 +20,7 @@ from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.importing.archive import import_archive
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.layouts import change_layouts
+from hrgr_app.services.leases import new_holder, take_over
 from hrgr_app.services.pacs import nodes, outbox
 from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.roles import NotAllowedError, Permission, require_of_reader
@@ -39,7 +39,6 @@ from tests.support.accounts import act_as, add_account
 from tests.support.corrections import RIGHT
 from tests.support.exporting import Clinic
 from tests.support.images import write_dicom
-from tests.support.site_findings import ring_shadow
 
 READERS, SENIORS = {"resident", "attending"}, {"attending", "administrator"}
 ATTENDING, ADMINISTRATOR = {"attending"}, {"administrator"}
@@ -69,8 +68,6 @@ def protected_services(site, folder):
     report, call = Report(impression="Normal."), Call("Dr Lee", now(), None, Outcome.REACHED)
     waiver = replace(call, outcome=Outcome.NOT_NEEDED)
 
-    plan_of_archive = Mock()
-
     def start_run():
         with runs.locked_run(site) as run:
             run.start("Someone")
@@ -79,13 +76,9 @@ def protected_services(site, folder):
         with site.db.write() as tx:
             choose_report_language(tx, None, site.reader)
 
-    halo = findings.FindingForm("Halo", ["There is a halo."])
     calls = [
         (SENIORS, lambda: templates.make_change(site, library, retiring, "Someone")),
         (SENIORS, lambda: templates.reverse_change(site, 1, "Someone")),
-        (SENIORS, lambda: findings.add_finding(site, halo)),
-        (SENIORS, lambda: findings.edit_finding(site, ring_shadow(), halo)),
-        (SENIORS, lambda: findings.set_retired(site, "Halo", True)),
         (SENIORS, lambda: change_layouts(site, None, lambda layouts: layouts)),
         (SENIORS, lambda: change_approved_words(site, approve=["azygos"])),
         (SENIORS, lambda: store_settings(site, None, {"a": 1}, templates.THRESHOLD.needs)),
@@ -97,7 +90,7 @@ def protected_services(site, folder):
         (SENIORS, lambda: outbox.release_held_entry(site, entry)),
         (SENIORS, lambda: outbox.withdraw_entries(site, [entry.id])),
         (SENIORS, lambda: import_paths(site, [table], has_pseudonyms=True)),
-        (SENIORS, lambda: import_archive(site, plan_of_archive)),
+        (SENIORS, lambda: import_archive(site, None)),
         (SENIORS, lambda: export_collection(site, folder / "research")),
         (SENIORS, lambda: examples.set_excluded(site, signed, True, "Someone")),
         (SENIORS, start_run),
@@ -137,6 +130,7 @@ def protected_services(site, folder):
         (READERS, lambda: reading.sign_report(site, unread, report, site.reader)),
         (READERS, lambda: reading.save_addendum(site, signed, "More.", site.reader)),
         (READERS, lambda: reading.sign_addendum(site, signed, "More.", site.reader)),
+        (READERS, lambda: take_over(site, unread.id, new_holder(), site.reader)),
         (READERS, lambda: record_call(site, unread, call, site.reader)),
         (ATTENDING, lambda: record_call(site, unread, waiver, site.reader)),
         (ATTENDING, lambda: reading.reopen_report(site, signed, site.reader)),
