@@ -8,11 +8,11 @@ than the model has ruled out or the draft denied already.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from statistics import mean
+from statistics import fmean
 
 from hrgr_core.drafts import Draft, DraftSentence, Question, Source, Unworded, WarningKind
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
@@ -62,46 +62,57 @@ class OwnWording:
 
 def learn_wording(reports: Sequence[SignedFindings], language: Language) -> OwnWording:
     """Learn from a reader's reports, the oldest first. With too few, there are no sentences."""
-    weights: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
-    patients: defaultdict[Meaning, set[str]] = defaultdict(set)
-    accepted, topics, settled = Counter[str](), Counter[str](), Counter[str]()
-    places: defaultdict[str, list[float]] = defaultdict(list)
-    usable = [(each, units) for each in reports if (units := _units(each.text, language))]
-    total = 0.0
-    for age, (report, units) in enumerate(reversed(usable[-LATEST_REPORTS:])):
-        total += (weight := _FADING**age)
-        parses = [language.parse(unit) for unit in units]
-        topics.update(dict.fromkeys({t for each in parses for t in each.topics}, weight))
-        settled.update(
-            dict.fromkeys({f for each in parses for f in each.stated | each.denied}, weight)
-        )
+    usable = [each for each in reports if _units(each.text, language)][-LATEST_REPORTS:]
+    weighted = [(report, _FADING**age) for age, report in enumerate(reversed(usable))]
+    topics, settled = defaultdict[str, float](float), defaultdict[str, float](float)
+    places = defaultdict[str, list[float]](list)
+    for report, weight in weighted:
+        parses = [language.parse(unit) for unit in _units(report.text, language)]
+        for topic in {topic for each in parses for topic in each.topics}:
+            topics[topic] += weight
+        for finding in {finding for each in parses for finding in each.stated | each.denied}:
+            settled[finding] += weight
+        for index, parsed in enumerate(parses):
+            for subject in _subjects(parsed) | parsed.assumed_absent:
+                places[subject].append((index + 0.5) / len(parses))
+    most = _USUAL_SHARE * sum(weight for _, weight in weighted)
+    return OwnWording(
+        _habits(weighted, language),
+        frozenset(topic for topic, weight in topics.items() if weight >= most),
+        frozenset(finding for finding, weight in settled.items() if weight >= most),
+        {subject: fmean(each) for subject, each in places.items()},
+    )
+
+
+def _habits(
+    weighted: Sequence[tuple[SignedFindings, float]], language: Language
+) -> tuple[str, ...]:
+    """Return the reader's usual wording of each meaning, the commonest meaning first."""
+    wordings = defaultdict[Meaning, dict[str, float]](lambda: defaultdict(float))
+    patients, accepted = defaultdict[Meaning, set[str]](set), defaultdict[str, float](float)
+    for report, weight in weighted:
         drafted, offered = (
             {unit for text in texts for unit in _split(text, language)}
             for texts in (report.drafted, report.offered)
         )
-        for index, (unit, parsed) in enumerate(zip(units, parses, strict=True)):
-            for subject in _subjects(parsed) | parsed.assumed_absent:
-                places[subject].append((index + 0.5) / len(units))
+        for unit in _units(report.text, language):
+            parsed = language.parse(unit)
             if unit in drafted:
-                accepted.update(dict.fromkeys(parsed.topics, weight))
+                for topic in parsed.topics:
+                    accepted[topic] += weight
             elif _is_reusable(unit, language):
-                weights[parsed.meaning][unit] += weight * (
+                wordings[parsed.meaning][unit] += weight * (
                     1 if unit in offered else _WRITTEN_WEIGHT
                 )
                 patients[parsed.meaning].add(report.patient)
     habits = {
-        own.most_common(1)[0][0]: own.total()
-        for meaning, own in weights.items()
+        max(own, key=own.__getitem__): sum(own.values())
+        for meaning, own in wordings.items()
         if len(patients[meaning]) >= _FEWEST_PATIENTS
     }
     # A reader who mostly accepts the draft's sentence on a topic goes on getting it.
     leading = [s for s in habits if all(habits[s] > accepted[t] for t in language.parse(s).topics)]
-    return OwnWording(
-        tuple(sorted(leading, key=lambda sentence: -habits[sentence])),
-        frozenset(topic for topic, weight in topics.items() if weight >= _USUAL_SHARE * total),
-        frozenset(name for name, weight in settled.items() if weight >= _USUAL_SHARE * total),
-        {subject: mean(each) for subject, each in places.items()},
-    )
+    return tuple(sorted(leading, key=lambda sentence: -habits[sentence]))
 
 
 def reworded(draft: Draft, wording: OwnWording) -> Draft:
@@ -224,7 +235,7 @@ class _Rewriter:
     def _place(self, sentence: DraftSentence) -> float:
         """Return where the reader has the sentence's topics. One that they never have goes last."""
         places, topics = self._wording.places, self._parse(sentence.text).topics
-        return mean([places[each] for each in topics if each in places] or [1.0])
+        return fmean([places[each] for each in topics if each in places] or [1.0])
 
 
 @lru_cache(maxsize=20 * LATEST_REPORTS)
@@ -232,12 +243,13 @@ def _units(findings: str, language: Language) -> tuple[str, ...]:
     """Return the units of a report that is in this language, and is about the chest."""
     if languages.language_of(findings, language) is not language:
         return ()
-    units = tuple(_split(findings_as_sentences(findings, language), language))
+    units = _split(findings_as_sentences(findings, language), language)
     return units if any(language.parse(unit).mentions for unit in units) else ()
 
 
-def _split(text: str, language: Language) -> Iterator[str]:
-    return map(language.normalise, language.units(text))
+@lru_cache(maxsize=2000)
+def _split(text: str, language: Language) -> tuple[str, ...]:
+    return tuple(map(language.normalise, language.units(text)))
 
 
 @lru_cache(maxsize=5000)

@@ -182,7 +182,7 @@ def _joined_texts(rows: Sequence[SheetRow]) -> dict[Field, str]:
 
 
 def _without_repeats(rows: Sequence[SheetRow]) -> Iterator[SheetRow]:
-    seen, last = set(), None
+    seen, last = set[object](), None
     for row in rows:
         key = row.line, *(row.texts.get(each) for each in TEXT_FIELDS)
         is_short = sum(map(len, row.texts.values())) <= _LONGEST_REPEATED_LINE

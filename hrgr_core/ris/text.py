@@ -128,7 +128,8 @@ def without_heading(impression: str) -> str:
 
 def _start_of_report(text: str) -> int:
     """Return where a whole report begins below an addendum, or else the text's length."""
-    headings, starts = language_of(text).phrasebook.headings, {}
+    headings = language_of(text).phrasebook.headings
+    starts: dict[str | None, int] = {}
     for label in re.finditer(r"^[ \t]*([^\n:：]{2,30})[:：]", text, re.MULTILINE):
         if text[: label.start()].strip():
             starts.setdefault(headings.get(label[1].strip().lower()), label.start())

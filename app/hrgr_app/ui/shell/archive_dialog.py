@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from threading import Event
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
@@ -137,6 +137,13 @@ class ArchiveDialog(TaskDialog):
 
         self.ask_database(partial(read_sheet, path), take)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Let the wheel scroll the choices. It would otherwise change the one under the pointer."""
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
+
     def _lay_out(self) -> None:
         about = tr(
             "Choose a folder of DICOM files, and the sheet of their reports that your RIS exports. "
@@ -177,7 +184,10 @@ class ArchiveDialog(TaskDialog):
             )
             combo.setMinimumContentsLength(14)
             combo.activated.connect(lambda: use(combo.currentData()))
-            form.addRow(text_label(title), combo)
+            combo.installEventFilter(self)
+            label = text_label(title)
+            label.setMinimumHeight(self.import_button.sizeHint().height())
+            form.addRow(label, combo)
             return combo
 
         orders = {
@@ -297,5 +307,5 @@ def _as_stored(entry: PlanEntry) -> str:
 
 
 def _signature(signer: str, at: datetime | None) -> str:
-    said = " · ".join(filter(None, (signer, at and f"{at:%Y-%m-%d %H:%M}")))
+    said = " · ".join(filter(None, (signer, f"{at:%Y-%m-%d %H:%M}" if at else "")))
     return f"({said})" if said else ""
