@@ -112,4 +112,7 @@ def edit_counts(tx: Transaction) -> list[EditCount]:
     row = DraftComparisonRow
     sums = select(row.day, row.model, func.count(), func.sum(row.edits), func.sum(row.words))
     rows = tx.execute(sums.where(row.words > 0).group_by(row.day, row.model).order_by(row.day))
-    return [EditCount(date.fromordinal(day), *others) for day, *others in rows]
+    return [
+        EditCount(date.fromordinal(day), model, count, edits, words)
+        for day, model, count, edits, words in rows
+    ]

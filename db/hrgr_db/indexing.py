@@ -85,7 +85,7 @@ def next_batch(tx: Transaction, index: Index[_Entries]) -> Batch[_Entries]:
     """Work out an index's next entries, without writing anything."""
     follows, study_ids, last_ids = position(tx, index), set[int](), []
     for source, seen in zip(_SOURCES, follows.last_ids, strict=True):
-        newer = select(source.id, source.study_id).where(source.id > seen)
+        newer = select(source.id, source.__table__.c.study_id).where(source.id > seen)
         rows = tx.execute(newer.order_by(source.id).limit(_BATCH)).all()
         study_ids.update(row.study_id for row in rows)
         last_ids.append(rows[-1].id if rows else seen)

@@ -166,7 +166,7 @@ class Comparisons:
 
     def having(self, results: Collection[Result]) -> Self:
         """Return the reports in which any finding had one of these results."""
-        return self[self.counts[list(results)].any(axis=0)]
+        return self[np.flatnonzero(self.counts[list(results)].sum(axis=0))]
 
     def groups(self, by: Grouping) -> Iterator[tuple[str, Self]]:
         """Yield the key and the reports of each group that has any."""
@@ -233,7 +233,7 @@ def _share(parts: Counts, wholes: Counts) -> Rate:
     if 0 < share < 1:
         independent = min(total, share * (1 - share) / max(_variance(parts, wholes), 1e-12))
     else:  # With no spread to go by, a report counts once.
-        independent = np.count_nonzero(wholes)
+        independent = int(np.count_nonzero(wholes))
     return Rate(share, wilson_interval(share, float(independent)))
 
 

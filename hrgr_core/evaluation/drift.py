@@ -55,8 +55,8 @@ def find_drift(comparisons: Comparisons) -> list[Drift]:
     usual_models = {np.bincount(each.models).argmax() for each in (recent, earlier)}
     since = date.fromordinal(recent.days[0])
     return [
-        Drift(measure, finding, *rates, since, count, len(usual_models) > 1)
-        for measure, finding, *rates in _worsened(recent, earlier)
+        Drift(measure, finding, now, then, since, count, len(usual_models) > 1)
+        for measure, finding, now, then in _worsened(recent, earlier)
     ]
 
 

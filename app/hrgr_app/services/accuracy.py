@@ -31,7 +31,7 @@ from hrgr_db.records import Study, User
 
 CAUTION = mark(
     "Readers who saw the draft are swayed by it: a finding that both overlook is counted nowhere, "
-    "and a wrong one that was signed counts as a hit. The model is probably worse than this."
+    "and a wrong one that was signed counts as a hit. So these figures probably flatter the model."
 )
 _INDEXES = (report_labels.INDEX, comparing.INDEX)
 _COUNT_KEYS = {
@@ -173,7 +173,8 @@ def figure_fields(figures: Figures) -> dict[str, int | float | None]:
     fields |= {"edited_words": figures.edits, "signed_words": figures.words}
     for measure in Measure:
         rate = figures.rates.get(measure)
-        values = (rate and rate.value, *((rate and rate.interval) or (None, None)))
+        low, high = rate.interval if rate and rate.interval else (None, None)
+        values = rate.value if rate else None, low, high
         for suffix, value in zip(("", "_low", "_high"), values, strict=True):
             fields[measure + suffix] = None if value is None else round(value, 4)
     return fields

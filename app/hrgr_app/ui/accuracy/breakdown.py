@@ -67,6 +67,7 @@ def table_figures() -> list[Figure]:
         rated(Measure.HITS, tr("Stated by the draft, and signed."), Result.HIT),
         rated(Measure.MISSES, tr("Signed, but neither stated nor asked about."), Result.MISS),
         rated(Measure.FALSE_ALARMS, tr("Stated by the draft, but not signed."), Result.FALSE_ALARM),
+        rated(Measure.EDITS, tr("Words added, deleted or replaced, in every 100 words signed.")),
         Figure(
             tr("Asked: yes"), tr("Left open by the draft, and signed."), (Result.ASKED_PRESENT,)
         ),
@@ -78,7 +79,6 @@ def table_figures() -> list[Figure]:
             tr("Signed, but the model does not look for it."),
             (Result.NOT_ASSESSED,),
         ),
-        rated(Measure.EDITS, tr("Words added, deleted or replaced, in every 100 words signed.")),
     ]
 
 
@@ -97,6 +97,7 @@ class BreakdownTable(Table):
         for column, figure in enumerate(self.figures, 1):
             self.headerItem().setToolTip(column, figure.meaning)
             if not figure.measure:
+                self.headerItem().setText(column, figure.title.replace(" ", "\n"))
                 self.headerItem().setTextAlignment(column, NUMBER_ALIGNMENT)
         self.setItemDelegate(_RateDelegate(self))
         self.itemSelectionChanged.connect(self._announce_group)
@@ -137,7 +138,6 @@ class BreakdownTable(Table):
         for column in range(1, self.columnCount()):
             self.resizeColumnToContents(column)
         header.setSectionResizeMode(0, header.ResizeMode.Interactive)
-        header.setStretchLastSection(True)
         longest = self.fontMetrics().horizontalAdvance("0" * 30)
         self.doItemsLayout()
         header.resizeSection(0, min(self.sizeHintForColumn(0) + 8, longest))
@@ -193,7 +193,7 @@ class StudiesPanel(QWidget):
         self._is_loading = False
         self.figure = named(QComboBox(), tr("The studies behind"))
         self.figure.addItems([each.title for each in self._figures])
-        self.figure.setCurrentIndex([e.measure for e in self._figures].index(Measure.MISSES))
+        self.choose_measure(Measure.MISSES)
         self.heading = ElidedLabel("strong")
         self.table = Table()
         self.table.set_columns(tr("Studies"), {tr("Study"): 13, tr("Signed"): 10, tr("Details"): 0})
@@ -203,6 +203,9 @@ class StudiesPanel(QWidget):
         self.figure.currentIndexChanged.connect(self._list)
         self.table.itemActivated.connect(self._choose)
         self.table.verticalScrollBar().valueChanged.connect(self._load_if_at_end)
+
+    def choose_measure(self, measure: Measure) -> None:
+        self.figure.setCurrentIndex([each.measure for each in self._figures].index(measure))
 
     def show_group(self, group: Group) -> None:
         self._group = group

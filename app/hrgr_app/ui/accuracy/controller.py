@@ -17,6 +17,7 @@ from hrgr_core.evaluation.accuracy import Comparisons, Figures, Grouping
 from hrgr_core.translation import tr
 
 _MOST_DAYS_BY_DAY, _MOST_DAYS_BY_WEEK = 14, 120
+_LEAST_OF_A_PERIOD = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +118,17 @@ def _summarise(
         by,
         Group("", tr("All"), chosen, chosen.figures),
         accuracy.breakdown(chosen, by),
-        {day: own.figures for day, own in chosen.periods(unit)},
+        _trend(chosen, unit),
         unit == "M",
     )
+
+
+def _trend(chosen: Comparisons, unit: str) -> dict[date, Figures]:
+    """Return each period's figures. One that has hardly begun would look like a sudden change."""
+    periods = list(chosen.periods(unit))
+    if len(periods) > 1 and len(periods[-1][1]) < _LEAST_OF_A_PERIOD * len(periods[-2][1]):
+        periods.pop()
+    return {day: own.figures for day, own in periods}
 
 
 def _chart_unit(chosen: Comparisons) -> str:

@@ -14,7 +14,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.accuracy.breakdown import BreakdownTable, StudiesPanel
 from hrgr_app.ui.accuracy.controller import AccuracyController, Summary
 from hrgr_app.ui.accuracy.tiles import Tile
-from hrgr_app.ui.common.boxes import STRETCH, hbox, vbox
+from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.dialogs import file_dialog
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
@@ -85,6 +85,15 @@ class Filters(QWidget):
             only_unused=self.only_unused.isChecked(),
         )
 
+    def choose_only(self, finding: str | None) -> None:
+        """Clear every filter, but for this finding."""
+        for box in (self.period, *self.boxes.values()):
+            box.setCurrentIndex(0)
+        findings = self.boxes[Grouping.FINDING]
+        findings.setCurrentIndex(max(findings.findData(finding), 0))
+        self.only_unused.setChecked(False)
+        self.changed.emit()
+
     def offer(self, accuracy: Accuracy) -> None:
         """Offer the findings, readers and models that there are figures for."""
         known = accuracy.comparisons
@@ -139,9 +148,9 @@ class AccuracyView(QFrame):
         vbox(self.tabs, (self.table, 1), parent=left, margins=(0, 0, 8, 0), spacing=2)
         sides = SideBySide("Accuracy")
         sides.place(left, self.studies)
-        sides.setSizes([7300, 2700])
+        sides.setSizes([7500, 2500])
         vbox(
-            hbox(title, STRETCH, self.filters, self.buttons, spacing=12),
+            hbox((title, 1), self.filters, self.buttons, spacing=12),
             self.status,
             self.notices,
             hbox(*((tile, 1) for tile in self.tiles.values()), spacing=10),
@@ -156,6 +165,16 @@ class AccuracyView(QFrame):
     def _ask(self) -> None:
         self._controller.choose(self.filters.selection, list(Grouping)[self.tabs.currentIndex()])
 
+    def _show_drift(self) -> None:
+        """Narrow the page to what has worsened, and list the studies behind it."""
+        if (summary := self._controller.summary) and summary.accuracy.drift:
+            drift = summary.accuracy.drift[0]
+            self.studies.choose_measure(
+                Measure.MISSES if drift.measure is Measure.HITS else drift.measure
+            )
+            self.table.go_to(0)
+            self.filters.choose_only(drift.finding)
+
     def _show(self, summary: Summary) -> None:
         accuracy = summary.accuracy
         self.filters.offer(accuracy)
@@ -164,7 +183,10 @@ class AccuracyView(QFrame):
             tile.show_figures(summary.total.figures, summary.trend, summary.is_monthly)
         groups = summary.groups[::-1] if summary.by is Grouping.MONTH else summary.groups
         self.table.show_groups([summary.total, *groups])
-        notices = [Notice(Level.WARNING, drift_text(accuracy.drift))] if accuracy.drift else []
+        notices = []
+        if accuracy.drift:
+            text, button = drift_text(accuracy.drift), tr("Show the studies")
+            notices.append(Notice(Level.WARNING, text, button, self._show_drift))
         if accuracy.backlog:
             text = tr("Going through signed reports. These figures still lack about {:,}.")
             notices.append(Notice(Level.INFO, text.format(accuracy.backlog)))
@@ -205,7 +227,7 @@ class AccuracyPage(LazyPage):
             Command(
                 "next_accuracy_tab",
                 tr("Next ta&b"),
-                lambda: self.view and self.view.next_tab(),
+                lambda: self.view.next_tab() if self.view else None,
                 ("Ctrl+PgDown",),
             ),
         ]

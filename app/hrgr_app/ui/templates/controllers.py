@@ -31,7 +31,6 @@ from hrgr_db.templates import TemplateChange
 
 Operation = Callable[[TemplateLibrary], LibraryEdit]
 """One of the operations of `hrgr_core.templates.editing`, with its arguments bound."""
-"""An interim result is shown each time the indexed reports have grown by this factor."""
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,9 @@ def test_a_chief_goes_from_a_figure_to_its_study(
     assert view.tiles[Measure.MISSES].value.text() == "50%"
     assert column(view.table, 2) == ["1 · 50% (9–91)"] * 2
 
+    notice.on_click()
+    gui.wait(lambda: page.controller.summary.selection.finding == "effusion")
+
     view.tabs.setCurrentIndex(list(Grouping).index(Grouping.READER))
     gui.wait(lambda: column(view.table, 0) == ["All", "<b>Bo</b>", "Ann"])
     hits_of_ann = view.table.visualRect(view.table.model().index(2, 2)).center()

@@ -120,6 +120,7 @@ def test_dividers_keep_the_names_under_which_they_are_stored(gui):
         "Inbox",
         "HistoryTab",
         "SideBySide",
+        "Accuracy",
     )
     names = [each.setting_name for each in gui.window.findChildren(Splitter)]
     assert sorted(names) == sorted(f"layout.{owner}.1" for owner in owners)
