@@ -1,12 +1,13 @@
 """The index of each signed report's first draft: what it said, and how much of it was edited."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import Text, case, cast, delete, func, insert, literal, select
 
 from hrgr_core.drafts import Draft
 from hrgr_db import reports
@@ -88,16 +89,26 @@ def replace(
         tx.connection().execute(insert(DraftComparisonRow), rows)
 
 
-def compared(tx: Transaction) -> Sequence[Sequence[object]]:
-    """Return every drafted report with its labels, in the fields of `accuracy.Compared`."""
+def compared(tx: Transaction) -> dict[str, list[str]]:
+    """Return every drafted report with its labels, as the columns that `Comparisons.of` takes.
+
+    Each column comes as one text, which is about twice as fast as fetching 100,000 rows.
+    """
     row = DraftComparisonRow
-    query = select(
-        *(row.study_id, row.day, row.reader, row.model, row.draft_use == _COMPARED[0]),
-        *(row.stated, row.asked, row.assessed, LabelRow.present, LabelRow.uncertain),
-        *(row.edits, row.words),
-    )
-    query = query.join(LabelRow, LabelRow.study_id == row.study_id)
-    return tx.connection().execute(query.where(row.draft_use.in_(_COMPARED))).all()
+    columns: dict[str, Any] = {
+        "study": row.study_id,
+        "reader": func.replace(row.reader, "\n", " "),
+        "is_begun_from_draft": case((row.draft_use == DraftUse.BEGUN_FROM.value, "1"), else_="0"),
+        "present": LabelRow.present,
+        "uncertain": LabelRow.uncertain,
+    }
+    for name in ("day", "model", "stated", "asked", "assessed", "edits", "words"):
+        columns[name] = row.__table__.c[name]
+    # The break goes before each value, so that one empty value differs from no value.
+    joined = (func.aggregate_strings(literal("\n") + cast(e, Text), "") for e in columns.values())
+    query = select(*joined).join_from(row, LabelRow, LabelRow.study_id == row.study_id)
+    texts = tx.execute(query.where(row.draft_use.in_(_COMPARED))).one()
+    return {name: (text or "").split("\n")[1:] for name, text in zip(columns, texts, strict=True)}
 
 
 def left_out(tx: Transaction) -> Counter[DraftUse]:

@@ -1,12 +1,12 @@
 """First drafts against signed reports: what became of each finding, and rates with intervals."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum, StrEnum
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,25 +55,6 @@ class Grouping(StrEnum):
     MODEL = "model"
 
 
-class Compared(NamedTuple):
-    """One signed report beside its first draft. Findings are keys, joined by spaces."""
-
-    study: int
-    day: int
-    """The day of signing, as an ordinal."""
-    reader: str
-    model: str
-    is_begun_from_draft: bool
-    stated: str
-    asked: str
-    assessed: str
-    present: str
-    uncertain: str
-    edits: int
-    words: int
-    """The signed words. It is 0 where the reader did not edit the draft into the report."""
-
-
 @dataclass(frozen=True)
 class Rate:
     """A ratio with its 95% interval, which is None if there are too few reports to give one."""
@@ -99,12 +80,14 @@ class Comparisons:
 
     studies: Counts
     days: Counts
+    """The days of signing, as ordinals."""
     readers: Counts
     """Positions in `reader_names`, as `models` are in `model_versions`."""
     models: Counts
     is_begun_from_draft: NDArray[np.bool_]
     edits: Counts
     words: Counts
+    """The signed words. They are 0 where the reader did not edit the draft into the report."""
     results: NDArray[np.uint8]
     """A `Result` for each report and each of `findings`."""
     findings: tuple[str, ...]
@@ -112,11 +95,16 @@ class Comparisons:
     model_versions: tuple[str, ...]
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[object]], findings: Sequence[str]) -> Self:
-        """Gather rows that have the fields of `Compared`. Only these findings are counted."""
-        column = {name: [row[n] for row in rows] for n, name in enumerate(Compared._fields)}
-        studies, days, edits, words = (
-            np.array(column[name], np.int64) for name in ("study", "day", "edits", "words")
+    def of(cls, column: Mapping[str, Sequence[str]], findings: Sequence[str]) -> Self:
+        """Gather the reports from columns of text. Only these findings are counted.
+
+        `study`, `day`, `edits`, `words` and `is_begun_from_draft` are numbers, and `reader` and
+        `model` are names. The draft's `stated`, `asked` and `assessed`, and the report's `present`
+        and `uncertain`, are the keys of findings, joined by spaces.
+        """
+        studies, days, edits, words, is_begun = (
+            np.fromiter(map(int, column[name]), np.int64)
+            for name in ("study", "day", "edits", "words", "is_begun_from_draft")
         )
         stated, asked, assessed, present, uncertain = (
             _flags(column[name], findings)
@@ -135,8 +123,7 @@ class Comparisons:
         ):
             results[condition] = result
         (readers, names), (models, versions) = map(_codes, (column["reader"], column["model"]))
-        is_begun = np.array(column["is_begun_from_draft"], np.bool_)
-        columns = (studies, days, readers, models, is_begun, edits, words, results)
+        columns = (studies, days, readers, models, is_begun > 0, edits, words, results)
         return cls(*columns, tuple(findings), names, versions)[np.lexsort((studies, days))]
 
     def __len__(self) -> int:
@@ -254,14 +241,14 @@ def _variance(parts: Counts, wholes: Counts) -> float:
     return float(np.square(residuals).sum() / float(wholes.sum()) ** 2)
 
 
-def _codes(values: Sequence[object]) -> tuple[Counts, tuple[str, ...]]:
+def _codes(values: Sequence[str]) -> tuple[Counts, tuple[str, ...]]:
     """Return each value's position among the distinct values, and those."""
     places = {value: place for place, value in enumerate(dict.fromkeys(values))}
     codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
-    return codes, tuple(map(str, places))
+    return codes, tuple(places)
 
 
-def _flags(joined: Sequence[object], findings: Sequence[str]) -> NDArray[np.bool_]:
+def _flags(joined: Sequence[str], findings: Sequence[str]) -> NDArray[np.bool_]:
     """Return which findings each text names. Few texts are distinct, so only those are split."""
     codes, texts = _codes(joined)
     places = {finding: place for place, finding in enumerate(findings)}

@@ -4,16 +4,20 @@ import numpy as np
 import pytest
 
 from benchmarks.drift import simulated_site
-from hrgr_core.evaluation.accuracy import Compared, Comparisons, Grouping, Measure, Result
+from hrgr_core.evaluation.accuracy import Comparisons, Grouping, Measure, Result
 from hrgr_core.evaluation.drift import find_drift
 
 FINDINGS = ("effusion", "nodule", "fracture")
-BLANK = Compared(1, 1, "Ann", "m", True, "", "", "effusion nodule", "", "", 0, 0)
+BLANK = {
+    **{"study": 0, "day": 1, "reader": "Ann", "model": "m", "is_begun_from_draft": 1},
+    **{"stated": "", "asked": "", "assessed": "effusion nodule", "present": "", "uncertain": ""},
+    **{"edits": 0, "words": 0},
+}
 
 
 def compared(*changes):
-    rows = [BLANK._replace(study=n, **each) for n, each in enumerate(changes, 1)]
-    return Comparisons.of(rows, FINDINGS)
+    rows = [BLANK | each | {"study": n} for n, each in enumerate(changes, 1)]
+    return Comparisons.of({name: [str(row[name]) for row in rows] for name in BLANK}, FINDINGS)
 
 
 def test_asking_is_no_hit_and_what_is_not_assessed_is_no_miss():
