@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from hrgr_core.nlp.findings import ANATOMY, findings_named, site_catalogue
+from hrgr_core.nlp.findings import ANATOMY, IMPLYING, findings_named, site_catalogue
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import CUES, Cue
 from hrgr_core.translation import mark
@@ -99,8 +99,13 @@ class English(Language):
 
     def _concepts(self, sentence: str) -> list[str]:
         found, own = [], site_catalogue().concepts
-        for concept in self.lexicon.idioms.apply(self.lexicon.concepts(sentence)):
+        concepts = self.lexicon.idioms.apply(self.lexicon.concepts(sentence))
+        for at, concept in enumerate(concepts):
             is_known = concept in self.lexicon.vocabulary or concept in CUES or concept in own
+            # A site's "spot" keeps that word, since it may imply a nodule too.
+            is_known = is_known or (
+                concept in IMPLYING and not own.isdisjoint(concepts[at : at + 3])
+            )
             found += [concept] if is_known or self.is_modifier(concept) else [concept, Cue.UNKNOWN]
         return found
 

@@ -63,13 +63,15 @@ def test_a_narrower_finding_leaves_the_built_in_one_as_it_was():
     kinds = [
         define_finding("Tension pneumothorax", ["There is a tension pneumothorax."]),
         define_finding("Pacemaker", ["A left pacemaker is in place."]),
+        define_finding("Spot", ["There is a spot."]),
         define_finding("Cavity", ["There is a cavity in the lung."]),
     ]
     use_site_findings(kinds)
-    assert [each.anatomy for each in kinds] == ["pleura", "devices", "lungs"]
+    assert [each.anatomy for each in kinds] == ["pleura", "devices", "lungs", "lungs"]
     assert labels("Left tension pneumothorax.").keys() == {"pneumothorax", "tension_pneumothorax"}
     assert labels("Small pneumothorax.").keys() == {"pneumothorax"}
     assert labels("The pacemaker was removed.") == {"device": "absent", "pacemaker": "absent"}
+    assert labels("No spot.") == {"spot": "absent"}
     assert "cavity" not in labels("There is fluid in the pleural cavity.")
 
 

@@ -59,7 +59,7 @@ class FindingDialog(TaskDialog):
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setVerticalSpacing(10)
-        form.addRow(tr("&Name"), self.name)
+        form.addRow(tr("Finding's &name"), self.name)
         form.addRow(tr("Other &words"), self.words)
         form.addRow(tr("&Anatomy"), self.anatomy)
         for language, field in self.sentences.items():
