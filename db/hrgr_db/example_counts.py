@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from itertools import starmap
+from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, literal, select
+from sqlalchemy import ColumnElement, Select, case, func, literal, select
 
 from hrgr_db.database import Transaction, max_values
 from hrgr_db.tables.labels import LabelRow
@@ -64,11 +65,10 @@ def group_examples(tx: Transaction, learned: int, tried: int) -> list[ExampleGro
     )
     # The offset keeps the two queries apart. Merged, they would sort the reports' whole text.
     rows = each.outerjoin(LabelRow, _OF_THE_STUDY).offset(0).subquery()
+    counts: Select[*tuple[Any, ...]] = select(*rows.c).add_columns(func.count())
     return [
         ExampleGroup(why and ExclusionReason(why), signer, code, _keys(sure, unsure), age, count)
-        for why, signer, code, sure, unsure, age, count in tx.execute(
-            select(*rows.c, func.count()).group_by(*rows.c)
-        )
+        for why, signer, code, sure, unsure, age, count in tx.execute(counts.group_by(*rows.c))
     ]
 
 

@@ -1,5 +1,6 @@
 """`hrgr findings`, and what a site's own finding does to the other commands and to the counts."""
 
+import csv
 import json
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import pytest
 from hrgr_app.services.annotations import save_annotation
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.export.reports import exportable_images
+from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.findings import (
     FindingForm,
     add_finding,
@@ -159,6 +161,9 @@ def test_cases_are_counted_from_reports_signed_before_and_boxes_change_no_report
         save_annotation(workspace, study, replace(box, for_training=True), clinic.ann)
         assert open_case(workspace, study) == case
         assert exportable_images(workspace, study)[0][1] == []
+    export_collection(workspace, tmp_path / "research")
+    rows = (tmp_path / "research" / "annotations.csv").read_text("utf-8-sig").splitlines()
+    assert [row["finding"] for row in csv.DictReader(rows)] == ["ring_shadow"] * 3
     own = read_overview(workspace).findings[0]
     assert (own.cases, own.boxed) == (6, 2)
     assert missed not in [each.study.id for each in studies_to_box(workspace, own.key, "en")]
