@@ -98,20 +98,6 @@ class Bench:
             )
         yield self._findings_kept(site)
 
-    def misleading(self) -> Iterator[Figure]:
-        studies = self._train[:400]
-        moved = zip(studies, studies[1:] + studies[:1], strict=True)
-        for name, signed in {
-            "Shuffled reports": [replace(s, findings=other.findings) for s, other in moved],
-            "Only normal reports": [s for s in self._train if s.code_terms == {"normal"}][:400],
-        }.items():
-            site = self._site(name, signed)
-            site.activate(run := site.fine_tune())
-            yield observed(name, run.verdict, note=str(Message.decode(run.reason)))
-            kept = self._findings_kept(site)
-            # A candidate that is not recommended may lose findings.
-            yield kept if run.verdict == "better" else observed(kept.name, kept.measured)
-
     def speed(self) -> Iterator[Figure]:
         for count, limit in MAX_SECONDS.items():
             site = self._site(f"speed {count}", self._train[:count])
@@ -176,7 +162,7 @@ def _is_faulty(text: str) -> bool:
 
 
 def main() -> int:
-    parts = ("styles", "curve", "rounds", "misleading", "speed")
+    parts = ("styles", "curve", "rounds", "speed")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("collection", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")

@@ -84,9 +84,10 @@ SUITE = (
     Benchmark("report_quality", ("{iu}", *_WORK), is_long=True),
     Benchmark(
         "fine_tuning",
-        ("{iu}", "styles", "curve", "rounds", "misleading", *_WORK),
+        ("{iu}", "styles", "curve", "rounds", *_WORK),
         "quality",
         is_long=True,
     ),
+    Benchmark("learning_to_see", ("{iu}", "{nih}", *_WORK), is_long=True),
     Benchmark("chinese_training", ("{chinese}/cov-ctr/reports.csv", *_WORK), is_long=True),
 )

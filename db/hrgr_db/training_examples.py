@@ -7,19 +7,30 @@ from typing import Any
 
 from sqlalchemy import Select, case, delete, func, select
 
+from hrgr_core.annotations import AnnotationKind
+from hrgr_core.drafts import Draft
 from hrgr_core.model.manifest import MIN_AGE
+from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark
-from hrgr_db import studies
+from hrgr_db import reports, studies
 from hrgr_db.database import Transaction, max_values
 from hrgr_db.records import Status
 from hrgr_db.reports import IS_NOT_REMOVED, IS_NOT_REOPENED
 from hrgr_db.tables.models import ExclusionRow
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow
-from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
+from hrgr_db.tables.studies import AnnotationRow, ImageRow, PatientRow, StudyRow
 
 _VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id, ImageRow.rejection.is_(None))
 # Training leaves out children by the age in their files, which a move does not change.
 _NOT_MOVED_TO_CHILD = ~StudyRow.is_moved | (func.coalesce(StudyRow.age_years, MIN_AGE) >= MIN_AGE)
+# Many archives have reports that are only an impression.
+_TEXT = case(
+    (
+        SignedReportRow.imported & (func.trim(SignedReportRow.findings) == ""),
+        SignedReportRow.impression,
+    ),
+    else_=SignedReportRow.findings,
+)
 
 
 class ExclusionReason(StrEnum):
@@ -49,7 +60,7 @@ class ExampleRecord:
 _EXCLUSIONS = {
     ExclusionReason.EXCLUDED: StudyRow.id.in_(select(ExclusionRow.study_id)),
     ExclusionReason.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
-    ExclusionReason.NO_FINDINGS: func.trim(SignedReportRow.findings) == "",
+    ExclusionReason.NO_FINDINGS: func.trim(_TEXT) == "",
     ExclusionReason.NO_IMAGE: ~_VIEWS.exists(),
     ExclusionReason.MISSING_VIEW: _VIEWS.where(ImageRow.path.is_(None)).exists()
     | StudyRow.is_signed_on_rejected,
@@ -92,10 +103,30 @@ def change_token(tx: Transaction) -> tuple[object, ...]:
 
 
 def signed_findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
-    """Return the signed findings of these studies, by study id."""
-    query = select(SignedReportRow.study_id, SignedReportRow.findings)
+    """Return the signed findings of these studies, or an import's lone impression, by study id."""
+    query = select(SignedReportRow.study_id, _TEXT.label("text"))
     rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids), IS_NOT_REOPENED))
-    return {row.study_id: row.findings for row in rows}
+    return {row.study_id: row.text for row in rows}
+
+
+def signed_reports(
+    tx: Transaction, study_ids: Collection[int]
+) -> dict[int, tuple[Report, dict[int | None, Draft]]]:
+    """Return the signed reports of these studies, each with its drafts by `Origin.redraft`."""
+    query = select(SignedReportRow).where(SignedReportRow.study_id.in_(study_ids), IS_NOT_REOPENED)
+    found = {row.study_id: reports.report_from_row(row) for row in tx.scalars(query)}
+    known = reports.drafts_by_id(tx, {id_ for each in found.values() for id_ in each.draft_ids})
+    return {
+        study: (each, {None if id_ == each.draft_id else id_: known[id_] for id_ in each.draft_ids})
+        for study, each in found.items()
+    }
+
+
+def studies_with_calipers(tx: Transaction, study_ids: Collection[int]) -> set[int]:
+    """Return those of the studies on which a reader drew or accepted a cardiothoracic ratio."""
+    query = select(ImageRow.study_id).join_from(AnnotationRow, ImageRow)
+    query = query.where(AnnotationRow.kind == AnnotationKind.CARDIOTHORACIC)
+    return set(tx.scalars(query.where(ImageRow.study_id.in_(study_ids))))
 
 
 def exclude(tx: Transaction, study_id: int, author: str) -> None:

@@ -1,5 +1,6 @@
 """Metrics of findings: precision, recall, F1, AUC and the paper's abnormality-term scores."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from hrgr_core.evaluation.bootstrap import ALL, Sample
 
 _PAPER_TERMS = 10
+_Scores = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -130,10 +132,35 @@ def roc_auc(truth: ArrayLike, scores: ArrayLike) -> float | None:
     positive, values = np.asarray(truth, dtype=bool), np.asarray(scores, dtype=float)
     if positive.all() or not positive.any():
         return None
-    negatives = np.sort(values[~positive])
-    below = np.searchsorted(negatives, values[positive], side="left")
-    below_or_tied = np.searchsorted(negatives, values[positive], side="right")
-    return float((below + below_or_tied).mean() / 2 / len(negatives))
+    return float(_share_below(values[positive], values[~positive]).mean())
+
+
+def auc_with_error(cases: _Scores, controls: _Scores) -> tuple[float, float]:
+    """Return the AUC with DeLong's standard error. Without both classes it is 0.5, in all doubt."""
+    if not (len(cases) and len(controls)):
+        return 0.5, 0.5
+    of_cases, of_controls = _share_below(cases, controls), _share_below(controls, cases)
+    return float(of_cases.mean()), _standard_error(of_cases, of_controls)
+
+
+def auc_gain(truth: NDArray[np.int8], before: _Scores, after: _Scores) -> tuple[float, float]:
+    """Return the rise in AUC, with DeLong's paired standard error. A `truth` of -1 is unknown."""
+    of_cases, of_controls = (
+        _share_below(after[own], after[other]) - _share_below(before[own], before[other])
+        for own, other in ((truth == 1, truth == 0), (truth == 0, truth == 1))
+    )
+    return float(of_cases.mean()), _standard_error(of_cases, of_controls)
+
+
+def _share_below(scores: _Scores, others: _Scores) -> _Scores:
+    """Return, for each score, the share of the others that are lower. A tie counts half."""
+    ordered = np.sort(others)
+    below = np.searchsorted(ordered, scores, side="left")
+    return np.asarray((below + np.searchsorted(ordered, scores, side="right")) / 2 / len(ordered))
+
+
+def _standard_error(*samples: _Scores) -> float:
+    return math.sqrt(sum(float(each.var()) / max(len(each) - 1, 1) for each in samples))
 
 
 def _indicator_matrix(studies: Sequence[Set[str]], names: Sequence[str]) -> NDArray[np.bool_]:

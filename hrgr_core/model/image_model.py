@@ -25,6 +25,7 @@ from hrgr_core.io.atomic import atomic_write
 from hrgr_core.model.devices import fingerprint, mixed_precision, to_device
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
+from hrgr_core.nlp.findings import FINDINGS
 
 MAP_CHANNELS = 256
 ORGANS = ("right lung", "left lung", "heart")
@@ -34,7 +35,8 @@ _MAP_ZOOM, _MASK_ZOOM = 2, 4
 # At 1 a small nodule would drown in the rest of its map; far above, only one cell would learn.
 _POOLING_SHARPNESS = 2.0
 _LATERAL_SHARE = 0.35
-_FRONTAL_FINDINGS = (*GRAVE, "nodule")
+_BLENDED = frozenset(FINDINGS) - {*GRAVE, "nodule"}
+"""The findings that a lateral film can talk down. A site's own may show from the front alone."""
 _USUAL_RATIO = 0.48
 
 
@@ -176,7 +178,7 @@ def study_logits(by_view: Tensor, views: Sequence[View], findings: Sequence[str]
         return by_view.amax(0)
     front = by_view[frontal].amax(0)
     blend = front.lerp(by_view[lateral].amax(0), _LATERAL_SHARE)
-    is_focal = torch.tensor([name in _FRONTAL_FINDINGS for name in findings], device=front.device)
+    is_focal = torch.tensor([name not in _BLENDED for name in findings], device=front.device)
     return torch.where(is_focal, front.maximum(blend), blend)
 
 

@@ -170,7 +170,8 @@ def _origin(manifest: Manifest) -> str:
         return f"{own}.\n{kept}"
     return (
         f"Fine-tuned from the model {manifest.parent} on {train} signed reports, whose sentences\n"
-        "and words it holds. A finding that they corrected has its figures below from them."
+        "and words it holds. A finding that was frequent there has its figures from them, by\n"
+        "cross-validation."
     )
 
 

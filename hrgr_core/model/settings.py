@@ -149,9 +149,14 @@ class TuningSettings:
     reinforce_epochs: _Count = 1
     min_reinforce_steps: _Count = 12
     reinforce_learning_rate: _Weight = 1e-4
-    studies_for_encoder: _Positive = 2000
-    encoder_epochs: _Positive = 2
-    encoder_learning_rate: _Weight = 3e-4
+    image_learning_rate: _Weight = 6e-4
+    image_showings: _Count | None = None
+    """How many films each fold's image model is shown. The data and the device choose this and the
+    next two by default.
+    """
+    image_depth: _Share | None = None
+    """The share of the backbone's layers that learn, counted from its last."""
+    image_batch_size: _Positive | None = None
 
 
 @dataclass(frozen=True)

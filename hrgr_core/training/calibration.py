@@ -208,12 +208,12 @@ def assess_findings(
     ranks_well = ((truth == 1).sum(0) >= MIN_POSITIVES) & (
         np.array([a or 0 for a in aucs]) >= MIN_AUC
     )
-    thresholds = _stating_thresholds(probabilities, references, ranks_well)
+    thresholds = stating_thresholds(probabilities, references, ranks_well)
     records = []
     for index, (name, auc, threshold) in enumerate(zip(FINDINGS, aucs, thresholds, strict=True)):
         scores, cases = probabilities[known[:, index], index], truth[known[:, index], index] == 1
         if name == "pneumothorax":
-            threshold = _mostly_right_from(threshold, scores, cases)
+            threshold = mostly_right_from(threshold, scores, cases)
         counts = FindingCounts.from_marks(scores >= threshold, cases)
         # A grave finding that is seldom stated is still asked about, so it needs no recall.
         assessed = bool(ranks_well[index]) and (name in GRAVE or counts.recall >= MIN_RECALL)
@@ -231,7 +231,7 @@ def assess_findings(
     return _with_rule_outs(records, probabilities[best.max(1) == 0])
 
 
-def _mostly_right_from(threshold: float, scores: _Floats, cases: NDArray[np.bool_]) -> float:
+def mostly_right_from(threshold: float, scores: _Floats, cases: NDArray[np.bool_]) -> float:
     """Raise a threshold, to 0.5 at most, until half of what it states is right.
 
     A stated pneumothorax is a critical result, so a doubtful one is better left as a question.
@@ -265,7 +265,7 @@ def _with_rule_outs(
     return tuple(replace(record, rule_out=lowest.get(record.name)) for record in records)
 
 
-def _stating_thresholds(
+def stating_thresholds(
     probabilities: _Floats, references: Sequence[NDArray[np.int8]], usable: NDArray[np.bool_]
 ) -> list[float]:
     """Maximise the collections' mean pooled F1, while their normal studies stay clean.

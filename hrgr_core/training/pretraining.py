@@ -27,6 +27,7 @@ from hrgr_core.model.settings import EncoderSettings
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.augmentation import (
+    Framing,
     random_framing,
     reprocessed,
     with_planted_lesions,
@@ -34,7 +35,7 @@ from hrgr_core.training.augmentation import (
     with_planted_tubes,
 )
 from hrgr_core.training.calibration import mean_auc, observe
-from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, Film
+from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, Film, Plane
 from hrgr_core.training.loop import (
     Loss,
     Plan,
@@ -121,16 +122,11 @@ class ImageObjective(nn.Module):
         if outlined:
             films, labels, complete = to_device(np.array(outlined), device).T
             regions = framing.apply(planes, PLANE_SIDE, films)
-            loss = loss + _region_loss(maps[films, labels], regions, complete)
+            loss = loss + region_loss(maps[films, labels], regions, complete)
         masked = {row: v.film.masks for row, v in enumerate(batch) if v.film.masks is not None}
         if masked:
             films = to_device(np.array([*masked]), device)
-            masks = framing.apply(
-                to_device(np.stack([*masked.values()]), device) / 255, PLANE_SIDE, films
-            )
-            # The channels stand for the sides of the picture, so mirroring swaps the lungs.
-            swapped = torch.cat([masks[:, :2].flip(1), masks[:, 2:]], 1)
-            masks = torch.where(framing.mirrored[films].view(-1, 1, 1, 1), swapped, masks)
+            masks = reframed_masks([*masked.values()], framing, films)
             loss = loss + _MASK_WEIGHT * _mask_loss(features.masks[films], masks)
         return loss / len(batch)
 
@@ -183,7 +179,7 @@ def label_loss(logits: Tensor, targets: Tensor, positive_weights: Tensor | None 
     )
 
 
-def _region_loss(maps: Tensor, regions: Tensor, complete: Tensor) -> Tensor:
+def region_loss(maps: Tensor, regions: Tensor, complete: Tensor) -> Tensor:
     """Ask each map to peak inside its region, and to be high there and low elsewhere.
 
     Outside an outline that is not `complete`, the finding may show as well.
@@ -202,6 +198,14 @@ def _region_loss(maps: Tensor, regions: Tensor, complete: Tensor) -> Tensor:
     extent = mean(functional.softplus(-maps), inside) * (0.5 + 0.5 * complete)
     extent = extent + 4 * mean(functional.softplus(maps), outside) * complete
     return ((_POINTING_WEIGHT * pointing + _EXTENT_WEIGHT * extent) * in_frame).sum()
+
+
+def reframed_masks(masks: Sequence[Plane], framing: Framing, films: Tensor) -> Tensor:
+    """Return the masks of some of a batch's `films`, reframed as those are, from 0 to 1."""
+    moved = framing.apply(to_device(np.stack(masks), films.device) / 255, PLANE_SIDE, films)
+    # The channels stand for the sides of the picture, so mirroring swaps the lungs.
+    swapped = torch.cat([moved[:, :2].flip(1), moved[:, 2:]], 1)
+    return torch.where(framing.mirrored[films].view(-1, 1, 1, 1), swapped, moved)
 
 
 def _mask_loss(logits: Tensor, masks: Tensor) -> Tensor:
@@ -338,15 +342,18 @@ def _schedule(settings: EncoderSettings) -> Callable[[Step], float]:
     return one_cycle(warm_up=0.08)
 
 
-def _optimizer(objective: ImageObjective, settings: EncoderSettings) -> torch.optim.Optimizer:
-    """Return an optimiser whose rate rises from the backbone's first layers to its last."""
-    backbone = list(objective.model.encoder.parameters())
-    first, last = settings.backbone_rates
+def layer_rates(backbone: Sequence[Tensor], first: float, last: float) -> dict[Tensor, float]:
+    """Return each weight's share of the learning rate, rising from the first layers to the last."""
     rates = np.linspace(first**0.5, last**0.5, _RATE_GROUPS) ** 2
     shares = {p: float(rates[i * _RATE_GROUPS // len(backbone)]) for i, p in enumerate(backbone)}
     # Adam's steps are of one size, so large pretrained weights would hardly move at the same rate.
     for matrix in (p for p in backbone if p.ndim > 1):
         shares[matrix] *= max(round(float(matrix.detach().std()) / _USUAL_WEIGHT), 1)
+    return shares
+
+
+def _optimizer(objective: ImageObjective, settings: EncoderSettings) -> torch.optim.Optimizer:
+    shares = layer_rates(list(objective.model.encoder.parameters()), *settings.backbone_rates)
     heads = (objective.model.finding_head, objective.model.anatomy[-1])
     shares |= {parameter: _HEAD_RATE for head in heads for parameter in head.parameters()}
     shares[objective.offsets] = _OFFSET_RATE

@@ -6,7 +6,13 @@ NORMAL = "Lungs clear. Heart size normal. Two views were taken."
 BIG_HEART = "Lungs clear. Cardiomegaly."
 
 QUICK_TUNING = TuningSettings(
-    batch_size=8, epochs=1, min_steps=30, learning_rate=0.02, rehearsals=8, min_reinforce_steps=2
+    batch_size=8,
+    epochs=1,
+    min_steps=30,
+    learning_rate=0.02,
+    rehearsals=8,
+    min_reinforce_steps=2,
+    image_showings=0,
 )
 
 

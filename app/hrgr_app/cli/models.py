@@ -33,12 +33,14 @@ from hrgr_app.services.models import activate as activate_model
 from hrgr_app.services.roles import Permission, require_of_reader
 from hrgr_app.services.training.examples import set_excluded, studies_named
 from hrgr_app.services.training.model_transfer import export_model, import_model
-from hrgr_app.services.training.results import outcome_of, score_rows
+from hrgr_app.services.training.results import outcome_of, score_rows, tested_on_text
 from hrgr_app.services.training.runs import Run, TimeLeft, locked_run, recover_run
 from hrgr_app.services.workspace import Workspace, existing_workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.model.settings import TuningSettings
+from hrgr_core.names import finding_label
+from hrgr_core.nlp.findings import is_site_finding
 from hrgr_core.progress import Progress
 from hrgr_core.training.tuning import events
 from hrgr_core.translation import Message
@@ -238,6 +240,7 @@ def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
             row.key: {"parent": asdict(row.parent), "candidate": asdict(row.candidate)}
             for row in score_rows(outcome)
         },
+        "findings": [asdict(f) | {"explanation": str(f.explanation)} for f in outcome.findings],
     }
     return json.dumps(fields, ensure_ascii=False)
 
@@ -245,13 +248,17 @@ def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
 def _outcome_text(outcome: "Outcome", folder: Path, active: str, is_recommended: bool) -> str:
     lines = [
         f"Verdict: {outcome.verdict}. {Message.decode(outcome.reason)}",
-        f"It learned from {len(outcome.learned_from)} reports, "
-        f"and was judged on {len(outcome.drafts)} others.",
+        tested_on_text(outcome),
         *(f"Left out: {count} {reason}." for reason, count in outcome.skipped.items()),
     ]
     if rows := score_rows(outcome):
         lines.append(f"{'(with 95% intervals)':38}{'Old ' + outcome.parent:22}New {outcome.model}")
         lines += [f"{r.name:38}{r.shown(r.parent):22}{r.shown(r.candidate)}" for r in rows]
+    lines += [
+        f"{finding_label(each.name)}: {each.explanation}"
+        for each in outcome.findings
+        if each.cases or is_site_finding(each.name)
+    ]
     lines.append(f"The new model is in {folder}.")
     if active == outcome.model:
         lines.append(f"Model {active} is now in use; `hrgr models rollback` undoes that.")

@@ -140,9 +140,13 @@ def resized_settings(settings: Settings, parent: ActionSpace, reports: Sequence[
 
 
 def resized_action_space(
-    parent: ActionSpace, library: TemplateLibrary, reports: Sequence[str], settings: AgentSettings
+    parent: ActionSpace,
+    library: TemplateLibrary,
+    reports: Sequence[str],
+    settings: AgentSettings,
+    further: Sequence[str] = (),
 ) -> ActionSpace:
-    """Return the parent's action space with the site's new templates and words added.
+    """Return the parent's action space with the site's new templates, words and `further` findings.
 
     Whatever is new comes last, so that every old output keeps its meaning. In another language than
     the parent's, none of its words is kept.
@@ -157,7 +161,8 @@ def resized_action_space(
     if old.runs or settings.known_runs_only:
         runs = {*old.runs, *vocabulary.with_runs(generated).runs}
         vocabulary = replace(vocabulary, runs=tuple(sorted(runs)))
-    return ActionSpace([*parent.template_ids, *new_ids], vocabulary, parent.findings, library)
+    findings = [*parent.findings, *further]
+    return ActionSpace([*parent.template_ids, *new_ids], vocabulary, findings, library)
 
 
 @torch.no_grad()
@@ -173,7 +178,7 @@ def resized_agent(
     weights, old = agent.to(device).state_dict(), parent.state_dict()
     for name, value in old.items():
         if not (before.is_foreign and name.startswith(_WORD_LAYERS)):
-            weights[name][: len(value)] = value
+            weights[name][tuple(map(slice, value.shape))] = value
     if not before.is_foreign:
         words, output = len(before.vocabulary), agent.generator.output
         output.weight[words:] = 0

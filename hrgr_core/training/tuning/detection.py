@@ -1,190 +1,357 @@
-"""Fine-tuning of the image model on the findings that a site's reports state.
+"""Fine-tuning what the model sees: training the image model, and then recalibrating it.
 
-They train the finding head, so that the map which the reader sees stays the prediction. With many
-studies the feature pyramid learns too. The backbone stays as it is, and so do the masks.
+The path is the same for a site of any size. A finding with enough cases trains the network, the
+trained network is kept only if cross-validation shows that it sees better, and every finding is
+then recalibrated on scores from patients that the network had not seen.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+import copy
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from hrgr_core.datasets.collection import CollectionImage
-from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.findings import FindingCounts, roc_auc
-from hrgr_core.model.devices import mixed_precision, to_device
-from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, MapHead, pooled, study_logits
-from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_RECALL, FindingRecord
+from hrgr_core.evaluation.detection import Calls, DetectionComparison, compare_detection
+from hrgr_core.evaluation.finding_results import (
+    BOXES_TO_PLACE,
+    CASES_TO_LEARN,
+    CASES_TO_RULE_OUT,
+    FindingChange,
+    FindingResult,
+    cases_needed,
+)
+from hrgr_core.evaluation.findings import auc_gain, auc_with_error, roc_auc
+from hrgr_core.evaluation.promotion import RatioResult
+from hrgr_core.model.bundle import Model
+from hrgr_core.model.devices import to_device
+from hrgr_core.model.format1 import Format1ImageModel
+from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.training.augmentation import random_framing, reprocessed
-from hrgr_core.training.data import read_films
-from hrgr_core.training.loop import Loss, Step, epochs_for, fit
-from hrgr_core.training.pretraining import label_loss
-from hrgr_core.training.tuning.agent_tuning import step_reporter, tuning_plan
+from hrgr_core.training.data import Film
 from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
-from hrgr_core.training.tuning.studies import ExaminedStudy, label_matrix
+from hrgr_core.training.tuning.films import calipers_of, site_films
+from hrgr_core.training.tuning.image_tuning import (
+    BLANK_PROBABILITY,
+    Scores,
+    cross_validate,
+    effort_for,
+    measured_view,
+    score,
+    with_findings,
+)
+from hrgr_core.training.tuning.recalibration import NEVER, ONE_SIDED_95, Calibration, recalibrate
+from hrgr_core.training.tuning.studies import ExaminedStudy, LabelTable, label_table
 
-MIN_EXAMPLES = 20
-"""The fewest studies with a finding, and without it, on which its detection is tuned."""
-_FOLDS = 4
-_HEAD_STEPS, _HEAD_RATE, _HEAD_DECAY = 200, 0.01, 0.5
-_MIN_F1_GAIN = 0.02
-_MOST_DENIED = 0.05
-# The bar is high: an assessed finding's denials are no longer marked, and each run tries again.
-_AUC_TO_PROMOTE, _PRECISION_TO_PROMOTE = 0.9, 0.5
+_MOST_STUDIES = {"cpu": 4000, "mps": 8000, "cuda": 16_000}
+_RATIOS_TO_LEARN, _RATIO_TOLERANCE = 10, 0.01
+_LEAST_STILL_MEASURED = 0.95
+_SHARE_TO_PLACE = 0.7
+# Of a dozen findings one gains by chance, so alone it must gain by more standard errors.
+_ALONE_BEYOND_DOUBT = 3.0
+_AUC_TOLERANCE = 0.01
+_CHANCE_AUC, _CASES_TO_SEE_MISMATCH = 0.6, 20
+_Floats = NDArray[np.floating]
 
 
-def teachable(truth: Tensor) -> Tensor:
-    """Return whether each finding has enough cases and controls, given (studies, findings)."""
-    return truth.sum(0).minimum((~truth).sum(0)) >= MIN_EXAMPLES
+@dataclass(frozen=True)
+class TunedDetection:
+    """A candidate's image model and records, with the evidence on them."""
+
+    image: ImageModel | Format1ImageModel
+    records: tuple[FindingRecord, ...]
+    results: tuple[FindingResult, ...]
+    probabilities: dict[str, tuple[float, ...]]
+    """By study, from the network that had not seen it. Empty unless the network was trained."""
+    comparison: DetectionComparison | None = None
+    """None where the reports do not fit their images, and nothing was changed."""
+    ratios: RatioResult | None = None
 
 
-def tune_head(
-    image: ImageModel,
-    records: Sequence[FindingRecord],
+def studies_to_see(studies: Sequence[ExaminedStudy], device_type: str) -> list[ExaminedStudy]:
+    """Return as many as the device can take: annotated ones, rare cases, and then the latest."""
+    seen, first = Counter[str](), set()
+    for study in reversed(studies):
+        if study.source.marks or any(seen[f] < 2 * CASES_TO_RULE_OUT for f in study.findings):
+            first.add(study.source.id)
+            seen.update(study.findings)
+    ranked = sorted(range(len(studies)), key=lambda at: (studies[at].source.id in first, at))
+    return [studies[at] for at in sorted(ranked[-_MOST_STUDIES[device_type] :])]
+
+
+def tune_detection(
+    base: Model,
+    parent: Model,
+    further: Sequence[str],
     studies: Sequence[ExaminedStudy],
+    as_parent: Sequence[Sequence[float]],
     settings: TuningSettings,
-    checkpoint_path: Path,
+    checkpoint: Callable[..., Path],
     on_advance: OnAdvance,
-) -> tuple[FindingRecord, ...]:
-    """Change the maps of the findings for which cross-validation shows that it helps.
+) -> TunedDetection:
+    """Tune the `base` model's detection, and compare it with that of the `parent`, which is in use.
 
-    Return the records, of which those of the changed findings are new.
+    The `studies` were examined by the base, and `as_parent` are the parent's probabilities for
+    them. `further` are the site's findings for which the parent has no map.
     """
-    truth = label_matrix(studies, image.findings)
-    chosen = teachable(truth).nonzero()[:, 0].tolist()
-    if not chosen:
-        return tuple(records)
-    device = image.device
-    numbers = {p: n for n, p in enumerate(dict.fromkeys(s.source.patient for s in studies))}
-    folds = torch.tensor([numbers[study.source.patient] % _FOLDS for study in studies])
-    # One change is fitted without each fold, and a last one with all the studies.
-    changes = MapHead(MAP_CHANNELS, (_FOLDS + 1) * len(chosen)).to(device)
-    left_out = (folds[:, None] == torch.arange(_FOLDS + 1))[..., None]
-    targets = torch.where(left_out, -1.0, truth[:, None, chosen].float()).to(device)
+    can_train = isinstance(base.image, ImageModel)
+    names = [*parent.action_space.findings, *(further if can_train else ())]
+    labels = label_table(studies, names)
+    before, in_use = (_with_blank_records(m.manifest.findings, names) for m in (base, parent))
+    active = Calls.of(_padded(as_parent, len(names)), in_use)
+    untuned = torch.from_numpy(_padded([s.probabilities for s in studies], len(names)))
+    untuned = untuned.logit(eps=1e-7)
+    trial = _Trial(untuned.float().numpy())
+    image = copy.deepcopy(base.image)
+    if isinstance(image, ImageModel):
+        image = with_findings(image, names)
+        trial = _train(image, studies, labels, trial.logits, settings, checkpoint, on_advance)
+    unlearned = [_result(name, FindingChange.OLD_FORMAT, studies) for name in further]
+    if _is_mismatch(before, trial.logits, labels):
+        results = (
+            _result(record.name, FindingChange.MISMATCH, studies, assessed=record.assessed)
+            for record in in_use
+        )
+        return TunedDetection(parent.image, parent.manifest.findings, tuple(results), {})
 
-    def logits_of(study: ExaminedStudy) -> Tensor:
-        """Return the calibrated logits of the chosen findings under each change."""
-        features = study.features.to(device).float()
-        maps = image.finding_head(features).detach()[:, None].repeat(1, _FOLDS + 1, 1, 1, 1)
-        maps[:, :, chosen] += changes(features).unflatten(1, (_FOLDS + 1, len(chosen)))
-        return image.calibrated(
-            study_logits(pooled(maps), study.views, image.findings), study.ratio
-        )[:, chosen]
-
-    def loss_of(batch: Sequence[int], step: Step) -> Loss:
-        logits = torch.stack([logits_of(studies[index]) for index in batch])
-        return Loss(label_loss(logits, targets[list(batch)]) / len(batch) / _FOLDS)
-
-    epochs = epochs_for(_HEAD_STEPS, len(studies), settings.batch_size)
-    fit(
-        changes,
-        torch.optim.Adam(changes.parameters()),
-        range(len(studies)),
-        loss_of,
-        replace(tuning_plan(settings, epochs, _HEAD_RATE), pull_to_start=_HEAD_DECAY),
-        checkpoint_path=checkpoint_path,
-        on_step=step_reporter(TUNING_ENCODER, on_advance),
-    )
-    with torch.no_grad():
-        unseen = torch.stack([logits_of(s)[f] for s, f in zip(studies, folds, strict=True)])
-        as_parent = torch.tensor([study.probabilities for study in studies])[:, chosen]
-        updated, head = list(records), image.finding_head
-        for column, index in enumerate(chosen):
-            before, after = (
-                _measured(records[index], scores[:, column].numpy(), truth[:, index].numpy())
-                for scores in (as_parent, unseen.sigmoid().cpu())
+    image = trial.image or image
+    calibration = recalibrate(before, untuned.numpy(), trial.logits, labels, active)
+    _apply(calibration, image)
+    probabilities = calibration.probabilities(trial.logits)
+    boxes = Counter(f for study in studies for f in _marked(study) & study.findings)
+    records, found = [], []
+    for column, record in enumerate(calibration.records):
+        placed = 0 if trial.is_placed is None else int(trial.is_placed[:, column].sum())
+        boxed = boxes[record.name]
+        is_placed = boxed >= BOXES_TO_PLACE and placed >= _SHARE_TO_PLACE * boxed
+        records.append(replace(record, has_places=record.has_places or is_placed))
+        change, counts = calibration.changes[column], calibration.counts[column]
+        if change is FindingChange.RECALIBRATED and record.name in trial.taught:
+            change = FindingChange.TRAINED
+        known = labels.truth[:, column] >= 0
+        aucs = (
+            roc_auc(labels.truth[known, column], each[known, column])
+            for each in (active.probabilities, probabilities)
+        )
+        auc_before, auc = (each and round(each, 4) for each in aucs)
+        found.append(
+            replace(
+                _result(record.name, change, studies, assessed=record.assessed),
+                hits=counts.hits,
+                false_alarms=counts.stated - counts.hits,
+                auc_before=auc_before,
+                auc=auc,
+                placed=placed,
+                has_places=records[-1].has_places,
             )
-            if _helps(before, after):
-                updated[index] = after
-                head.weight[index] += changes.weight[_FOLDS * len(chosen) + column]
-                head.bias[index] += changes.bias[_FOLDS * len(chosen) + column]
-    return tuple(updated)
+        )
+    candidate = _cross_fitted(calibration, before, untuned.numpy(), trial.logits, labels, active)
+    rows = zip(studies, probabilities.round(7).tolist(), strict=True)
+    return TunedDetection(
+        image,
+        tuple(records),
+        (*found, *(() if can_train else unlearned)),
+        {study.source.id: tuple(row) for study, row in rows} if trial.image else {},
+        compare_detection(active, candidate, names, labels.truth, labels.patients),
+        trial.ratios,
+    )
 
 
-def tune_pyramid(
+@dataclass(frozen=True)
+class _Trial:
+    """The logits to calibrate, with the trained network if it is to be kept."""
+
+    logits: NDArray[np.float32]
+    is_placed: NDArray[np.bool_] | None = None
+    image: ImageModel | None = None
+    taught: frozenset[str] = frozenset()
+    ratios: RatioResult | None = None
+
+
+def _train(
     image: ImageModel,
     studies: Sequence[ExaminedStudy],
+    labels: LabelTable,
+    untuned: NDArray[np.float32],
     settings: TuningSettings,
-    checkpoint_path: Path,
+    checkpoint: Callable[..., Path],
     on_advance: OnAdvance,
-) -> None:
-    """Train the feature pyramid and the finding head on the studies' augmented films.
+) -> _Trial:
+    """Train the network if anything can teach it, and keep it if it then sees better."""
+    # Controls alone would only teach it to see nothing.
+    taught = np.minimum((labels.truth == 1).sum(0), (labels.truth == 0).sum(0)) >= CASES_TO_LEARN
+    drawn = np.array([_readers_ratio(study) for study in studies])
+    measured = np.array([study.ratio or np.nan for study in studies])
+    corrections = int((abs(drawn - measured) > _RATIO_TOLERANCE).sum())
+    effort = effort_for(image, len(studies), taught, settings)
+    if not (effort.showings and (taught.any() or corrections >= _RATIOS_TO_LEARN)):
+        return _Trial(untuned)
+    folder, still = checkpoint("films").parent, Advanced(TUNING_ENCODER, 0, 1)
+    films = site_films(studies, image, folder, lambda: on_advance(still))
+    tuned, scores = cross_validate(
+        image,
+        studies,
+        films,
+        labels,
+        untuned,
+        taught,
+        effort,
+        settings,
+        lambda stage: checkpoint(stage, effort),
+        on_advance,
+    )
+    placed_before = _placed_by(image, studies, films)
+    is_measured = np.isfinite(measured) & np.array(
+        [measured_view(*pair) is not None for pair in zip(studies, films, strict=True)]
+    )
+    errors = np.stack([abs(measured - drawn), abs(scores.ratios - drawn)])
+    errors = errors[:, np.isfinite(errors).all(0)]
+    measures_better = corrections >= _RATIOS_TO_LEARN and _is_positive(errors[0] - errors[1])
+    keeps_masks = np.isfinite(scores.ratios[is_measured]).sum() >= math.floor(
+        _LEAST_STILL_MEASURED * is_measured.sum()
+    )
+    if not (
+        keeps_masks
+        and _sees_better(scores, untuned, placed_before, labels, taught, measures_better)
+    ):
+        return _Trial(untuned, placed_before)
+    names = frozenset(np.array(image.findings)[taught].tolist())
+    ratios = RatioResult(errors.shape[1], *errors.mean(1).tolist()) if measures_better else None
+    return _Trial(scores.logits, scores.is_placed, tuned, names, ratios)
 
-    A finding that the site has seldom seen is held to the parent's probabilities.
+
+def _sees_better(
+    scores: Scores,
+    untuned: _Floats,
+    placed_before: NDArray[np.bool_],
+    labels: LabelTable,
+    taught: NDArray[np.bool_],
+    measures_better: bool,
+) -> bool:
+    """Return whether it detects, places or measures better beyond doubt, and detects no worse."""
+    if not np.isfinite(scores.logits).all():
+        return False
+    pairs = [
+        auc_gain(labels.truth[:, column], untuned[:, column], scores.logits[:, column])
+        for column in np.flatnonzero(taught)
+    ]
+    gains, errors = np.array(pairs or [(0.0, 0.0)]).T
+    detects_better = gains.sum() > ONE_SIDED_95 * math.hypot(*errors) or any(
+        gains > _ALONE_BEYOND_DOUBT * errors
+    )
+    places_better = _is_positive((scores.is_placed.astype(int) - placed_before).sum(1))
+    return (detects_better or places_better or measures_better) and gains.mean() >= -_AUC_TOLERANCE
+
+
+def _is_positive(differences: NDArray[np.number]) -> bool:
+    """Return whether the mean of paired differences is above 0 beyond doubt."""
+    error = float(differences.std()) / math.sqrt(len(differences)) if len(differences) else 0
+    return bool(len(differences)) and float(differences.mean()) > ONE_SIDED_95 * error
+
+
+def _placed_by(
+    image: ImageModel, studies: Sequence[ExaminedStudy], films: Sequence[tuple[Film, ...]]
+) -> NDArray[np.bool_]:
+    is_placed = np.zeros((len(studies), len(image.findings)), bool)
+    if rows := [row for row, own in enumerate(films) if any(film.regions for film in own)]:
+        marked = [studies[row] for row in rows], [films[row] for row in rows]
+        is_placed[rows] = score(image, *marked).is_placed
+    return is_placed
+
+
+def _is_mismatch(records: Sequence[FindingRecord], logits: _Floats, labels: LabelTable) -> bool:
+    """Return whether the findings that the model does see elsewhere are all at chance here.
+
+    One such finding may be the model's failing, and is demoted. All of them together mean that the
+    reports were joined to the wrong images.
     """
-    device, truth = image.device, label_matrix(studies, image.findings)
-    as_parent = torch.tensor([study.probabilities for study in studies])
-    targets = torch.where(teachable(truth), truth.float(), as_parent).to(device)
-    files = [CollectionImage(path) for study in studies for path in study.images]
-    placed = iter(read_films(files, image.side, checkpoint_path.parent))
-    pictures = []
-    for study in studies:
-        own = []
-        for orientation in study.orientations:
-            if isinstance(film := next(placed), str):
-                raise HrgrError(film)
-            own.append(orientation.apply(film.picture))
-        pictures.append(own)
-        on_advance(Advanced(TUNING_ENCODER, 0, 1))
+    truth = labels.truth
+    seen = [
+        (cases, auc_with_error(logits[truth[:, at] == 1, at], logits[truth[:, at] == 0, at])[0])
+        for at, record in enumerate(records)
+        if record.assessed and (cases := int((truth[:, at] == 1).sum()))
+    ]
+    total = sum(cases for cases, _ in seen)
+    is_enough = len(seen) > 1 and total >= _CASES_TO_SEE_MISMATCH
+    return is_enough and sum(cases * auc for cases, auc in seen) < _CHANCE_AUC * total
 
-    def loss_of(batch: Sequence[int], step: Step) -> Loss:
-        images = to_device(np.stack([p for index in batch for p in pictures[index]]), device)
-        framing = random_framing(len(images), device)
-        images = reprocessed(framing.apply(images[:, None] / 255, image.side))
-        with mixed_precision(device):
-            with torch.no_grad():
-                levels = image.encoder(images)
-            maps = image.finding_head(image.pyramid(levels))
-        by_study = torch.split(pooled(maps), [len(pictures[index]) for index in batch])
-        logits = [
-            image.calibrated(
-                study_logits(by_view, studies[index].views, image.findings), studies[index].ratio
-            )
-            for index, by_view in zip(batch, by_study, strict=True)
-        ]
-        return Loss(label_loss(torch.stack(logits), targets[list(batch)]) / len(batch))
 
-    trained = torch.nn.ModuleList([image.pyramid, image.finding_head])
-    fit(
-        trained,
-        torch.optim.Adam(trained.parameters(), fused=True),
-        range(len(studies)),
-        loss_of,
-        tuning_plan(settings, settings.encoder_epochs, settings.encoder_learning_rate),
-        checkpoint_path=checkpoint_path,
-        on_step=step_reporter(TUNING_ENCODER, on_advance),
+def _cross_fitted(
+    whole: Calibration,
+    base: Sequence[FindingRecord],
+    untuned: _Floats,
+    logits: _Floats,
+    labels: LabelTable,
+    active: Calls,
+) -> Calls:
+    """Return the candidate's calls, each fold's by thresholds that were chosen without that fold.
+
+    Three folds may be too few to promote a finding that four do, and it then keeps its thresholds.
+    """
+    calls = Calls.of(whole.probabilities(logits), whole.records)
+    for fold in np.unique(labels.folds):
+        if (tested := labels.folds == fold).all():
+            break
+        rest = Calls(*(each[~tested] for each in active[:3]), active.assessed)
+        part = recalibrate(base, untuned[~tested], logits[~tested], labels.of_rows(~tested), rest)
+        own = Calls.of(part.probabilities(logits[tested]), part.records)
+        agrees = own.assessed == calls.assessed
+        calls.stated[tested] = np.where(agrees, own.stated, calls.stated[tested])
+        calls.noticed[tested] = np.where(agrees, own.noticed, calls.noticed[tested])
+    return calls
+
+
+@torch.no_grad()
+def _apply(calibration: Calibration, image: ImageModel | Format1ImageModel) -> None:
+    """Compose the new Platt scaling with the model's own."""
+    slopes, intercepts = (to_device(each, image.slope.device) for each in calibration[:2])
+    image.slope.mul_(slopes)
+    image.intercept.mul_(slopes).add_(intercepts)
+    if isinstance(image, ImageModel):
+        image.ratio_weight.mul_(slopes)
+
+
+def _result(
+    name: str, change: FindingChange, studies: Sequence[ExaminedStudy], *, assessed: bool = False
+) -> FindingResult:
+    cases = [study for study in studies if name in study.findings]
+    unknown = sum(name in study.labels and not study.labels[name].weight for study in studies)
+    return FindingResult(
+        name,
+        change,
+        assessed,
+        len(cases),
+        len(studies) - len(cases) - unknown,
+        cases_needed(name, assessed=assessed),
+        boxes=sum(name in _marked(study) for study in cases),
     )
 
 
-def _measured(
-    record: FindingRecord, probabilities: NDArray[np.floating], truth: NDArray[np.bool_]
-) -> FindingRecord:
-    counts = FindingCounts.from_marks(probabilities >= record.threshold, truth)
-    auc = roc_auc(truth, probabilities) or 0.0
-    is_convincing = auc >= _AUC_TO_PROMOTE and counts.precision >= _PRECISION_TO_PROMOTE
-    assessed = auc >= MIN_AUC and counts.recall >= MIN_RECALL and (record.assessed or is_convincing)
-    rule_out = min(float(np.quantile(probabilities[truth], _MOST_DENIED)), record.threshold / 2)
-    return replace(
-        record,
-        assessed=assessed,
-        positives=counts.true,
-        auc=round(auc, 4),
-        precision=round(counts.precision, 4),
-        recall=round(counts.recall, 4),
-        rule_out=round(rule_out, 4) if assessed and record.name in GRAVE else None,
+def _marked(study: ExaminedStudy) -> set[str]:
+    return {mark.finding for view in study.views for mark in view.marks}
+
+
+def _readers_ratio(study: ExaminedStudy) -> float:
+    for (left, right), (start, end) in filter(None, map(calipers_of, study.views)):
+        return (end - start) / (right - left)
+    return math.nan
+
+
+def _with_blank_records(
+    records: Sequence[FindingRecord], names: Sequence[str]
+) -> list[FindingRecord]:
+    blank = (FindingRecord(name, NEVER, False, 0, None, 0, 0) for name in names[len(records) :])
+    return [*records, *blank]
+
+
+def _padded(probabilities: Sequence[Sequence[float]], findings: int) -> NDArray[np.float64]:
+    """Return the studies' probabilities, with those of a blank map for each further finding."""
+    known = np.array(probabilities, np.float64)
+    return np.pad(
+        known, ((0, 0), (0, findings - known.shape[1])), constant_values=BLANK_PROBABILITY
     )
-
-
-def _helps(before: FindingRecord, after: FindingRecord) -> bool:
-    """Return whether F1 rose on patients that the fit had not seen, without any loss of recall."""
-
-    def f1(record: FindingRecord) -> float:
-        return 2 * record.precision * record.recall / max(record.precision + record.recall, 1e-9)
-
-    gains = f1(after) >= f1(before) + _MIN_F1_GAIN
-    return after.assessed and gains and after.recall >= before.recall

@@ -57,7 +57,7 @@ IMITATING = "Learning the wording"
 REINFORCING = "Reinforcement learning"
 COMPARING = "Comparing with the active model"
 STAGES = (EXAMINING, TUNING_ENCODER, IMITATING, REINFORCING, COMPARING)
-"""The stages in order. The encoder's is skipped unless a finding has enough cases."""
+"""The stages in order. The encoder's is skipped unless there are cases or ratios enough."""
 
 
 def encode(event: Event) -> bytes:

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 
 from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.evaluation.comparison import System, compare
+from hrgr_core.evaluation.detection import Calls, compare_detection
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, Evidence, Verdict, decide_verdict
+from hrgr_core.model.manifest import GRAVE, FindingRecord
 from hrgr_core.nlp.languages import language
 from hrgr_core.translation import Message
 
@@ -86,6 +89,39 @@ def test_losing_one_finding_is_not_made_up_for_by_gaining_another():
         Verdict.WORSE,
         "The new model finds effusion less often: 0 of 3, against 3.",
     )
+
+
+def by_detection(old, new):
+    """Judge equal wording, given each model's probabilities of effusion: 40 cases, 60 others."""
+    records = [FindingRecord(name, 0.5, True, 0, None, 0, 0, rule_out=0.05) for name in GRAVE]
+    truth = np.zeros((100, len(GRAVE)), np.int8)
+    truth[:40, -1] = 1
+    calls = (
+        Calls.of(np.pad(np.repeat(*zip(*each, strict=True))[:, None], ((0, 0), (4, 0))), records)
+        for each in (old, new)
+    )
+    detection = compare_detection(*calls, GRAVE, truth, np.arange(100))
+    rows = [(9, OURS, THEIRS, THEIRS), (1, OURS_BIG, THEIRS_BIG, THEIRS_BIG)]
+    return judged(rows, detection_changed=True, detection=detection)
+
+
+@pytest.mark.parametrize(
+    ("new", "verdict", "words"),
+    [
+        (
+            [(0.9, 36), (0.2, 4), (0.01, 60)],
+            Verdict.BETTER,
+            "states 90 of 100 findings, against 50",
+        ),
+        ([(0.9, 37), (0.01, 3), (0.01, 60)], Verdict.WORSE, "deny 3 more of the 40 serious"),
+        ([(0.9, 40), (0.9, 20), (0.01, 40)], Verdict.WORSE, "false alarms"),
+        ([(0.9, 5), (0.2, 35), (0.01, 60)], Verdict.WORSE, "sees worse"),
+        ([(0.9, 21), (0.2, 19), (0.01, 60)], Verdict.UNDECIDED, "apart"),
+    ],
+)
+def test_stating_more_never_makes_up_for_more_wrong_normals(new, verdict, words):
+    given, reason = by_detection([(0.9, 20), (0.2, 20), (0.01, 60)], new)
+    assert (given, words in reason) == (verdict, True), reason
 
 
 def test_with_nobody_held_out_there_is_no_verdict():

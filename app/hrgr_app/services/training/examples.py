@@ -8,14 +8,16 @@ from hrgr_app.services.approved_words import read_allowlist, reader_names
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import language_to_learn
 from hrgr_app.services.workspace import Workspace
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.sections import findings_as_sentences
-from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
+from hrgr_core.training.tuning.labels import study_labels
+from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, Mark, SignedStudy, is_held_out
 from hrgr_core.translation import mark, tr
-from hrgr_db import studies, training_examples
+from hrgr_db import annotations, studies, training_examples
 from hrgr_db.database import Transaction
 from hrgr_db.records import Study, StudyKind
 from hrgr_db.training_examples import ExampleRecord
@@ -51,13 +53,8 @@ def patient_key(example: ExampleRecord) -> str:
     return example.patient_id or f"no ID, row {example.patient}"
 
 
-def read_examples(
-    tx: Transaction, signer: str | None = None, languages: dict[int, Language] | None = None
-) -> TrainingExamples:
-    """Sort the signed reports into usable and excluded ones.
-
-    `languages` caches each report's language, so that a later call need not load its report again.
-    """
+def read_examples(tx: Transaction, signer: str | None = None) -> TrainingExamples:
+    """Sort the signed reports into usable and excluded ones."""
     every = training_examples.list_examples(tx)
     signers = sorted({example.signer for example in every if example.signer})
     if signer is not None:
@@ -69,7 +66,7 @@ def read_examples(
             left_out[str(reason)] += 1
         else:
             usable.append(example)
-    written_in = _languages(tx, usable, {} if languages is None else languages)
+    written_in = _languages(tx, usable)
     language = language_to_learn(tx, Counter(written_in.values()))
     usable = [example for example in usable if written_in[example.study] is language]
     left_out += Counter({OTHER_LANGUAGE: len(written_in) - len(usable)})
@@ -81,23 +78,57 @@ def read_examples(
 
 
 def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[SignedStudy, ...]:
-    """Return the examples with their images and text, masked so that no name reaches the model."""
+    """Return the examples with their images, labels, annotations and text.
+
+    The text is masked so that no name reaches the model. The labels are read before that.
+    """
     found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
     for start in range(0, len(usable), _PAGE):
         page = {example.study: example for example in usable[start : start + _PAGE]}
-        findings, views = (
-            training_examples.signed_findings(tx, list(page)),
+        signed = training_examples.signed_reports(tx, list(page))
+        views, drawn = (
             studies.images_by_study(tx, list(page)),
+            _teaching_annotations(tx, list(page)),
         )
         for study, example in page.items():
-            paths = tuple(view.instance.path for view in views[study] if view.instance.path)
-            names = [studies.get_study(tx, study).patient.identity.name, *readers]
-            text = findings[study]
+            paths = {view.id: view.instance.path for view in views[study] if view.instance.path}
+            marks = tuple(
+                Mark([*paths].index(each.image_id), each.kind, each.points, each.finding)
+                for each in drawn.get(study, ())
+                if each.image_id in paths and each.is_complete
+            )
+            report, drafts = signed[study]
+            is_impression = not report.findings.text.strip()
+            text = report.impression if is_impression else report.findings.text
+            language = language_of(text)
+            # Calipers may show a heart to be of normal size, so they state nothing.
+            marked = {m.finding for m in marks if m.kind is not AnnotationKind.CARDIOTHORACIC}
+            labels = study_labels(report, drafts, marked - {""}, language)
             if headed_parts(text):  # A masked heading could no longer be told from a sentence.
-                text = findings_as_sentences(text, language_of(text))
-            masked = allowlist.mask(text, names)
-            found.append(SignedStudy(str(study), patient_key(example), paths, masked))
+                text = findings_as_sentences(text, language)
+            names = [studies.get_study(tx, study).patient.identity.name, *readers]
+            found.append(
+                SignedStudy(
+                    str(study),
+                    patient_key(example),
+                    tuple(paths.values()),
+                    allowlist.mask(text, names),
+                    labels,
+                    marks,
+                    is_impression,
+                    example.signer or "",
+                )
+            )
     return tuple(found)
+
+
+def _teaching_annotations(tx: Transaction, study_ids: Sequence[int]) -> dict[int, list[Annotation]]:
+    """Return each study's annotations that are tied to a finding, and its calipers."""
+    found = annotations.tied_by_study(tx, study_ids)
+    for study in training_examples.studies_with_calipers(tx, study_ids):
+        every = (stored.annotation for stored in annotations.of_study(tx, study))
+        found[study] = [a for a in every if a.finding or a.kind is AnnotationKind.CARDIOTHORACIC]
+    return found
 
 
 def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: str) -> None:
@@ -131,19 +162,14 @@ def studies_named(workspace: Workspace, uid: str) -> list[Study]:
     return found
 
 
-def _languages(
-    tx: Transaction, usable: Sequence[ExampleRecord], known: dict[int, Language]
-) -> dict[int, Language]:
+def _languages(tx: Transaction, usable: Sequence[ExampleRecord]) -> dict[int, Language]:
     """Return the language of each example's report, by the study's id."""
-    ids = [example.study for example in usable if example.report not in known]
+    ids = [example.study for example in usable]
     pages = (
         training_examples.signed_findings(tx, ids[at : at + _PAGE])
         for at in range(0, len(ids), _PAGE)
     )
-    report_ids = {example.study: example.report for example in usable}
-    for page in pages:
-        known.update((report_ids[study], language_of(text)) for study, text in page.items())
-    return {example.study: known[example.report] for example in usable}
+    return {study: language_of(text) for page in pages for study, text in page.items()}
 
 
 def _match_signer(name: str, signers: Sequence[str]) -> str:

@@ -90,26 +90,41 @@ def score_rows(outcome: Outcome) -> list[ScoreRow]:
         return []
     old, new = (outcome.evidence.comparison.systems[name] for name in (ACTIVE, CANDIDATE))
 
-    def row(key: str, name: str, factor: int = 100, digits: int = 0) -> ScoreRow:
-        before, after, gain = (_scaled(s[key], factor) for s in (old.scores, new.scores, new.gains))
-        return ScoreRow(key, name, before, after, gain, digits, less_is_better=key == "word_edits")
+    def row(
+        key: str, name: str, *columns: dict[str, Interval], factor: int = 100, digits: int = 0
+    ) -> ScoreRow:
+        before, after, gain = (_scaled(scores[key], factor) for scores in columns)
+        return ScoreRow(key, name, before, after, gain, digits, key in ("word_edits", "denied"))
 
-    rows = [row("word_edits", tr("Edits per 100 words"))]
-    if any(counts.true for counts in new.by_finding.values()):
-        rows.append(row("finding_recall", tr("Findings found (recall), %")))
-    if _states_findings(old) or _states_findings(new):
-        rows.append(row("finding_precision", tr("Stated findings right (precision), %")))
-    if (clean := "normals_left_clean") in new.gains:
-        alarms = (_scaled(system.scores[clean], -100, 100) for system in (old, new))
-        name, gain = tr("False alarms on normal studies, %"), _scaled(new.gains[clean], -100)
-        rows.append(ScoreRow("false_alarms", name, next(alarms), next(alarms), gain, 0, True))
+    rows = [row("word_edits", tr("Edits per 100 words"), old.scores, new.scores, new.gains)]
+    # Detection was tested on all patients, and the drafts on a quarter of them.
+    if detection := outcome.evidence.detection:
+        found = (detection.active, detection.candidate, detection.gains)
+        has_cases = states = bool(detection.cases)
+    else:
+        found = (old.scores, new.scores, new.gains)
+        has_cases = any(counts.true for counts in new.by_finding.values())
+        states = _states_findings(old) or _states_findings(new)
+    if has_cases:
+        rows.append(row("finding_recall", tr("Findings found (recall), %"), *found))
+    if states:
+        rows.append(row("finding_precision", tr("Stated findings right (precision), %"), *found))
+    if "denied" in found[2]:
+        rows.append(row("denied", tr("Findings passed over as normal, %"), *found))
+    if (clean := "normals_left_clean") in found[2]:
+        before, after = (_scaled(scores[clean], -100, 100) for scores in found[:2])
+        name, gain = tr("False alarms on normal studies, %"), _scaled(found[2][clean], -100)
+        rows.append(ScoreRow("false_alarms", name, before, after, gain, 0, True))
+    if "mean_auc" in found[2]:
+        rows.append(row("mean_auc", tr("Telling cases apart (mean AUC), %"), *found))
     counts = (Interval(*[system.distinct_drafts] * 3) for system in (old, new))
     rows.append(
         ScoreRow(
             "distinct_drafts", tr("Number of different drafts"), next(counts), next(counts), None
         )
     )
-    return [*rows, row("cider", tr("Similarity of wording (CIDEr)"), 1, 2)]
+    name = tr("Similarity of wording (CIDEr)")
+    return [*rows, row("cider", name, old.scores, new.scores, new.gains, factor=1, digits=2)]
 
 
 def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPair]:
@@ -147,6 +162,19 @@ def tally_of(workspace: Workspace, version: str) -> VoteTally:
     return VoteTally(
         count[Preference.CANDIDATE], count[Preference.PARENT], count[Preference.NEITHER]
     )
+
+
+def tested_on_text(outcome: Outcome) -> str:
+    """Say how many reports a run learned from, and how it was tested."""
+    learned, drafted = set(outcome.learned_from), {pair.study for pair in outcome.drafts}
+    if learned & drafted:
+        text = tr("Learned from {} reports, and tested on {} of them by cross-validation.")
+    else:
+        text = tr("Learned from {} reports, and tested on {} reports of other patients.")
+    parts = [text.format(len(learned), len(drafted))]
+    if detection := outcome.evidence.detection:
+        parts.append(tr("Detection was cross-validated on {} studies.").format(detection.studies))
+    return " ".join(parts)
 
 
 def _states_findings(system: SystemScores) -> bool:

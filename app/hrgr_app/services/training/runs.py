@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from hrgr_app.services.approved_words import read_allowlist
 from hrgr_app.services.models import (
+    ModelRegistry,
     ensure_local_copy,
     model_damage,
     model_folder,
@@ -27,23 +28,26 @@ from hrgr_app.services.templates import load_library
 from hrgr_app.services.training.examples import TrainingExamples, read_examples, signed_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.evaluation.finding_results import CASES_TO_LEARN
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.io.atomic import atomic_write
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.language import load_site_words
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.mining import without_names
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.events import CANDIDATE
 from hrgr_core.training.tuning.snapshot import (
-    OTHER_LANGUAGE,
+    SignedStudy,
     Snapshot,
     check_enough_reports,
     read_snapshot,
+    text_exclusion,
     write_snapshot,
 )
 from hrgr_core.translation import tr
+from hrgr_db import models, site_findings
+from hrgr_db.database import Transaction
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
@@ -52,6 +56,8 @@ _LOCK_TIMEOUT_SECONDS = 2
 _Stored = TypeVar("_Stored")
 _MIN_SECONDS_FOR_PACE = 2
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 1000
+_REPORTS_TO_TUNE_ENCODER = 4 * CASES_TO_LEARN
+"""From here on, some finding may well have enough cases."""
 # A step of learning the wording, on one CPU core. It stands in until the run has timed its own.
 _USUAL_STEP_SECONDS = 0.12
 # What other work costs, in such steps.
@@ -107,9 +113,9 @@ class Run:
         workspace, settings = self._workspace, settings or TuningSettings()
         with workspace.db.read() as tx:
             examples = read_examples(tx, signer)
-            _check_examples(examples)
-            studies = signed_studies(tx, examples.usable)
-        parent = ensure_local_copy(workspace, open_registry(workspace).active)
+            studies, left_out = _readable_studies(tx, examples)
+        registry = open_registry(workspace)
+        parent = ensure_local_copy(workspace, registry.active)
         folder = model_folder(parent, workspace.folder)
         if damage := model_damage(folder):
             raise HrgrError(
@@ -117,7 +123,9 @@ class Run:
             )
         with workspace.db.read() as tx:
             curation = load_library(tx, folder, language(examples.language))
-            allowlist = read_allowlist(tx)
+            allowlist, own_findings = read_allowlist(tx), site_findings.load(tx)
+            outcome = models.outcome(tx, parent.version)
+        base = _untuned_ancestor(registry, parent, workspace.folder)
         snapshot = Snapshot(
             folder.relative_to(workspace.folder).as_posix(),
             studies,
@@ -127,8 +135,11 @@ class Run:
             settings,
             examples.language,
             load_site_words(workspace.folder),
+            tuple(own_findings),
+            base.path if base else None,
+            outcome.probabilities if outcome else {},
         )
-        counts = (len(studies), examples.left_out, examples.last_report)
+        counts = (len(studies), left_out, examples.last_report)
         plan = RunPlan(author, parent.version, examples.signer, settings, *counts)
         self.discard()
         self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -245,9 +256,6 @@ class TimeLeft:
         stage, done, total = event.stage, event.done, event.total
         if stage == events.EXAMINING:
             self._reports = total
-        elif stage == events.COMPARING:
-            # It begins with a quick draft for each finding, which says nothing of its pace.
-            done, total = max(done - len(FINDINGS), 0), max(total - len(FINDINGS), 0)
         if stage not in self._starts or not done:
             self._starts[stage] = (now, done)
         since, done_then = self._starts[stage]
@@ -262,10 +270,8 @@ class TimeLeft:
         counts = {name: n for name, n in self._expected_counts().items() if name in later}
         counts[stage] = total - done
         seconds = sum(count * paces.get(name, 0) for name, count in counts.items())
-        may_tune_encoder = stage == events.TUNING_ENCODER or (
-            stage == events.EXAMINING
-            and self._training_reports >= self._settings.studies_for_encoder
-        )
+        may_tune_encoder = stage == events.EXAMINING and self._reports >= _REPORTS_TO_TUNE_ENCODER
+        may_tune_encoder |= stage == events.TUNING_ENCODER and stage not in self._paces
         return Estimate(seconds + _SCORING_AND_SAVING * step, may_tune_encoder)
 
     @property
@@ -291,14 +297,31 @@ class TimeLeft:
         }
 
 
-def _check_examples(examples: TrainingExamples) -> None:
-    try:
-        check_enough_reports(len(examples.usable) - examples.held_out, examples.held_out)
-    except HrgrError as error:
-        if others := examples.left_out.get(OTHER_LANGUAGE):
-            message = tr("{} Left out, for not being in the workspace's language: {}.")
-            raise HrgrError(message.format(error, others)) from None
-        raise
+def _readable_studies(
+    tx: Transaction, examples: TrainingExamples
+) -> tuple[tuple[SignedStudy, ...], dict[str, int]]:
+    """Return the studies whose text can teach, and count the others. Too few raise HrgrError."""
+    studies, left_out, written_in = [], Counter(examples.left_out), language(examples.language)
+    for study in signed_studies(tx, examples.usable):
+        if reason := text_exclusion(study.findings, written_in):
+            left_out[reason] += 1
+        else:
+            studies.append(study)
+    held_out = sum(study.held_out for study in studies)
+    check_enough_reports(len(studies) - held_out, held_out, left_out)
+    return tuple(studies), dict(left_out)
+
+
+def _untuned_ancestor(
+    registry: ModelRegistry, model: ModelRecord, root: Path
+) -> ModelRecord | None:
+    """Return the model that a line of runs began from, or the earliest that is still intact."""
+    known, found = {each.version: each for each in registry.models}, None
+    while model.origin is ModelOrigin.TUNED and model.parent in known:
+        model = known.pop(model.parent)
+        if model.path and not model_damage(model_folder(model, root)):
+            found = model
+    return found
 
 
 def _write(content: object, path: Path) -> None:

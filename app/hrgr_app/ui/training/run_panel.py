@@ -3,12 +3,7 @@
 import math
 from time import monotonic
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QGridLayout,
-    QProgressBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QGridLayout, QProgressBar, QWidget
 
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.services.training.overview import Overview, Period
@@ -19,8 +14,9 @@ from hrgr_app.ui.common.widgets import ButtonRow, named, paragraph, text_label
 from hrgr_app.ui.training.charts import BarChart, LineChart
 from hrgr_app.ui.training.controllers import RunController
 from hrgr_app.ui.training.device_choice import DeviceChoice
-from hrgr_app.ui.training.text import advice_text, left_out_text
+from hrgr_app.ui.training.text import advice_text
 from hrgr_core.training.tuning import events
+from hrgr_core.training.tuning.snapshot import left_out_text
 from hrgr_core.translation import tr
 
 

@@ -1,16 +1,15 @@
 """The sentences in which the Training page describes models, runs and their results."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from hrgr_app.services.models import ModelRegistry, model_name, reason_given, rollback_text
 from hrgr_app.services.training.findings import FindingStatus
 from hrgr_app.services.training.overview import Advice, Overview
-from hrgr_app.services.training.results import VoteTally
+from hrgr_app.services.training.results import VoteTally, tested_on_text
 from hrgr_core.evaluation.finding_results import BOXES_TO_PLACE
 from hrgr_core.evaluation.promotion import Outcome, Verdict
-from hrgr_core.names import finding_label, findings_in_words, join_list
-from hrgr_core.training.tuning.snapshot import MIN_REPORTS
+from hrgr_core.names import finding_label, findings_in_words
+from hrgr_core.training.tuning.snapshot import MIN_REPORTS, left_out_text
 from hrgr_core.translation import Message, tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
@@ -40,15 +39,6 @@ def advice_text(overview: Overview) -> str:
             "the new model."
         ).format(new),
     }[overview.advice]
-
-
-def left_out_text(counts: Mapping[str, int]) -> str:
-    """Say how many reports were left out for each reason, or nothing if none was."""
-    reasons = join_list(
-        tr("{count} {reason}").format(count=count, reason=tr(reason))
-        for reason, count in counts.items()
-    )
-    return tr("Left out: {}.").format(reasons) if counts else ""
 
 
 def headline_text(model: ModelRecord, registry: ModelRegistry) -> str:
@@ -100,9 +90,7 @@ def run_summary_text(model: ModelRecord, outcome: Outcome) -> str:
     """Say what a run learned from, and what it changed."""
     taught = findings_in_words(outcome.taught_findings)
     parts = (
-        tr("Learned from {} reports, and tested on {} reports of other patients.").format(
-            len(outcome.learned_from), len(outcome.drafts)
-        ),
+        tested_on_text(outcome),
         model.signer and tr("All signed by {}.").format(model.signer),
         left_out_text(outcome.skipped),
         tr("New templates: {}. Reworded: {}.").format(

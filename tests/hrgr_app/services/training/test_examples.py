@@ -17,10 +17,13 @@ from hrgr_app.services.training.overview import (
     read_overview,
 )
 from hrgr_app.services.training.runs import locked_run
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
+from hrgr_core.training.tuning.snapshot import read_snapshot
+from hrgr_db import annotations, reports, studies
 from hrgr_db.draft_comparisons import EditCount
 from tests.support.accounts import reader_named
 from tests.support.clinic import SIGNED, Clinic
@@ -61,6 +64,45 @@ def test_a_report_on_a_study_with_a_missing_view_does_not_teach(clinic, toy_coll
     table.write_text(f"study,patient,images,findings\na,a,{images},Clear.\nb,b,,Clear.\n")
     import_paths(clinic.workspace, [table])
     assert clinic.examples()[0].left_out == {"with a missing view": 1, "without images": 1}
+
+
+def test_ticks_boxes_and_calipers_reach_the_snapshot_with_their_image(clinic, workspace):
+    study = clinic.receive("1.5", PatientID="two")
+    clinic.receive("1.5", PatientID="two")
+    corners = ((1.0, 2.0), (30.0, 40.0))
+    with workspace.db.write() as tx:
+        _, second = studies.images_by_study(tx, [study])[study]
+        for annotation in (
+            Annotation(second.id, AnnotationKind.BOX, corners, finding="nodule"),
+            Annotation(second.id, AnnotationKind.BOX, corners, "Tied to nothing"),
+            Annotation(second.id, AnnotationKind.CARDIOTHORACIC, corners * 2),
+        ):
+            annotations.put(tx, study, annotation, clinic.ann, is_deleted=False)
+        report = Report("", SourcedText.typed(SIGNED), "Normal.", ticks={"scoliosis": False})
+        reports.sign(tx, studies.get_study(tx, study), report, clinic.ann)
+    _, (signed,) = clinic.examples()
+    assert [(m.image, m.kind, m.finding) for m in signed.marks] == [
+        (1, "box", "nodule"),
+        (1, "cardiothoracic", ""),
+    ]
+    assert (signed.labels["nodule"], signed.labels["scoliosis"]) == ("present", "absent")
+
+
+def test_short_normal_reports_count_and_the_counts_agree(workspace, toy_collection, tmp_path):
+    texts = ["No acute cardiopulmonary abnormality.,"] * 6 + [",Normal chest."] * 4
+    rows = (
+        f"s{n},p{n},{toy_collection.with_name(f'{n}.png')},{text}\n"
+        for n, text in enumerate([*texts, "Kein Pleuraerguss.,"])
+    )
+    (tmp_path / "site.csv").write_text("study,patient,images,findings,impression\n" + "".join(rows))
+    import_paths(workspace, [tmp_path / "site.csv"])
+    with locked_run(workspace) as run:
+        plan = run.start("Ann")
+        assert (plan.reports, sum(plan.left_out.values())) == (10, 1)
+        assert sum(study.is_impression for study in read_snapshot(run.folder).studies) == 4
+        set_excluded(workspace, 1, True, "Ann")
+        with pytest.raises(HrgrError, match=r"are 9\. Left out: 1 excluded, 1 with findings"):
+            run.start("Ann")
 
 
 def test_a_patient_keeps_one_key_through_a_new_name_and_nobody_is_pooled_without_an_id(clinic):

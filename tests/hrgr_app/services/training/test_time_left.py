@@ -1,7 +1,6 @@
 import pytest
 
 from hrgr_app.services.training.runs import TimeLeft
-from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning import events
 
 
@@ -16,13 +15,11 @@ def follow(stages):
 
 
 def run_of_50_reports(slowness):
-    probes = len(FINDINGS)
     return [
         (events.EXAMINING, 1, 50, 50, 0.13 * slowness),
         (events.IMITATING, 1, 120, 120, 0.12 * slowness),
         (events.REINFORCING, 1, 12, 12, 0.32 * slowness),
-        (events.COMPARING, 1, probes, probes + 11, 0.02 * slowness),
-        (events.COMPARING, probes + 1, probes + 11, probes + 11, 0.3 * slowness),
+        (events.COMPARING, 1, 11, 11, 0.3 * slowness),
     ]
 
 
@@ -46,7 +43,7 @@ def test_a_resumed_stage_is_timed_from_where_it_went_on():
     assert estimate.seconds == pytest.approx(90, abs=3)
 
 
-def test_only_a_least_time_is_given_while_the_encoder_may_be_taught():
+def test_only_a_least_time_is_given_until_the_encoder_is_timed_or_skipped():
     told = follow(
         [
             (events.EXAMINING, 1, 4000, 4000, 0.01),
@@ -55,4 +52,4 @@ def test_only_a_least_time_is_given_while_the_encoder_may_be_taught():
         ]
     )
     least = {stage: estimate.is_lower_bound for stage, estimate, _ in told if estimate}
-    assert least == {events.EXAMINING: True, events.TUNING_ENCODER: True, events.IMITATING: False}
+    assert least == {events.EXAMINING: True, events.TUNING_ENCODER: False, events.IMITATING: False}

@@ -1,80 +1,155 @@
+"""What fine-tuning learns to see, with the toy model and the starter."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
 import pytest
 import torch
+from PIL import Image
 
-from hrgr_core.imaging.views import View
-from hrgr_core.model.encoders import Encoder
-from hrgr_core.model.image_model import ImageModel, pooled
-from hrgr_core.model.manifest import FindingRecord
-from hrgr_core.model.settings import TuningSettings
-from hrgr_core.nlp.findings import FINDINGS
-from hrgr_core.training.tuning.detection import tune_head
-from hrgr_core.training.tuning.snapshot import SignedStudy
-from hrgr_core.training.tuning.studies import ExaminedStudy
+from hrgr_app.services.models import folder_in_use
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.annotations import AnnotationKind
+from hrgr_core.evaluation.finding_results import FindingChange
+from hrgr_core.evaluation.promotion import Verdict
+from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.sample import sample_study
+from hrgr_core.model.anatomy import Anatomy
+from hrgr_core.model.bundle import load_model
+from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.manifest import read_manifest
+from hrgr_core.nlp.findings import forget_site_findings
+from hrgr_core.training.data import PLANE_SIDE
+from hrgr_core.training.tuning import events, image_tuning
+from hrgr_core.training.tuning.films import site_films
+from hrgr_core.training.tuning.recipe import fine_tune
+from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot
+from hrgr_core.training.tuning.studies import examine_studies
+from hrgr_core.translation import Message
+from hrgr_resources import STARTER_MODEL
+from tests.support.released import unpack_released
+from tests.support.site_findings import ring_shadow
+from tests.support.toy_site import NORMAL, QUICK_TUNING, site_report
 
-STUDIES = 200
-PLAIN, RANDOM, RARE = "effusion", "scoliosis", "mass"
-RECORDS = tuple(FindingRecord(name, 0.3, False, 0, None, 0, 0) for name in FINDINGS)
-
-
-@pytest.fixture
-def site():
-    """One finding shows in a corner of the features, one does not show, and one is rare."""
-    torch.manual_seed(0)
-    truth = torch.rand(STUDIES, 3) < torch.tensor([0.2, 0.2, 0.02])
-    features = torch.rand(STUDIES, 1, 256, 3, 3)
-    features[:, 0, :40, 2, 0] += 1.5 * truth[:, :1]
-    features[:, 0, 40:80, 0, 0] += 1.5 * truth[:, 2:]
-    image = ImageModel(Encoder("resnet18", 64), FINDINGS, 64)
-    image.finding_head.bias.data.fill_(-2)
-    return image, features, truth
-
-
-@torch.no_grad()
-def probabilities(image, features):
-    return image.calibrated(pooled(image.finding_head(features[:, 0]))).sigmoid()
+BRIEF = replace(QUICK_TUNING, min_steps=2, min_reinforce_steps=0, reinforce_epochs=0)
 
 
-def teach(image, features, truth, path, records=RECORDS):
-    studies = [
-        ExaminedStudy(
-            SignedStudy(str(n), str(n), (), ""),
-            (),
-            (View.FRONTAL,),
-            (),
-            features[n],
-            torch.empty(0),
-            tuple(row.tolist()),
-            None,
-            frozenset(
-                name for name, has in zip((PLAIN, RANDOM, RARE), truth[n], strict=True) if has
-            ),
-        )
-        for n, row in enumerate(probabilities(image, features))
-    ]
-    return tune_head(image, records, studies, TuningSettings(), path, lambda event: None)
+def toy_snapshot(model, report_of, count=48, **changes):
+    studies = (SignedStudy(f"s{n}", f"p{n}", (f"{n}.png",), report_of(n)) for n in range(count))
+    templates = tuple(load_model(model).action_space.library)
+    return replace(Snapshot(str(model), tuple(studies), templates, settings=BRIEF), **changes)
 
 
-def test_only_a_finding_that_is_frequent_and_shows_is_taught_and_its_map_shows_where(
-    site, tmp_path
+def result_for(outcome, finding):
+    return next(each for each in outcome.findings if each.name == finding)
+
+
+@pytest.fixture(scope="module")
+def sample():
+    """The sample film as greys, and the starter."""
+    pixels = read_image(sample_study()).bone_white()
+    greys = (pixels - pixels.min()) / np.ptp(pixels) * 255
+    return np.asarray(Image.fromarray(greys.astype(np.uint8)).resize((400, 400))), load_model(
+        STARTER_MODEL
+    )
+
+
+def film_of(pixels, marks, model, folder):
+    Image.fromarray(np.ascontiguousarray(pixels)).save(folder / "film.png")
+    study = SignedStudy("s", "p", ("film.png",), NORMAL, marks=tuple(marks))
+    examined, _ = examine_studies([study], model, folder, None)
+    return site_films(examined, model.image, folder, lambda: None)[0][0]
+
+
+def test_a_box_stays_on_its_spot_through_a_border_and_a_turn(sample, tmp_path):
+    greys, model = sample
+    stored = np.pad(np.rot90(greys), ((20, 70), (90, 10)))
+    stored[300:312, 210:222] = 255
+    box = Mark(0, AnnotationKind.BOX, ((222, 312), (210, 300)), "nodule")
+    on_other_image = replace(box, image=1, finding="mass")
+    film = film_of(stored, [box, on_other_image], model, tmp_path)
+    picture = np.asarray(Image.fromarray(film.picture).resize((PLANE_SIDE, PLANE_SIDE)))
+    assert list(film.regions) == ["nodule"]
+    assert picture[film.regions["nodule"] == 255].min() > 220
+    rows, columns = np.nonzero(film.regions["nodule"] > 127)
+    assert (columns.mean(), rows.mean()) == pytest.approx((36, 40), abs=4)
+
+
+def test_calipers_stretch_the_masks_to_the_readers_ratio(sample, tmp_path):
+    greys, model = sample
+    points = ((40, 300), (360, 300), (130, 260), (322, 280))
+    film = film_of(greys, [Mark(0, AnnotationKind.CARDIOTHORACIC, points)], model, tmp_path)
+    anatomy = Anatomy.from_masks(torch.from_numpy(film.masks / 255).logit(eps=1e-3))
+    assert anatomy.cardiothoracic_ratio == pytest.approx(0.6, abs=0.02)
+    slip = Mark(0, AnnotationKind.CARDIOTHORACIC, (*points[:3], (135, 280)))
+    assert film_of(greys, [slip], model, tmp_path).masks is None
+
+
+def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
+    toy_model, toy_collection, tmp_path, monkeypatch
 ):
-    image, features, truth = site
-    records, plain = teach(*site, tmp_path / "a"), FINDINGS.index(PLAIN)
-    assert [r.name for r, old in zip(records, RECORDS, strict=True) if r != old] == [PLAIN]
-    assert records[plain].assessed
-    assert 0 < records[plain].rule_out < records[plain].threshold
-    assert (probabilities(image, features)[:, plain] >= 0.3).equal(truth[:, 0])
-    assert image.finding_head.weight.flatten(1).any(1).nonzero().tolist() == [[plain]]
-    peaks = image.finding_head(features[truth[:, 0], 0])[:, plain].flatten(1).argmax(1)
-    assert {(row // 2, column // 2) for row, column in (divmod(int(p), 6) for p in peaks)} == {
-        (2, 0)
-    }
+    monkeypatch.setattr(
+        image_tuning, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16)
+    )
+    monkeypatch.setattr(image_tuning, "_SECONDS_BETWEEN_SAVES", 0)
+    snapshot = toy_snapshot(toy_model, site_report, 32, settings=replace(BRIEF, image_showings=16))
+    root, heard = toy_collection.parent, []
 
-    taught = image.finding_head.weight.clone()
-    assert teach(*site, tmp_path / "b", records) == records
-    assert image.finding_head.weight.equal(taught)
+    def listen(event):
+        if event.stage == events.TUNING_ENCODER and event.done:
+            heard.append((event.done, event.loss))
+            if len(heard) == 3:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fine_tune(snapshot, tmp_path, root, on_advance=listen)
+    outcome = fine_tune(snapshot, tmp_path, root, on_advance=listen)
+    assert [done for done, _ in heard] == list(range(1, 9))
+    assert np.isfinite([loss for _, loss in heard]).all()
+    # The toy model already sees every large heart, so the trained network gains nothing.
+    assert not outcome.encoder_tuned
+    assert result_for(outcome, "cardiomegaly").change is FindingChange.RECALIBRATED
+    shutil.rmtree(tmp_path)  # Checkpoints are large.
 
 
-def test_a_finding_that_shows_only_faintly_stays_not_assessed(site, tmp_path):
-    image, features, truth = site
-    features[:, 0, :40, 2, 0] += torch.randn(STUDIES, 1) * 1.5
-    assert teach(image, features, truth, tmp_path / "a") == RECORDS
+def test_reports_of_other_patients_change_no_detection_and_are_called_worse(
+    toy_model, toy_collection, tmp_path
+):
+    parent = shutil.copytree(toy_model, tmp_path / "parent")
+    text = (parent / "model.json").read_text().replace('"assessed": false', '"assessed": true')
+    (parent / "model.json").write_text(text)
+    reports = (NORMAL, NORMAL, "Cardiomegaly. Small effusion.", "Cardiomegaly. Small effusion.")
+    snapshot = toy_snapshot(parent, lambda n: reports[n % 4] if n % 8 != 3 else NORMAL)
+    outcome = fine_tune(snapshot, tmp_path, toy_collection.parent)
+    assert outcome.verdict is Verdict.WORSE
+    assert "do not seem to fit" in str(Message.decode(outcome.reason))
+    assert result_for(outcome, "effusion").change is FindingChange.MISMATCH
+    old, new = (read_manifest(folder) for folder in (parent, tmp_path / events.CANDIDATE))
+    assert new.findings == old.findings
+    assert new.checksums["image.safetensors"] == old.checksums["image.safetensors"]
+
+
+def test_a_site_of_twelve_patients_gets_a_verdict_by_cross_validation(
+    toy_model, toy_collection, tmp_path
+):
+    snapshot = toy_snapshot(toy_model, site_report, 12, settings=QUICK_TUNING)
+    outcome = fine_tune(snapshot, tmp_path, toy_collection.parent)
+    assert (outcome.verdict, len(outcome.learned_from)) == (Verdict.BETTER, 12)
+    assert len(outcome.drafts) >= 8
+
+
+def test_a_parent_of_format_1_is_recalibrated_and_says_why_it_learns_no_new_finding(
+    toy_collection, tmp_path
+):
+    with Workspace(unpack_released(tmp_path / "old", "workspace-0009")) as workspace:
+        parent = folder_in_use(workspace)
+    snapshot = toy_snapshot(parent, site_report, 40, site_findings=(ring_shadow(),))
+    outcome = fine_tune(snapshot, tmp_path, toy_collection.parent)
+    assert result_for(outcome, "cardiomegaly").change is FindingChange.RECALIBRATED
+    assert result_for(outcome, "ring_shadow").change is FindingChange.OLD_FORMAT
+    forget_site_findings()
+    drafter = Drafter(load_model(tmp_path / events.CANDIDATE))
+    described = [drafter.draft([toy_collection.with_name(f"{n}.png")]).described for n in (40, 41)]
+    assert described == [(), ("cardiomegaly",)]
+    shutil.rmtree(tmp_path)

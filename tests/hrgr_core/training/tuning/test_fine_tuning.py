@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.promotion import MIN_FINDINGS_TO_JUDGE, Verdict
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import log_probabilities
@@ -17,7 +17,7 @@ from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.cross_entropy import demonstrate
-from hrgr_core.training.tuning import agent_tuning, detection, events, recipe
+from hrgr_core.training.tuning import agent_tuning, events
 from hrgr_core.training.tuning.agent_tuning import (
     replayed_reports,
     resized_action_space,
@@ -61,7 +61,8 @@ def test_the_candidate_writes_as_the_site_does_and_is_recommended(tuned, root, t
     assert "detects findings as before" in str(Message.decode(outcome.reason))
     manifest, parent = read_manifest(folder), read_manifest(toy_model)
     assert (manifest.version, manifest.parent) == (outcome.model, parent.version)
-    assert manifest.checksums["image.safetensors"] == parent.checksums["image.safetensors"]
+    old, new = (load_model(each).image.state_dict() for each in (toy_model, folder))
+    assert {name for name in old if not old[name].equal(new[name])} == {"slope", "intercept"}
     assert "Fine-tuned" in (folder / "CARD.md").read_text(encoding="utf-8")
 
 
@@ -116,26 +117,6 @@ def test_out_of_memory_it_takes_fewer_at_a_time(snapshot, root, tmp_path, monkey
     assert any(event.reward for event in heard)
 
 
-def test_many_studies_teach_the_pyramid_in_mixed_precision_and_leave_the_masks(
-    snapshot, root, toy_model, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(
-        detection, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16)
-    )
-    monkeypatch.setattr(recipe, "MIN_FINDINGS_TO_JUDGE", 1)
-    settings = replace(QUICK_TUNING, studies_for_encoder=5, encoder_epochs=1, min_steps=2)
-    outcome = fine_tune(
-        replace(snapshot, studies=snapshot.studies[:16], settings=settings), tmp_path, root
-    )
-    old, new = (load_model(f).image.state_dict() for f in (toy_model, tmp_path / events.CANDIDATE))
-    changed = {name.split(".")[0] for name in old if not old[name].equal(new[name])}
-    assert changed == {"pyramid", "finding_head"}
-    assert all(value.isfinite().all() for value in new.values())
-    assert outcome.encoder_tuned
-    assert outcome.evidence.true_findings < MIN_FINDINGS_TO_JUDGE
-    assert outcome.verdict != Verdict.BETTER
-
-
 def test_what_cannot_be_used_is_counted_and_too_few_reports_are_refused(snapshot, root, tmp_path):
     useless = (
         SignedStudy("a", "a", ("0.png",), "HISTORY: Cough."),
@@ -143,7 +124,9 @@ def test_what_cannot_be_used_is_counted_and_too_few_reports_are_refused(snapshot
         SignedStudy("c", "c", (), NORMAL),
         SignedStudy("d", "d", ("0.png",), "Kein Pleuraerguss."),
     )
-    with pytest.raises(HrgrError, match=r"at least 10 signed reports .* there are 9\."):
+    with pytest.raises(
+        HrgrError, match=r"at least 10 signed reports .* there are 9\. Left out: 1 "
+    ):
         fine_tune(replace(snapshot, studies=snapshot.studies[:9] + useless), tmp_path, root)
     settings = replace(QUICK_TUNING, min_steps=0)
     enough = replace(snapshot, studies=snapshot.studies[:10] + useless, settings=settings)
@@ -153,10 +136,7 @@ def test_what_cannot_be_used_is_counted_and_too_few_reports_are_refused(snapshot
         "with an unreadable image": 2,
         "with findings that the model cannot read, as in another language": 1,
     }
-    assert (outcome.verdict, str(Message.decode(outcome.reason))[:23]) == (
-        Verdict.UNDECIDED,
-        "Too few reports to tell",
-    )
+    assert len(outcome.learned_from) == 10
 
 
 def test_a_grown_agent_gives_old_reports_nearly_their_old_likelihood(toy_model):

@@ -1,0 +1,89 @@
+"""Drafting test patients' studies with the model in use and the candidate, and scoring both."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from hrgr_core.datasets.collection import CollectionStudy
+from hrgr_core.drafts import Draft
+from hrgr_core.evaluation.baselines import as_system
+from hrgr_core.evaluation.comparison import compare
+from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Evidence
+from hrgr_core.model.drafter import Drafter
+from hrgr_core.training.tuning.events import COMPARING, Advanced, OnAdvance
+from hrgr_core.training.tuning.studies import ExaminedStudy
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A model that drafts as if its image model had not learned from the study."""
+
+    drafter: Drafter
+    probabilities: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """By study, the cross-validated probabilities that stand in for its own."""
+
+    def draft(self, study: ExaminedStudy) -> Draft:
+        examination = self.drafter.examine(study.images)
+        probabilities = self.probabilities.get(study.source.id, examination.probabilities)
+        return self.drafter.write(replace(examination, probabilities=probabilities))
+
+    def describes(self, finding: str, probe: ExaminedStudy) -> bool:
+        return finding in self.drafter.draft(probe.images, [finding]).described
+
+
+class DraftedStudy(NamedTuple):
+    """A test patient's study, with both models' drafts."""
+
+    study: ExaminedStudy
+    active: Draft
+    candidate: Draft
+
+
+def lost_descriptions(
+    active: Contender, candidate: Contender, probe: ExaminedStudy
+) -> tuple[str, ...]:
+    """Return the findings that only the model in use describes when it is asked to.
+
+    The site may have seen few of them, so its own reports would not show the loss.
+    """
+    return tuple(
+        finding
+        for finding in active.drafter.model.action_space.findings
+        if not candidate.describes(finding, probe) and active.describes(finding, probe)
+    )
+
+
+def draft_with_both(
+    active: Contender, candidate: Contender, studies: Sequence[ExaminedStudy], on_advance: OnAdvance
+) -> list[DraftedStudy]:
+    """Draft each study with both models."""
+    drafted = []
+    for done, study in enumerate(studies, 1):
+        drafted.append(DraftedStudy(study, active.draft(study), candidate.draft(study)))
+        on_advance(Advanced(COMPARING, done, len(studies)))
+    return drafted
+
+
+def score_drafts(
+    drafted: Sequence[DraftedStudy], active: Drafter
+) -> tuple[Evidence, tuple[DraftPair, ...]]:
+    """Score the drafts against the signed findings, and return the evidence and their texts."""
+    language, not_assessed = active.language, active.model.manifest.not_assessed
+    systems = {
+        ACTIVE: as_system([each.active for each in drafted], language),
+        CANDIDATE: as_system([each.candidate for each in drafted], language),
+    }
+    studies = [each.study for each in drafted]
+    signed = [study.source for study in studies]
+    reports = [CollectionStudy(s.id, s.patient, "test", (), s.findings) for s in signed]
+    frequencies = active.model.frequencies
+    evidence = Evidence(
+        compare(systems, reports, language, against=ACTIVE, frequencies=frequencies)
+        if reports
+        else None,
+        patients=len({study.patient for study in signed}),
+        abnormal_reports=sum(bool(study.findings) for study in studies),
+        true_findings=sum(len(study.findings.difference(not_assessed)) for study in studies),
+    )
+    texts = zip(signed, systems[ACTIVE].texts, systems[CANDIDATE].texts, strict=True)
+    return evidence, tuple(DraftPair(s.id, s.findings, one, other) for s, one, other in texts)
