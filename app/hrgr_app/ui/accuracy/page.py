@@ -213,7 +213,7 @@ class AccuracyPage(LazyPage):
         notifier = notifier.for_area(self._notices)
         self.controller = AccuracyController(workspace, lister, events, notifier, self)
         self.view: AccuracyView | None = None
-        reader.changed.connect(self.controller.refresh)
+        reader.changed.connect(self._start_afresh)
 
     def commands(self) -> list[Command]:
         """Return the commands of the Accuracy menu."""
@@ -246,6 +246,13 @@ class AccuracyPage(LazyPage):
         self.view = AccuracyView(self.controller, studies, self._notices, self.commands()[0])
         self.setFocusProxy(self.view)
         return self.view
+
+    def _start_afresh(self) -> None:
+        """Take the last user's figures away at once, since the next may not be allowed them."""
+        self.controller.summary = None
+        if self.view:
+            self.view.table.show_groups([])
+            self.view.filters.choose_only(None)
 
     def _choose_export(self) -> None:
         dialog = file_dialog(self, tr("Export the figures"), self.controller.export)

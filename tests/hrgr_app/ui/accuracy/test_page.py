@@ -62,3 +62,6 @@ def test_a_chief_goes_from_a_figure_to_its_study(
     gui.press(Qt.Key.Key_Return)
     gui.wait_for_study(2)
     assert gui.window.pages.is_reading
+
+    gui.window.reader.changed.emit()
+    assert (column(view.table, 0), readers.currentData()) == ([], None)
