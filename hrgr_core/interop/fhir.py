@@ -7,7 +7,6 @@ import re
 from datetime import datetime
 from typing import Any
 
-from hrgr_core.interop.abnormal_flags import FLAGGED_KINDS, abnormal_flag
 from hrgr_core.interop.identifiers import LOINC_REPORT, LOINC_SECTIONS, derived_uid
 from hrgr_core.interop.outgoing_report import (
     NameRepresentation,
@@ -173,7 +172,6 @@ def _observations(report: OutgoingReport, practitioners: dict[str, str]) -> list
         ("addendum", a.full_text, _performers(a.resident, a.author, practitioners), a.signed_at)
         for a in report.addenda
     ]
-    flag = abnormal_flag(report)
     return [
         {
             "resourceType": "Observation",
@@ -184,8 +182,8 @@ def _observations(report: OutgoingReport, practitioners: dict[str, str]) -> list
             "issued": moment and _instant(moment),
             "performer": performers,
             "valueString": text,
-            "interpretation": (kind in FLAGGED_KINDS and flag)
-            and [_v3_concept("ObservationInterpretation", flag)],
+            "interpretation": report.flag_of(kind)
+            and [_v3_concept("ObservationInterpretation", report.flag_of(kind))],
         }
         for number, (kind, text, performers, moment) in enumerate(parts, 1)
     ]

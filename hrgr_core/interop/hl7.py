@@ -7,7 +7,6 @@ import time
 from datetime import datetime
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.abnormal_flags import FLAGGED_KINDS, abnormal_flag
 from hrgr_core.interop.dicom.instances import format_date
 from hrgr_core.interop.identifiers import (
     LOINC_CHEST_RADIOGRAPH,
@@ -182,7 +181,7 @@ def _nte_segments(report: OutgoingReport) -> list[str]:
 def _obx_segments(report: OutgoingReport) -> list[str]:
     """Return an OBX for each block of text, since many receivers show only these, run together."""
     study = ("ST", "113014^DICOM Study^DCM", report.study.uid, "")
-    flag, status = abnormal_flag(report), _status(report)
+    status = _status(report)
     texts = [
         (
             "FT",
@@ -192,7 +191,7 @@ def _obx_segments(report: OutgoingReport) -> list[str]:
                 "LN",
             ),
             _escape(text),
-            flag if each.kind in FLAGGED_KINDS else "",
+            report.flag_of(each.kind),
         )
         for each in text_blocks(report)
         for text in (each.text.split("\n") if each.kind == "signature" else [each.text])

@@ -165,8 +165,8 @@ class OutgoingReport:
     is_dated_elsewhere: bool = False
     """Whether an imported report's `signed_at` is when it was signed, and not when it came."""
     addenda: tuple[OutgoingAddendum, ...] = ()
-    is_marked_critical: bool = False
-    """Whether it is a critical result for more than what its text states, as a grave change is."""
+    abnormal_flag: str = ""
+    """Its flag in HL7's table 0078: "AA" for a critical result, "A" for an abnormal one, or ""."""
     language: str = "en"
     letterhead: Letterhead = Letterhead()
     workspace_id: str = ""
@@ -224,6 +224,10 @@ class OutgoingReport:
     def identifier(self) -> str:
         """The ID of this version, in 20 letters and digits."""
         return short_id(*self._version_key)
+
+    def flag_of(self, kind: str) -> str:
+        """Return the abnormal flag for a kind of text. Only those that give results carry it."""
+        return self.abnormal_flag if kind in ("findings", "impression", "addendum") else ""
 
     def uid(self, *purpose: str) -> str:
         """Return the SOP Instance UID of one instance that is made of this version."""

@@ -196,7 +196,7 @@ def assemble_report(
         signer_elsewhere=one_line(signature.elsewhere.signer) if signature else "",
         is_dated_elsewhere=bool(signature and signature.elsewhere.at),
         addenda=tuple(addenda),
-        is_marked_critical=record.is_marked_critical(1 + len(addenda)),
+        abnormal_flag=record.abnormal_flag(report, addenda),
         language=language,
         letterhead=LETTERHEAD.read(site),
         workspace_id=origin,

@@ -1,4 +1,4 @@
-"""What an outgoing report says besides its text: who wrote each part, and who was told of it."""
+"""What an outgoing report says besides its text: who wrote it, who was told, and its flag."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,8 +10,10 @@ from hrgr_core.interop.outgoing_report import (
     report_captions,
 )
 from hrgr_core.interop.plain_text import clean_text, one_line
-from hrgr_core.reports.critical import Method
-from hrgr_core.reports.report import Report
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.reports.critical import Method, critical_findings
+from hrgr_core.reports.report import Report, Section
 from hrgr_core.reports.rules import CRITICAL
 from hrgr_db import corrections, cosignatures, critical_results, reports
 from hrgr_db.database import Transaction
@@ -66,13 +68,21 @@ class SigningRecord:
             for version, (each, before) in enumerate(zip(self.addenda, times, strict=False), 2)
         ]
 
-    def is_marked_critical(self, version: int) -> bool:
-        """Return whether a version has a critical result that its text does not show by itself."""
-        return any(
+    def abnormal_flag(self, report: Report, addenda: Sequence[OutgoingAddendum]) -> str:
+        """Return "AA" for a critical result, "A" if any finding is stated or suspected, or else "".
+
+        It is never "N" for normal, since a finding may be in words that the labeller does not know.
+        """
+        text = "\n\n".join([report.findings.text, report.impression, *(a.text for a in addenda)])
+        # A grave change, or a reader's own call, is critical although the text does not show it.
+        is_marked = any(
             each.subject not in CRITICAL and each.state is not CriticalState.NOTED
             for each in self._results
-            if each.version <= version
+            if each.version <= 1 + len(addenda)
         )
+        if is_marked or critical_findings({Section.FINDINGS: text}):
+            return "AA"
+        return "A" if stated_findings(text, language_of(text)) - {"device"} else ""
 
     def _call_lines(
         self, after: datetime | None, until: datetime | None, language: str

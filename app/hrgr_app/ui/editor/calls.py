@@ -57,7 +57,9 @@ class CallBox(QWidget):
         self.ask_button.setProperty("role", "link")
         self.ask_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.person = named(QLineEdit(maxLength=MAX_PERSON_LENGTH), tr("Who was told"))
-        ways = {each: method_name(each) for each in Method if each is not Method.IN_REPORT}
+        ways: dict[Method, str] = {
+            each: method_name(each) for each in Method if each is not Method.IN_REPORT
+        }
         self.method = _Choice(tr("How they were called"), ways)
         self.outcome = _Choice(tr("Outcome"), {each: outcome_name(each) for each in Outcome})
         self.time = named(

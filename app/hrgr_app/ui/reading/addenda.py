@@ -189,8 +189,9 @@ class AddendumController(QObject):
         case, user = self._session.case, self._reader.user
         self._box.show_addenda(case.addenda if case else (), case.residents if case else {})
         self._box.button.setEnabled(self.is_possible)
-        is_anothers = case and user and case.working_addenda.keys() - {user.id}
-        is_anothers = is_anothers and self.preliminary is None
+        is_anothers = (
+            case and user and not self.preliminary and case.working_addenda.keys() - {user.id}
+        )
         text = tr("Another reader has begun an addendum, and has not signed it.")
         self._notifier.put("other addenda", *[Notice(Level.INFO, text)] if is_anothers else ())
 

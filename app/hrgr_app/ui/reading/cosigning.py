@@ -45,8 +45,9 @@ class CosigningController(QObject):
 
     def _waiting(self) -> ReportVersion | None:
         """Return the resident's version that the text on screen continues."""
-        case = self._session.case
-        return self._addenda.preliminary if case and case.signature else case and case.preliminary
+        if (case := self._session.case) is None:
+            return None
+        return self._addenda.preliminary if case.signature else case.preliminary
 
     def _show(self) -> None:
         case, user, waiting = self._session.case, self._reader.user, self._waiting()

@@ -95,7 +95,7 @@ def test_missing_and_invalid_header_values_make_a_valid_report(clinic):
         SpecificCharacterSet="ISO_IR 192",
         TimezoneOffsetFromUTC="CET",
     )
-    clinic.sign(study, "Tab\tand\x1b[0m escape\u2028next.", by="A^B=C\\D " + "x" * 80)
+    clinic.sign(study, "Tab\tand\x1b[0m escape\u2028next.", by="A^B=C\\D " + "é" * 50)
     sr = clinic.dataset(study)
     assert sr.StudyInstanceUID.is_valid
     assert (sr.PatientBirthDate, sr.StudyDate, sr.AccessionNumber) == ("", "", "")
