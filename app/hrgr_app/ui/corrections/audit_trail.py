@@ -163,11 +163,18 @@ class AuditTrailDialog(TaskDialog):
             AuditAction.CONFIGURED: tr("Settings changed"),
         }.get(act, act.value)
 
+    def _subject(self, entry: AuditEntry) -> str:
+        """Return the user, connection or model that an entry without a study is about."""
+        facts = entry.facts
+        user = self.reader.findData(int(facts["user"])) if facts.get("user", "").isdigit() else -1
+        names = (self.reader.itemText(user), facts.get("to"), facts.get("model"))
+        return " · ".join(filter(None, names))
+
     def _details(self, entry: AuditEntry) -> str:
         if entry.act is AuditAction.ACKNOWLEDGED:
             return problem_in_words(entry)
         if entry.study_id is None:
-            return "" if entry.act is AuditAction.BEGAN else entry.detail
+            return self._subject(entry)
         if entry.act is AuditAction.CALLED:
             outcomes = [outcome_name(each) for each in Outcome if each in entry.facts]
             methods = [method_name(each) for each in Method if each == entry.facts.get("method")]
