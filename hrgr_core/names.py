@@ -51,6 +51,11 @@ def findings_matching(typed: str, likely: Sequence[str] = ()) -> list[str]:
     return sorted((f for f in found if any(found[f])), key=found.__getitem__, reverse=True)
 
 
+def is_part_of_name(text: str, finding: str) -> bool:
+    """Return whether the text is all or part of one of a finding's names and words."""
+    return any(text.casefold() in name for name in _names_of(finding))
+
+
 def _names_of(finding: str) -> set[str]:
     own = site_catalogue().by_key.get(finding)
     names = [each.finding_name(finding) for each in all_languages()]

@@ -74,7 +74,7 @@ EXCLUSION = case(*((condition, name.value) for name, condition in _EXCLUSIONS.it
 """The value of a report's `ExclusionReason`, or NULL if it is usable."""
 
 
-def select_examples(*columns: Any) -> Select[*tuple[Any, ...]]:
+def select_examples(*columns: Any) -> "Select[*tuple[Any, ...]]":
     """Begin a query of the signed reports that are candidates, joined to their studies."""
     query = select(*columns)
     query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)

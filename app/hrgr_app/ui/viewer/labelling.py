@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_core.annotations import MAX_LABEL_LENGTH, POINTING_KINDS, Annotation
-from hrgr_core.names import finding_called, finding_label, findings_matching
+from hrgr_core.names import finding_called, finding_label, findings_matching, is_part_of_name
+from hrgr_core.nlp.languages import language_of
 from hrgr_core.translation import tr
 
 _WIDTH_IN_LETTERS = 30
@@ -120,8 +121,13 @@ class LabelEditor(QLineEdit):
             self.findings.setCurrentRow(0 if typed.strip() and offered else -1)
 
     def _choose(self, finding: str) -> None:
-        if annotation := self._close():
+        typed = " ".join(self.text().split())
+        if not (annotation := self._close()):
+            return
+        if is_part_of_name(typed, finding) or finding not in language_of(typed).parse(typed).stated:
             self._annotations.mark_finding(annotation.uid, finding)
+        else:  # The reader's own words may say more than the name does.
+            self._annotations.label(annotation.uid, typed, finding)
 
     def _close(self) -> Annotation | None:
         """Close the field, and return its annotation unless it was closed already."""
