@@ -13,7 +13,6 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.training.device import prefer_device, preferred_device
 from hrgr_app.services.training.runs import Run
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.errors import HrgrError
 from hrgr_core.training.tuning import events
 from hrgr_core.translation import tr
 from hrgr_db.models import ModelRecord
@@ -87,14 +86,7 @@ class Tuning(QObject):
 
     def resume(self) -> None:
         """Continue the unfinished run from its last checkpoint."""
-
-        def check(run: Run) -> None:
-            if run.unfinished() is None:
-                raise HrgrError(
-                    tr("The run cannot go on, as its model or its studies have changed.")
-                )
-
-        self._prepare(check)
+        self._prepare(Run.check_may_resume)
 
     def cancel(self) -> None:
         """Stop the run at once. Its checkpoints stay, so it can be resumed."""

@@ -147,6 +147,12 @@ class Run:
         _write(plan, self.folder / _PLAN)  # Last: a folder without it is no run.
         return plan
 
+    def check_may_resume(self) -> None:
+        """Raise unless there is a run that can be resumed, and the reader may fine-tune."""
+        require_of_reader(self._workspace, Permission.TRAIN)
+        if self.unfinished() is None:
+            raise HrgrError(tr("The run cannot go on, as its model or its studies have changed."))
+
     def unfinished(self) -> RunPlan | None:
         """Return the plan of a run that can be resumed, or None.
 

@@ -72,6 +72,10 @@ def protected_services(site, folder):
         with runs.locked_run(site) as run:
             run.start("Someone")
 
+    def resume_run():
+        with runs.locked_run(site) as run:
+            run.check_may_resume()
+
     def choose_language():
         with site.db.write() as tx:
             choose_report_language(tx, None, site.reader)
@@ -94,6 +98,7 @@ def protected_services(site, folder):
         (SENIORS, lambda: export_collection(site, folder / "research")),
         (SENIORS, lambda: examples.set_excluded(site, signed, True, "Someone")),
         (SENIORS, start_run),
+        (SENIORS, resume_run),
         (SENIORS, lambda: runs.discard_run(site)),
         (SENIORS, lambda: findings.add_finding(site, azygos)),
         (SENIORS, lambda: findings.edit_finding(site, finding, azygos)),
