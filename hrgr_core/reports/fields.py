@@ -1,19 +1,21 @@
 """Fields in a report. They are ordinary text, so no copy, undo or save can hide an open one."""
 
-import re
 from dataclasses import dataclass
-
-from hrgr_core.drafts import DraftSentence, Guess
+from hrgr_core.drafts import DraftSentence
+from hrgr_core.drafts import Guess
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.templates.wordings import FIELD
+import re
 
 # What the macros of other reporting systems leave to be filled in. "[sic]" and "[1]" are text,
-# and so are a heading in wide brackets, a ruled line and *** A BANNER ***.
+# and so are a heading in wide brackets, a ruled line and *** A BANNER ***. A word in ⟦these
+# brackets⟧ is one that dictation is unsure of.
 _PLACEHOLDER = re.compile(
     r"""
     (?P<text> \[(?i:sic)\] | \{\d+\} | \[\d+(?:[,–-][ ]?\d+)*\] | ^[ ]*(?:_{10,}|\*{10,})[ ]*$
         | \*{3}[ ]?[A-Z][A-Z\d :!-]{3,80}\*{3} )
     | [\[［] (?P<square>[^\[\]［］\n]*) [\]］]
+    | ⟦ (?P<heard>[^⟦⟧\n]+) ⟧ | [⟦⟧]
     | \{ (?P<curly>[^{}\n]*) \}
     | << (?P<angled>[^<>\n]*) >>
     | [(（<] (?P<sides>(?i:left|right|[左右]侧?)
@@ -25,6 +27,8 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _BEGINS_A_CHOICE = re.compile(r"(?<=[\[|])\w")
+_OPPOSITES = {"left": "right", "Left": "Right", "左": "右"}
+_OPPOSITES |= {right: left for left, right in _OPPOSITES.items()}
 _BETWEEN_CHOICES = re.compile(r"[/／|｜]")
 _SIDES, *_OTHER_SCALES = (
     [re.compile(step, re.IGNORECASE) for step in scale]
@@ -46,6 +50,8 @@ class Field:
     choices: tuple[str, ...]
     unit: str
     """The unit of a measurement, which has no choices."""
+    heard: str = ""
+    """The dictated word that is to be confirmed, if the field is one."""
 
 
 def fields_in(text: str) -> list[Field]:
@@ -61,11 +67,23 @@ def fields_in(text: str) -> list[Field]:
     ]
     rest = FIELD.sub(lambda match: " " * len(match[0]), text)
     for match in _PLACEHOLDER.finditer(rest):
-        if not match["text"] and match[0] == text[match.start() : match.end()]:
+        if match["heard"]:
+            found.append(Field(*match.span(), _both_sides(match["heard"]), "", match["heard"]))
+        elif not match["text"] and match[0] == text[match.start() : match.end()]:
             inside = match[match.lastgroup] if match.lastgroup else ""
             choices = (each.strip() for each in _BETWEEN_CHOICES.split(inside))
             found.append(Field(*match.span(), tuple(filter(_has_words, choices)), ""))
     return sorted(found, key=lambda field: field.start)
+
+
+def as_doubtful(word: str) -> str:
+    """Return a dictated word as a field, which keeps the report unsigned until it is confirmed."""
+    return f"⟦{word}⟧"
+
+
+def without_doubt_marks(text: str) -> str:
+    """Return the text as it would be with each doubtful word confirmed."""
+    return re.sub("[⟦⟧]", "", text)
 
 
 def numbered_choices(field: Field) -> dict[int, str]:
@@ -118,6 +136,12 @@ def is_filled_from(wording: str, text: str) -> bool:
     if not position:
         return text == wording
     return bool(re.fullmatch(pattern + re.escape(_squeezed(wording[position:])), _squeezed(text)))
+
+
+def _both_sides(word: str) -> tuple[str, ...]:
+    """Return a word that names a side, and the same word for the other side, or else nothing."""
+    other = re.sub("|".join(_OPPOSITES), lambda side: _OPPOSITES[side[0]], word)
+    return (word, other) if _step_on(_SIDES, word) and other != word else ()
 
 
 def _has_words(text: str) -> bool:
