@@ -7,15 +7,14 @@ torch does not stop the probe of Qt, nor the other way round.
 `hrgr_app.services.child_processes` starts these processes.
 """
 
+from collections.abc import Callable
+from pathlib import Path
 import argparse
+import msgspec
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from pathlib import Path
-
-import msgspec
 
 _Send = Callable[[object], None]
 
@@ -43,6 +42,8 @@ def main() -> int:
     probe_model.add_argument("images", type=Path, nargs="*")
     add("index", _index).add_argument("workspace", type=Path)
     add("probe-device", _probe_device).add_argument("device")
+    add("serve-speech", _serve_speech).add_argument("model", type=Path)
+    add("download-speech-model", _download_speech_model).add_argument("name")
     add("probe-qt", _probe_qt)
     arguments = vars(parser.parse_args())
     task = arguments.pop("task")
@@ -115,6 +116,28 @@ def _if_present(device: str) -> str:
     from hrgr_core.training.device_choice import gpu_names
 
     return device if device == "cpu" or device in gpu_names() else "auto"
+
+
+def _serve_speech(send: _Send, model: Path) -> int:
+    """Transcribe recordings until standard input closes."""
+    from hrgr_core.speech.worker import serve
+
+    return serve(model, sys.stdin.buffer, send)
+
+
+def _download_speech_model(send: _Send, name: str) -> int:
+    """Download a speech model. The window's end breaks the pipe, and so ends this."""
+    from hrgr_app.services.dictation import SPEECH_MODELS, download_model
+    from hrgr_app.services.failures import describe_failure
+    from hrgr_core.errors import HrgrError
+    from hrgr_core.speech.protocol import Downloading, Failed
+
+    try:
+        download_model(SPEECH_MODELS[name], lambda progress: send(Downloading(progress)))
+    except (HrgrError, OSError) as error:
+        send(Failed(describe_failure(error)))
+        return 1
+    return 0
 
 
 def _probe_qt(send: _Send) -> None:

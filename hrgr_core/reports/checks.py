@@ -83,6 +83,9 @@ def unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
     for section, text in sections.items():
         for field in fields_in(text):
             message = tr("The field {} is not filled in.").format(text[field.start : field.end])
+            if field.heard:
+                unsure = tr("“{}” was not heard clearly. Confirm or correct it.")
+                message = unsure.format(field.heard)
             yield Problem(ProblemKind.UNFILLED_FIELD, section, field.start, field.end, message)
 
 

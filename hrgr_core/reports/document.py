@@ -6,76 +6,65 @@ Everything that a radiologist does to a report is one of its operations. Each op
 operation that the state forbids changes nothing.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
-
 from hrgr_core.drafts import Draft
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of_report
-from hrgr_core.reports.arranging import arranged_draft, tidying_edits
-from hrgr_core.reports.changes import Aspect, Change, State
-from hrgr_core.reports.editing import (
-    Edit,
-    Sentence,
-    edited,
-    insertion,
-    sentences_of,
-    shifted,
-    stated_in,
-)
+from hrgr_core.reports.arranging import arranged_draft
+from hrgr_core.reports.arranging import tidying_edits
+from hrgr_core.reports.changes import Aspect
+from hrgr_core.reports.changes import Change
+from hrgr_core.reports.changes import State
+from hrgr_core.reports.editing import Edit
+from hrgr_core.reports.editing import Sentence
+from hrgr_core.reports.editing import edited
+from hrgr_core.reports.editing import insertion
+from hrgr_core.reports.editing import sentences_of
+from hrgr_core.reports.editing import shifted
+from hrgr_core.reports.editing import stated_in
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
-from hrgr_core.reports.layouts import PROSE, Layout
-from hrgr_core.reports.placement import may_follow, place_sentence
-from hrgr_core.reports.problems import Place, Problem
-from hrgr_core.reports.provenance import Drafts, SourcedText
-from hrgr_core.reports.questions import (
-    AskedQuestion,
-    answered_question_edits,
-    draft_with_questions,
-    open_questions,
-    questions_in,
-    questions_of,
-)
-from hrgr_core.reports.redrafting import (
-    TickEditor,
-    Ticks,
-    appended_draft_edits,
-    normal_report_edits,
-    sentences_to_add,
-    unmet_ticks,
-)
-from hrgr_core.reports.report import (
-    Communication,
-    NormalReport,
-    Report,
-    Section,
-    StoredDraft,
-    SuggestedImpression,
-)
-from hrgr_core.reports.signing import (
-    StudyContext,
-    addendum_problems,
-    find_suggestion,
-    question_problems,
-    report_problems,
-    require_text,
-    suggestion_from,
-)
+from hrgr_core.reports.inputs import Inputs
+from hrgr_core.reports.inputs import TextInput
+from hrgr_core.reports.layouts import Layout
+from hrgr_core.reports.layouts import PROSE
+from hrgr_core.reports.placement import may_follow
+from hrgr_core.reports.placement import place_sentence
+from hrgr_core.reports.problems import Place
+from hrgr_core.reports.problems import Problem
+from hrgr_core.reports.provenance import Drafts
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.questions import AskedQuestion
+from hrgr_core.reports.questions import answered_question_edits
+from hrgr_core.reports.questions import draft_with_questions
+from hrgr_core.reports.questions import open_questions
+from hrgr_core.reports.questions import questions_in
+from hrgr_core.reports.questions import questions_of
+from hrgr_core.reports.redrafting import TickEditor
+from hrgr_core.reports.redrafting import Ticks
+from hrgr_core.reports.redrafting import appended_draft_edits
+from hrgr_core.reports.redrafting import normal_report_edits
+from hrgr_core.reports.redrafting import sentences_to_add
+from hrgr_core.reports.redrafting import unmet_ticks
+from hrgr_core.reports.report import Communication
+from hrgr_core.reports.report import NormalReport
+from hrgr_core.reports.report import Report
+from hrgr_core.reports.report import Section
+from hrgr_core.reports.report import StoredDraft
+from hrgr_core.reports.report import SuggestedImpression
+from hrgr_core.reports.signing import StudyContext
+from hrgr_core.reports.signing import addendum_problems
+from hrgr_core.reports.signing import find_suggestion
+from hrgr_core.reports.signing import question_problems
+from hrgr_core.reports.signing import report_problems
+from hrgr_core.reports.signing import require_text
+from hrgr_core.reports.signing import suggestion_from
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
-
-
-class TextInput(Protocol):
-    """A source of text that can hold some back, as an input method does while it composes."""
-
-    def composition(self) -> str:
-        """Return the text that is on its way, and not yet in the document."""
-
-    def commit_composition(self) -> None:
-        """Enter that text in the document now."""
 
 
 class ReportDocument:
@@ -99,6 +88,7 @@ class ReportDocument:
         """Whether anything has needed saving since the report was loaded."""
         self.default_language = self.language = languages.language("en")
         """`language` is that of the text, or the default while the text does not yet show one."""
+        self.inputs = Inputs()
         self._library_in = library_in
         self._texts = dict.fromkeys(Section, SourcedText())
         self._drafted = SourcedText()
@@ -106,7 +96,6 @@ class ReportDocument:
         self._touched: set[Section] = set()
         self._suggestion: SuggestedImpression | None = None
         self._told: Communication | None = None
-        self._inputs: list[tuple[Section | None, TextInput]] = []
         self._observers: list[Callable[[Change], object]] = []
 
     def observe(self, observer: Callable[[Change], object]) -> None:
@@ -115,7 +104,7 @@ class ReportDocument:
 
     def add_input(self, source: TextInput, section: Section | None = None) -> None:
         """Collect the source's pending text before the report is rewritten, saved or locked."""
-        self._inputs.append((section, source))
+        self.inputs.add(source, section)
 
     # Queries
 
@@ -167,8 +156,7 @@ class ReportDocument:
 
     def is_untouched(self, section: Section) -> bool:
         """Return whether nobody has edited a section, or begun to, since it was last filled."""
-        is_composing = any(each.composition() for at, each in self._inputs if at is section)
-        return not (section in self._touched or is_composing)
+        return not (section in self._touched or self.inputs.has_text_for(section))
 
     def has_untouched_findings(self) -> bool:
         """Return whether a new draft could replace the findings and cost nobody any text."""
@@ -201,7 +189,7 @@ class ReportDocument:
         state: State = State.EDITABLE,
     ) -> Change:
         """Replace everything with a stored report. Nothing that was meant for the last is kept."""
-        self._commit_inputs()
+        self.inputs.commit()
         self.state, self.draft, self.offer = state, draft, offer
         self.redrafts, self.ticks = dict(redrafts or {}), dict(report.ticks)
         self._told, self._suggestion = report.told, report.suggestion
@@ -211,7 +199,7 @@ class ReportDocument:
 
     def load_addendum(self, text: str) -> Change:
         """Replace the addendum that is being written, as when another reader takes the window."""
-        self._commit_inputs(Section.ADDENDUM)
+        self.inputs.commit(Section.ADDENDUM)
         return self._fill({Section.ADDENDUM: SourcedText.typed(text)})
 
     def set_state(self, state: State) -> Change:
@@ -233,7 +221,7 @@ class ReportDocument:
 
     def settle(self) -> None:
         """Bring in all that is on its way, because the text is about to be used as it stands."""
-        self._commit_inputs()
+        self.inputs.commit()
         if self.pending_ticks:
             self.tick(Ticks())
         self.remove_answered_questions(is_typing=False)
@@ -246,14 +234,14 @@ class ReportDocument:
 
     def edit(self, section: Section, edits: Sequence[Edit], *, joins_last: bool = False) -> Change:
         """Apply edits to a section as one step to undo, or as part of the last step."""
-        self._commit_inputs(section)
+        self.inputs.commit(section)
         return self._edit({section: edits}, Change(joins_last=joins_last))
 
     def insert_sentence(self, text: str, after: Sentence | None = None) -> Change:
         """Add the radiologist's own sentence to the findings, after another or in its place."""
         if not text:
             return Change()
-        self._commit_inputs(Section.FINDINGS)
+        self.inputs.commit(Section.FINDINGS)
         new = SourcedText.typed(text)
         if after and may_follow(text, after, self.library, self.layout):
             edits = [insertion(self.findings, after.end, new, self.language)]
@@ -400,6 +388,8 @@ class ReportDocument:
         if self.state not in (State.EDITABLE, State.SIGNED):
             return Change()
         self.settle()
+        if problems := self.inputs.signing_problems():
+            return Change(problems=problems)
         report, language, draft = self.report(), self.language, self.latest_draft
         likely = [f for f in draft.likely if f not in draft.not_assessed] if draft else []
         if self.state is State.SIGNED:
@@ -413,11 +403,6 @@ class ReportDocument:
             return Change(problems=problems)
         self.state = State.SIGNING
         return self._announce(Change(aspects=Aspect.STATE, problems=problems))
-
-    def _commit_inputs(self, only: Section | None = None) -> None:
-        for section, source in self._inputs:
-            if only in (None, section):
-                source.commit_composition()
 
     def _unanswered(self) -> list[str]:
         return [each.finding for each in self.open_questions()]
@@ -453,7 +438,7 @@ class ReportDocument:
         if not self.can_edit():
             return Change()
         self.pending_ticks = None
-        self._commit_inputs(Section.FINDINGS)
+        self.inputs.commit(Section.FINDINGS)
         if redraft and redraft.draft.language != self.language.code:
             redraft = None
         if redraft:

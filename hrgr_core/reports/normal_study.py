@@ -37,5 +37,5 @@ def default_impression(document: ReportDocument) -> str:
 def write_default_impression(document: ReportDocument) -> None:
     """Put the default impression, if there is one, in a report that is about to be signed."""
     document.settle()
-    if default_impression(document):
+    if default_impression(document) and not document.inputs.awaited:
         document.make_impression()

@@ -22,7 +22,7 @@ _WORD = re.compile(rf"[{HAN}]|[a-z]+|\d+")
 _TERM = re.compile(rf"[A-Za-z]+|^[{HAN}]+$")
 _CHINESE_SOURCES = ("zh-words.txt", "zh.toml")
 # A derived word is a regular form of a listed one, which need not exist: "pneumothoraceless".
-_UNUSUAL_PAIR, _RARE_WORD, _DERIVED_WORD, _UNKNOWN_WORD = 1.0, 2.5, 4.0, 5.0
+_UNUSUAL_PAIR, _RARE_WORD, _DERIVED_WORD, _UNKNOWN_WORD = 1.5, 4.0, 6.0, 7.0
 _listed = cache(listed_words)
 
 

@@ -27,13 +27,13 @@ from hrgr_core.translation import tr
 _WINDOW_SECONDS = 30
 _SHORTEST_WINDOW_SECONDS = 15
 _SILENCE_AFTER_SECONDS = 5
-_BEAMS = 4
-_BEAM_MARGIN = 5.0
+_BEAMS = 5
+_BEAM_MARGIN = 7.0
 """How far, in log probability, a hypothesis may fall behind the best before it is dropped."""
-_RIVALS = 12
+_RIVALS = 16
 _TOKENS_A_SECOND = 12  # Twice what the fastest speech needs, so more is a loop.
-_SITE_PROMPT_TOKENS = 40
-_MOST_NO_SPEECH = 0.6
+_SITE_PROMPT_TOKENS = 32
+_MOST_NO_SPEECH = 0.5
 _LEAST_MEAN_LOG_PROBABILITY = -1.2
 _BROKEN_CHARACTER = "\ufffd"
 
@@ -143,7 +143,7 @@ class Whisper:
         """Return the language's prompt, after those of the site's terms that Whisper finds hard."""
         fixed, own = vocabulary.forms.prompt, []
         for term in vocabulary.site_terms:
-            tokens = self._encode_text(f" {term},")
+            tokens = self._encode_text(f" {term}.")
             is_new = len(term) > 1 and len(tokens) > 3 and term.lower() not in fixed.lower()
             if is_new and len(own) + len(tokens) <= _SITE_PROMPT_TOKENS:
                 own += tokens

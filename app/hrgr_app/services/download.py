@@ -69,7 +69,7 @@ def download(
             failures = 0 if partial.size > most else failures + 1
             most = max(most, partial.size)
             if failures > len(_PAUSES):
-                message = tr("{} could not be downloaded ({}); run the command again to go on.")
+                message = tr("{} could not be downloaded ({}); try again to go on.")
                 raise HrgrError(message.format(url, error)) from error
             pause(_PAUSES[max(failures - 1, 0)])
     with partial.file.open("ab") as file:

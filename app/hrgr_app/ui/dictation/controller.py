@@ -212,7 +212,7 @@ class DictationController(QObject):
             try:
                 from hrgr_app.jobs.microphone import Microphone
             except ImportError as error:
-                message = tr("Sound cannot be recorded here. On Linux, install libpulse0. ({})")
+                message = tr("Sound cannot be recorded, since a system library is missing: {}")
                 raise HrgrError(message.format(error)) from error
             self._microphone = Microphone(self)
             self._microphone.level_changed.connect(self.button.show_level)

@@ -174,6 +174,11 @@ class ReportEditor(QTextEdit):
         line = self.cursorRect(self._cursor_over(self._shown.text, position, position))
         return min(line.bottom() + 2, self.viewport().height())
 
+    def shows(self, position: int) -> bool:
+        """Return whether a position is scrolled into view."""
+        line = self.cursorRect(self._cursor_over(self._shown.text, position, position))
+        return self.viewport().rect().contains(line.center())
+
     def composition(self) -> str:
         """Return what an input method has put on screen, and not yet into the text."""
         return self.textCursor().block().layout().preeditAreaText()

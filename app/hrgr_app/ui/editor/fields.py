@@ -204,8 +204,14 @@ class FieldController(QObject):
             )
             names[current] = (seen if is_seen else guessed).format(names[current])
             hint = tr("Enter confirms, a number chooses")
-        names.append(tr("0   leave out") if names else tr("Leave out"))
-        actions = [partial(self._fill, field, value) for value in (*numbered.values(), "")]
+        values = list(numbered.values())
+        if field.heard:
+            names, values = names or [field.heard], values or [field.heard]
+            current = values.index(field.heard)
+            names[current] = tr("{}   (as heard)").format(names[current])
+            hint = tr("Enter confirms; or type, or say it again")
+        names.append(tr("0   leave out") if numbered else tr("Leave out"))
+        actions = [partial(self._fill, field, value) for value in (*values, "")]
         self.choices.offer(list(zip(names, actions, strict=True)), hint, current)
 
     def _origin(self, field: Field) -> Origin:

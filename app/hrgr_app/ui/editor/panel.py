@@ -122,6 +122,9 @@ class ReportPanel(QFrame):
         """Show the study's notices here, while the images are in a window of their own."""
         self._notice_column.addWidget(notices)
 
+    def add_to_heading(self, control: QWidget) -> None:
+        self._heading.insertWidget(self._heading.indexOf(self.more_button), control)
+
     def go_to(self, place: Place) -> None:
         """Select a range of a section, and give its editor the focus."""
         editor = self.editors[place.section]
@@ -226,7 +229,7 @@ class ReportPanel(QFrame):
         self._review_area.setVisible(not is_needed)
 
     def _lay_out(self) -> None:
-        heading = QHBoxLayout()
+        heading = self._heading = QHBoxLayout()
         heading.setSpacing(12)
         heading.addWidget(text_label(tr("Report"), "heading"))
         heading.addWidget(self.draft_status, 1)

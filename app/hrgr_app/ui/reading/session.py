@@ -203,6 +203,8 @@ class ReadingSession(QObject):
 
         if self.document.state is State.SIGNING:
             return  # Whether the signature went through must be seen on its own study.
+        if self.document.inputs.puts_off(partial(self.switch, find, on_error)):
+            return  # What was dictated belongs to this study.
         self._latest_request = find
         self.lease.note_activity()
         self.document.set_state(State.CLOSING)

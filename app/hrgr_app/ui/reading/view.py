@@ -386,7 +386,7 @@ class _ReportMenu:
             Command(
                 "park",
                 tr("&Park and open the next"),
-                view.signing.park,
+                lambda: view.document.inputs.puts_off(view.signing.park) or view.signing.park(),
                 ("Ctrl+Shift+P",),
                 lambda: view.session.is_editable,
                 starts_group=True,

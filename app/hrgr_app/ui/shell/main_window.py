@@ -23,6 +23,7 @@ from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.template_store import TemplateStore
 from hrgr_app.ui.corrections.controller import CorrectionController
+from hrgr_app.ui.dictation.controller import DictationController
 from hrgr_app.ui.export.controller import ExportController
 from hrgr_app.ui.pacs.controller import PacsController
 from hrgr_app.ui.reading.unsaved import RecoveryCopy
@@ -83,6 +84,14 @@ class MainWindow(QMainWindow):
             prefetch,
             reader,
             store,
+        )
+        self.dictation = DictationController(
+            workspace,
+            events,
+            notifier.for_area(reading.panel.notices),
+            reading.session,
+            reading.panel,
+            reader,
         )
         self.viewer_controllers = ViewerControllers(
             workspace,
@@ -160,7 +169,8 @@ class MainWindow(QMainWindow):
 
     def key_groups(self) -> list[KeyGroup]:
         """Return every keyboard shortcut, for the help."""
-        return key_groups(self.commands.menus.values(), self.reading.other_keys)
+        report_keys = (self.dictation.key_help(), *self.reading.other_keys)
+        return key_groups(self.commands.menus.values(), report_keys)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_paths(event.mimeData()):
@@ -174,7 +184,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.reading.document.settle()
-        if self._close_guard.may_close():
+        if not self.reading.document.inputs.puts_off(self.close) and self._close_guard.may_close():
             self.layout_memory.store()
             self.hide()  # The last writes may each wait for a lock.
             self.jobs.close(self.reading.reopening.waiting)
@@ -201,9 +211,8 @@ class MainWindow(QMainWindow):
         reset = Command("reset_layout", tr("Reset the &layout"), lambda: self.layout_memory.reset())
         add = self.commands.add_menu
         add(tr("&File"), self._file_commands())
-        add(
-            tr("&Edit"), [*edit_commands(self), *reading.preferences.commands()], pages.reading_page
-        )
+        editing = [*edit_commands(self), *self.dictation.commands()]
+        add(tr("&Edit"), [*editing, *reading.preferences.commands()], pages.reading_page)
         add(tr("&View"), [*pages.commands(), reset])
         of_study = [*study.commands(), exclude, *self.reminders.commands(), *corrections.commands()]
         add(tr("&Study"), of_study, pages.reading_page)
