@@ -7,14 +7,15 @@ torch does not stop the probe of Qt, nor the other way round.
 `hrgr_app.services.child_processes` starts these processes.
 """
 
-from collections.abc import Callable
-from pathlib import Path
 import argparse
-import msgspec
 import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
 
 _Send = Callable[[object], None]
 

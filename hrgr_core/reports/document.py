@@ -6,63 +6,64 @@ Everything that a radiologist does to a report is one of its operations. Each op
 operation that the state forbids changes nothing.
 """
 
-from collections.abc import Callable
-from collections.abc import Mapping
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+
 from hrgr_core.drafts import Draft
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of_report
-from hrgr_core.reports.arranging import arranged_draft
-from hrgr_core.reports.arranging import tidying_edits
-from hrgr_core.reports.changes import Aspect
-from hrgr_core.reports.changes import Change
-from hrgr_core.reports.changes import State
-from hrgr_core.reports.editing import Edit
-from hrgr_core.reports.editing import Sentence
-from hrgr_core.reports.editing import edited
-from hrgr_core.reports.editing import insertion
-from hrgr_core.reports.editing import sentences_of
-from hrgr_core.reports.editing import shifted
-from hrgr_core.reports.editing import stated_in
+from hrgr_core.reports.arranging import arranged_draft, tidying_edits
+from hrgr_core.reports.changes import Aspect, Change, State
+from hrgr_core.reports.editing import (
+    Edit,
+    Sentence,
+    edited,
+    insertion,
+    sentences_of,
+    shifted,
+    stated_in,
+)
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
-from hrgr_core.reports.inputs import Inputs
-from hrgr_core.reports.inputs import TextInput
-from hrgr_core.reports.layouts import Layout
-from hrgr_core.reports.layouts import PROSE
-from hrgr_core.reports.placement import may_follow
-from hrgr_core.reports.placement import place_sentence
-from hrgr_core.reports.problems import Place
-from hrgr_core.reports.problems import Problem
-from hrgr_core.reports.provenance import Drafts
-from hrgr_core.reports.provenance import SourcedText
-from hrgr_core.reports.questions import AskedQuestion
-from hrgr_core.reports.questions import answered_question_edits
-from hrgr_core.reports.questions import draft_with_questions
-from hrgr_core.reports.questions import open_questions
-from hrgr_core.reports.questions import questions_in
-from hrgr_core.reports.questions import questions_of
-from hrgr_core.reports.redrafting import TickEditor
-from hrgr_core.reports.redrafting import Ticks
-from hrgr_core.reports.redrafting import appended_draft_edits
-from hrgr_core.reports.redrafting import normal_report_edits
-from hrgr_core.reports.redrafting import sentences_to_add
-from hrgr_core.reports.redrafting import unmet_ticks
-from hrgr_core.reports.report import Communication
-from hrgr_core.reports.report import NormalReport
-from hrgr_core.reports.report import Report
-from hrgr_core.reports.report import Section
-from hrgr_core.reports.report import StoredDraft
-from hrgr_core.reports.report import SuggestedImpression
-from hrgr_core.reports.signing import StudyContext
-from hrgr_core.reports.signing import addendum_problems
-from hrgr_core.reports.signing import find_suggestion
-from hrgr_core.reports.signing import question_problems
-from hrgr_core.reports.signing import report_problems
-from hrgr_core.reports.signing import require_text
-from hrgr_core.reports.signing import suggestion_from
+from hrgr_core.reports.inputs import Inputs, TextInput
+from hrgr_core.reports.layouts import PROSE, Layout
+from hrgr_core.reports.placement import may_follow, place_sentence
+from hrgr_core.reports.problems import Place, Problem
+from hrgr_core.reports.provenance import Drafts, SourcedText
+from hrgr_core.reports.questions import (
+    AskedQuestion,
+    answered_question_edits,
+    draft_with_questions,
+    open_questions,
+    questions_in,
+    questions_of,
+)
+from hrgr_core.reports.redrafting import (
+    TickEditor,
+    Ticks,
+    appended_draft_edits,
+    normal_report_edits,
+    sentences_to_add,
+    unmet_ticks,
+)
+from hrgr_core.reports.report import (
+    Communication,
+    NormalReport,
+    Report,
+    Section,
+    StoredDraft,
+    SuggestedImpression,
+)
+from hrgr_core.reports.signing import (
+    StudyContext,
+    addendum_problems,
+    find_suggestion,
+    question_problems,
+    report_problems,
+    require_text,
+    suggestion_from,
+)
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 

@@ -1,11 +1,11 @@
 """Fields in a report. They are ordinary text, so no copy, undo or save can hide an open one."""
 
+import re
 from dataclasses import dataclass
-from hrgr_core.drafts import DraftSentence
-from hrgr_core.drafts import Guess
+
+from hrgr_core.drafts import DraftSentence, Guess
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.templates.wordings import FIELD
-import re
 
 # What the macros of other reporting systems leave to be filled in. "[sic]" and "[1]" are text,
 # and so are a heading in wide brackets, a ruled line and *** A BANNER ***. A word in ⟦these

@@ -1,9 +1,9 @@
 """The sources of text that is on its way to a report, and not yet in it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from hrgr_core.reports.problems import Problem, ProblemKind
+from hrgr_core.reports.problems import Place, Problem, ProblemKind
 from hrgr_core.reports.report import Section
 from hrgr_core.translation import tr
 
@@ -21,8 +21,8 @@ class TextInput(Protocol):
 class SlowInput(Protocol):
     """A source whose text cannot be entered on demand, as speech cannot until it is transcribed."""
 
-    def awaited_sections(self) -> Collection[Section]:
-        """Return the sections that it has text on its way to."""
+    def awaited_places(self) -> Sequence[Place]:
+        """Return the places that it has text on its way to."""
 
     def finish(self, then: Callable[[], object]) -> None:
         """Take no more, and call `then` once its text is in. Of several calls, the last counts."""
@@ -39,13 +39,13 @@ class Inputs:
         self._sources.append((section, source))
 
     @property
-    def awaited(self) -> Collection[Section]:
-        """Return the sections whose text is still to come even after `commit`."""
-        return self.slow.awaited_sections() if self.slow else ()
+    def awaited(self) -> Sequence[Place]:
+        """Return the places whose text is still to come even after `commit`."""
+        return self.slow.awaited_places() if self.slow else ()
 
     def has_text_for(self, section: Section) -> bool:
         is_composing = any(each.composition() for at, each in self._sources if at is section)
-        return is_composing or section in self.awaited
+        return is_composing or any(place.section == section for place in self.awaited)
 
     def commit(self, only: Section | None = None) -> None:
         """Enter all the text that can be entered now, or only that of one section."""
@@ -63,4 +63,5 @@ class Inputs:
     def signing_problems(self) -> list[Problem]:
         """Return the problem that blocks signing while text is awaited, if any is."""
         text = tr("Your dictation is still being written. Read it before you sign.")
-        return [Problem(ProblemKind.UNFILLED_FIELD, each, 0, 0, text) for each in self.awaited][:1]
+        kind = ProblemKind.UNFILLED_FIELD
+        return [Problem(kind, at.section, at.start, at.end, text) for at in self.awaited[:1]]

@@ -1,7 +1,8 @@
 """A place in a report that stays with its text while the report is edited."""
 
 from collections.abc import Iterable
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from hrgr_core.reports.editing import Edit
 from hrgr_core.reports.report import Section
@@ -32,11 +33,11 @@ class Anchor:
     def _follow(self, text: str) -> None:
         # An editor reports typing as a new whole text, so the change itself has to be found.
         old, self._text = self._text, text
-        growth, start = len(text) - len(old), len(commonprefix([old, text]))
+        growth, start = len(text) - len(old), Prefix.similarity(old, text)
         if start >= self.end:
             return
         if text.endswith(old[self.start :]):
             self.start, self.end = self.start + growth, self.end + growth
         else:
-            kept = len(commonprefix([old[start:][::-1], text[start:][::-1]]))
+            kept = Postfix.similarity(old[start:], text[start:])
             self.start = self.end = max(len(text) - kept, self.end + growth)

@@ -33,9 +33,11 @@ def doubtful_ranges(pieces: Sequence[Piece], vocabulary: Vocabulary) -> list[_Ra
     found = list(spans(forms.patterns["sound_alike"]))
     found += [s for s in spans(*forms.critical.values(), NUMBER) if confidence(*s) < _SURE]
     found += [s for s in vocabulary.unknown_spans(text) if confidence(*s) < _SURE_OF_UNKNOWN]
-    for start, end, piece in placed:
+    for (start, end, piece), following in zip(placed, [*pieces[1:], Piece("")], strict=False):
         is_inside_word = bool(re.fullmatch("[A-Za-z]{2}", text[max(start - 1, 0) : start + 1]))
-        if not is_inside_word and _critical_rivals(piece, forms.critical) >= _LIKELY_RIVAL:
+        # The rival of a comma is often just the word after it.
+        word = following.text if _is_punctuation(piece.text) else piece.text
+        if not is_inside_word and _critical_rivals(piece, word, forms.critical) >= _LIKELY_RIVAL:
             found.append((start, end))
     return sorted(set(found))
 
@@ -48,9 +50,9 @@ def _confidence(piece: Piece) -> float:
     return min((piece.probability + same) / total, 1)
 
 
-def _critical_rivals(piece: Piece, critical: dict[str, str]) -> float:
-    """Return how likely it is that a side or a negation other than the piece's own was said."""
-    others = [each for each in critical.values() if not re.fullmatch(each, _folded(piece.text))]
+def _critical_rivals(piece: Piece, word: str, critical: dict[str, str]) -> float:
+    """Return how likely it is that the piece was a side or a negation other than `word`."""
+    others = [each for each in critical.values() if not re.fullmatch(each, _folded(word))]
     return sum(
         probability
         for rival, probability in piece.rivals.items()

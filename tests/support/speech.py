@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from hrgr_app.services.dictation import SPEECH_MODELS, download_model
 from tests.support.once import made_once
 from tests.support.programs import program
+from tests.support.window import PATIENCE_MS
 
 # Synthesised with Piper's voice en_US-ljspeech-medium, whose source is in the public domain.
 EFFUSION = Path(__file__).with_name("recordings") / "effusion.ogg"
@@ -33,18 +35,22 @@ class SoundServer:
     """A PulseAudio server of the tests' own, which has no hardware."""
 
     def __init__(self):
-        self._modules = []
+        self._modules, self._numbers = [], count()
 
-    def plug_in(self, name="Headset"):
-        """Add a microphone that hears what `play` plays."""
-        self._load("module-null-sink", "sink_name=room", "rate=48000", "norewinds=1")
-        described = f"source_properties=device.description={name}"
-        self._load("module-remap-source", "master=room.monitor", "source_name=mic", described)
-        _pactl("set-default-source", "mic")
+    def plug_in(self, qtbot, *, hums=False):
+        """Add a microphone that hums, or else hears what `play` plays, and wait until Qt has it."""
+        from PySide6.QtMultimedia import QMediaDevices
 
-    def plug_in_humming(self):
-        self._load("module-sine-source", "source_name=hum")
-        _pactl("set-default-source", "hum")
+        name = f"microphone{next(self._numbers)}"
+        if hums:
+            self._load("module-sine-source", f"source_name={name}")
+        else:
+            self._load("module-null-sink", "sink_name=room", "rate=48000", "norewinds=1")
+            self._load("module-remap-source", "master=room.monitor", f"source_name={name}")
+        _pactl("set-default-source", name)
+        qtbot.waitUntil(
+            lambda: QMediaDevices.defaultAudioInput().id() == name.encode(), timeout=PATIENCE_MS
+        )
 
     def unplug(self):
         while self._modules:

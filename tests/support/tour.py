@@ -1,21 +1,16 @@
 """A walk through the window's pages and dialogs, with a Chinese patient open."""
 
 from PySide6.QtWidgets import QDialog
+
 from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.settings import choose_report_language
-from hrgr_core.drafts import Draft
-from hrgr_core.drafts import DraftSentence
-from hrgr_core.drafts import Guess
-from hrgr_core.drafts import Source
-from hrgr_core.interop.network.nodes import NodeKind
-from hrgr_core.interop.network.nodes import RemoteNode
+from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
 from tests.support.accuracy import saying, sign_over
 from tests.support.curating import TemplatesDriver
 from tests.support.ports import free_port
-from tests.support.report_driver import ask_to_sign
-from tests.support.report_driver import offer
-from tests.support.report_driver import press
+from tests.support.report_driver import ask_to_sign, offer, press
 
 _READING_DIALOGS = (
     "settings",

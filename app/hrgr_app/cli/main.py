@@ -1,20 +1,23 @@
 """The `hrgr` command: its subcommands, and how a failure reaches the user."""
 
-from collections.abc import Iterable
-from collections.abc import Sequence
-from hrgr_app.cli.output import print_err
-from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.failures import error_location
-from hrgr_app.services.failures import has_log
-from hrgr_app.services.failures import log_error
-from hrgr_app.services.failures import reporting_uncaught_errors
-from hrgr_core.errors import HrgrError
-from importlib import import_module
 import glob
 import io
 import re
 import sys
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+
 import typer
+
+from hrgr_app.cli.output import print_err
+from hrgr_app.services.failures import (
+    describe_failure,
+    error_location,
+    has_log,
+    log_error,
+    reporting_uncaught_errors,
+)
+from hrgr_core.errors import HrgrError
 
 _HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
 _UNLOGGED = (

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QElapsedTimer, QIODevice, QObject, QTimer, Signal
 from PySide6.QtMultimedia import QAudioDevice, QAudioFormat, QAudioSource, QMediaDevices
+from shiboken6 import isValid
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.speech.audio import RATE
@@ -61,35 +62,44 @@ class Microphone(QObject):
         self._source, self._stream = source, source.start()
         if self._stream is None:
             self.stop()
-            message = tr("“{}” cannot be opened. Check that this computer lets HRGR use it.")
+            message = tr(
+                "“{}” cannot be opened. Check that it is plugged in, and that HRGR may use it."
+            )
             raise HrgrError(message.format(self._device.description()))
         self._since_sound.start()
         self._timer.start()
 
-    def stop(self) -> bytes:
-        """Close the device, and hand over the recording as one channel of 16-bit samples."""
+    def stop(self) -> bytes | None:
+        """Close the device, and hand over the recording as one channel of 16-bit samples.
+
+        It is None if the device failed before the end.
+        """
         self._timer.stop()
-        if self._is_plugged_in():
-            self._read()
+        self._read()
+        is_whole = self._is_working()
         if self._source:
             self._source.stop()
             self._source.deleteLater()
         sound, self._chunks, self._source, self._stream = b"".join(self._chunks), [], None, None
-        return sound
+        return sound if is_whole else None
 
     def _poll(self) -> None:
-        # A sound server moves a stream whose device has gone to another, so the list is checked.
-        if is_there := self._is_plugged_in():
-            self._read()
-        if not is_there or self._since_sound.hasExpired(_SILENT_DEVICE_MS):
+        self._read()
+        if not self._is_working():
             self.stop()
             self.lost.emit()
 
-    def _is_plugged_in(self) -> bool:
-        return any(each.id() == self._device.id() for each in QMediaDevices.audioInputs())
+    def _is_working(self) -> bool:
+        """Check three signs, since each system shows an unplugged device by another."""
+        return (
+            self._source is not None
+            and self._source.error().name == "NoError"
+            and any(each.id() == self._device.id() for each in QMediaDevices.audioInputs())
+            and not self._since_sound.hasExpired(_SILENT_DEVICE_MS)
+        )
 
     def _read(self) -> None:
-        if not (self._stream and (data := self._stream.readAll().data())):
+        if not (self._stream and isValid(self._stream) and (data := self._stream.readAll().data())):
             return
         kind, silence, factor = _SAMPLES[self._format.sampleFormat()]
         frames = np.frombuffer(data, kind).reshape(-1, self._format.channelCount())
@@ -101,7 +111,7 @@ class Microphone(QObject):
 
 
 def _find(name: str) -> QAudioDevice:
-    """Return a microphone. No other stands in for one that was chosen: it may be across the room."""
+    """Return a microphone. No other stands in for the chosen one: it may be across the room."""
     devices = QMediaDevices.audioInputs()
     if not devices:
         raise HrgrError(tr("No microphone was found. Plug one in, and try again."))

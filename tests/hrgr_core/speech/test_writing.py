@@ -8,6 +8,7 @@ from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.reports.changes import State
 from hrgr_core.reports.document import ReportDocument
 from hrgr_core.reports.editing import Edit, stated_in
+from hrgr_core.reports.problems import Place
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report, Section, StoredDraft
 from hrgr_core.reports.signing import StudyContext
@@ -88,7 +89,11 @@ def test_speech_is_written_as_reports_are(heard, written):
         ("‸Clear.", ["Big heart.", "No mass."], "Big heart. No mass. Clear."),
         ("LUNGS: ‸\nHEART: Normal.", ["clear."], "LUNGS: Clear.\nHEART: Normal."),
         ("‸LUNGS: Clear.\nHEART: Big.", ["Rotated."], "Rotated.\nLUNGS: Clear.\nHEART: Big."),
-        ("‸A [left|right] [# mm] mass.", ["Next field, right, next field, six."], "A right 6 mm mass."),
+        (
+            "‸A [left|right] [# mm] mass.",
+            ["Next field, right, next field, six."],
+            "A right 6 mm mass.",
+        ),
         ("A «[left|right]» mass.", ["Choose ^two."], "A ⟦right⟧ mass."),
         ("A [left|ri‸ght] mass.", ["Leave it out."], "A mass."),
         ("A ⟦left⟧ mass.‸", ["Next field.", "Right."], "A right mass."),
@@ -143,8 +148,8 @@ def test_speech_erases_no_open_question_and_enters_no_signed_report():
 
 def test_awaited_speech_keeps_a_draft_away_and_blocks_signing():
     class Speech:
-        def awaited_sections(self):
-            return {FINDINGS}
+        def awaited_places(self):
+            return [Place(FINDINGS, 0, 0)]
 
     document = a_document()
     document.inputs.slow = Speech()
@@ -156,5 +161,8 @@ def test_awaited_speech_keeps_a_draft_away_and_blocks_signing():
 
 
 def test_a_doubtful_word_is_read_as_it_was_heard():
-    for text, code in (("⟦No⟧ pneumothorax. Small ⟦effusion⟧.", "en"), ("⟦未⟧见气胸。胸腔积液。", "zh")):
+    for text, code in (
+        ("⟦No⟧ pneumothorax. Small ⟦effusion⟧.", "en"),
+        ("⟦未⟧见气胸。胸腔积液。", "zh"),
+    ):
         assert stated_in(SourcedText.typed(text), language(code)) == {"effusion"}

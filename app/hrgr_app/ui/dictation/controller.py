@@ -1,6 +1,6 @@
 """Dictating into the open report: from the held key to the words at the cursor."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -27,7 +27,6 @@ from hrgr_core.reports.changes import Aspect, Change
 from hrgr_core.reports.editing import field_edit
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.problems import Place
-from hrgr_core.reports.report import Section
 from hrgr_core.speech import protocol
 from hrgr_core.speech.anchors import Anchor
 from hrgr_core.speech.phrases import steps_of
@@ -134,8 +133,8 @@ class DictationController(QObject):
         """Return the held key's row of the help sheet."""
         return key_names(self._setup.key), tr("Hold to dictate")
 
-    def awaited_sections(self) -> Collection[Section]:
-        return {each.cursor.section for each in self._phrases}
+    def awaited_places(self) -> list[Place]:
+        return [Place(*each.cursor.place) for each in self._phrases]
 
     def finish(self, then: Callable[[], object]) -> None:
         """Stop listening, and call `then` once all that was said is in the report."""
@@ -224,7 +223,9 @@ class DictationController(QObject):
         phrase, sound = self._spoken, self._close_microphone()
         if not (phrase and self._microphone):
             return
-        if len(sound) / 2 < _SHORTEST_SECONDS * self._microphone.rate:
+        if sound is None:
+            self._on_microphone_lost()
+        elif len(sound) / 2 < _SHORTEST_SECONDS * self._microphone.rate:
             self._notifier.show_status(tr("Hold the key for as long as you speak."))
         elif not any(sound):
             self._alert(tr("The microphone gives no sound at all. It may be muted."))
@@ -235,11 +236,11 @@ class DictationController(QObject):
             self.process.ask(Path(self._setup.model), request)
         self._show_state()
 
-    def _close_microphone(self) -> bytes:
+    def _close_microphone(self) -> bytes | None:
         self._tail.stop()
         self._limit.stop()
         spoken, self._spoken = self._spoken, None
-        return self._microphone.stop() if spoken and self._microphone else b""
+        return self._microphone.stop() if spoken and self._microphone else None
 
     def _site_texts(self) -> tuple[str, ...]:
         try:
@@ -321,7 +322,7 @@ class DictationController(QObject):
     # Giving up
 
     def _on_changed(self, change: Change) -> None:
-        is_locked = not all(map(self._document.can_edit, self.awaited_sections()))
+        is_locked = not all(self._document.can_edit(each.cursor.section) for each in self._phrases)
         if self._phrases and (is_locked or Aspect.REPORT in change.aspects):
             self._drop_all(tr("The report was closed or changed elsewhere."))
 
