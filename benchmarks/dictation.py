@@ -2,6 +2,7 @@
 
 Each recording is made once, and `hrgr transcribe` is run on those that have no transcript yet, so
 delete WORK/*.jsonl after a change to dictation. Tune with `--split val`, which has its own voices.
+It needs `pip install piper-tts`, and espeak-ng for Chinese.
 """
 
 import argparse

@@ -30,7 +30,7 @@ def doubtful_ranges(pieces: Sequence[Piece], vocabulary: Vocabulary) -> list[_Ra
     def spans(*patterns: str) -> Iterator[_Range]:
         return (m.span() for each in patterns for m in re.finditer(each, text, re.IGNORECASE))
 
-    found = list(spans(forms.patterns["sound_alike"]))
+    found = list(spans(forms.patterns["sound_alike"], forms.unheard))
     found += [s for s in spans(*forms.critical.values(), NUMBER) if confidence(*s) < _SURE]
     found += [s for s in vocabulary.unknown_spans(text) if confidence(*s) < _SURE_OF_UNKNOWN]
     for (start, end, piece), following in zip(placed, [*pieces[1:], Piece("")], strict=False):

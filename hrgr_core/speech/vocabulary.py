@@ -31,6 +31,7 @@ class SpokenForms:
     """A language's file in resources/hrgr_resources/speech, which explains each part."""
 
     prompt: str
+    unheard: str
     critical: dict[str, str]
     commands: dict[str, str]
     punctuation: dict[str, str]

@@ -101,24 +101,27 @@ class Whisper:
 
     @torch.inference_mode()
     def _listen(self, samples: Samples, vocabulary: Vocabulary) -> list[Piece]:
-        start = self._start_tokens(vocabulary.language)
+        parts = [self._transcribe(part, vocabulary) for part in spoken_parts(samples)]
+        # Beside speech that was understood, a gap must show.
+        gap = [Piece(f" {vocabulary.forms.unheard}", 0)] if any(parts) else []
+        return [piece for part in parts for piece in (gap if part is None else part)]
+
+    def _transcribe(self, samples: Samples, vocabulary: Vocabulary) -> list[Piece] | None:
+        """Return the pieces of a part of up to 30 s, or None if its speech was not understood."""
+        start, seconds = self._start_tokens(vocabulary.language), len(samples) / RATE
         prompt = [*self._prompt(vocabulary), *start]
-        pieces: list[Piece] = []
-        for part in spoken_parts(samples):
-            seconds = len(part) / RATE
-            # The work grows with the window, so the whole of it is kept for a second try.
-            short = max(math.ceil(seconds) + _SILENCE_AFTER_SECONDS, _SHORTEST_WINDOW_SECONDS)
-            for window in sorted({min(short, _WINDOW_SECONDS), _WINDOW_SECONDS}):
-                sound = self._encode(part, window)
-                cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-                if self._no_speech_probability(start[0], sound, cache) > _MOST_NO_SPEECH:
-                    break
-                cache = EncoderDecoderCache(DynamicCache(), cache.cross_attention_cache)
-                most = min(int(seconds * _TOKENS_A_SECOND) + 8, self._room - len(prompt))
-                if tokens := self._search(prompt, sound, cache, vocabulary, most):
-                    pieces += self._pieces(tokens[:-1])
-                    break
-        return pieces
+        most = min(int(seconds * _TOKENS_A_SECOND) + 8, self._room - len(prompt))
+        # The work grows with the window, so the whole of it is kept for a second try.
+        short = max(math.ceil(seconds) + _SILENCE_AFTER_SECONDS, _SHORTEST_WINDOW_SECONDS)
+        for window in sorted({min(short, _WINDOW_SECONDS), _WINDOW_SECONDS}):
+            sound = self._encode(samples, window)
+            cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+            if self._no_speech_probability(start[0], sound, cache) > _MOST_NO_SPEECH:
+                return []
+            cache = EncoderDecoderCache(DynamicCache(), cache.cross_attention_cache)
+            if tokens := self._search(prompt, sound, cache, vocabulary, most):
+                return list(self._pieces(tokens[:-1]))
+        return None
 
     @property
     def _room(self) -> int:

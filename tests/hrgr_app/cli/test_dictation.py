@@ -24,7 +24,10 @@ def test_recordings_are_transcribed_however_they_were_saved(hrgr, tmp_path, tmp_
     soundfile.write(silent, np.zeros(8000), 8000, subtype="PCM_U8")
     text.write_text("not sound")
     status, output, errors = hrgr("transcribe", stereo, text, silent, "--json", "--model", model)
-    assert [json.loads(line)["text"] for line in output.splitlines()] == [EFFUSION_TEXT, ""]
+    assert [json.loads(line)["text"].replace(",", "") for line in output.splitlines()] == [
+        EFFUSION_TEXT,
+        "",
+    ]
     assert status == 1
     assert f"{text}: it is not a WAV" in errors
 

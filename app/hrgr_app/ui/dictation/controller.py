@@ -96,7 +96,8 @@ class DictationController(QObject):
         self._limit = QTimer(self, singleShot=True, interval=_LONGEST_HOLD_MS)
         self._preload = QTimer(self, singleShot=True, interval=_PRELOAD_AFTER_MS)
         self._tail.timeout.connect(self._stop_listening)
-        self._limit.timeout.connect(self._on_held_too_long)
+        self._limit.timeout.connect(self._cut_short)
+        self._key.interrupted.connect(self._cut_short)
         self._preload.timeout.connect(self._load_model)
         for control in (self._key, self.button):
             control.pressed.connect(self._listen)
@@ -203,6 +204,7 @@ class DictationController(QObject):
         cursor = next(begun, None) or self._writer.anchor(*place)
         self._spoken = _Phrase(next(self._numbers), cursor, self._document.language, self._owner())
         self._limit.start()
+        self._key.watch(True)
         self._reader.note_activity()
         self._show_state()
 
@@ -239,6 +241,7 @@ class DictationController(QObject):
     def _close_microphone(self) -> bytes | None:
         self._tail.stop()
         self._limit.stop()
+        self._key.watch(False)
         spoken, self._spoken = self._spoken, None
         return self._microphone.stop() if spoken and self._microphone else None
 
@@ -250,10 +253,11 @@ class DictationController(QObject):
             own = ()
         return site_texts(self._document.library, own)
 
-    def _on_held_too_long(self) -> None:
+    def _cut_short(self) -> None:
+        if not self._tail.isActive():
+            text = tr("Dictation stopped listening before you let go. Check how its text ends.")
+            self._notifier.alert(_TOPIC, Level.WARNING, text)
         self._stop_listening()
-        text = tr("Dictation stopped listening after two minutes. Check the end of what it wrote.")
-        self._notifier.alert(_TOPIC, Level.WARNING, text)
 
     def _on_microphone_lost(self) -> None:
         # Half a phrase may say the opposite of the whole: "Pneumothorax", without "is not seen".
@@ -287,10 +291,10 @@ class DictationController(QObject):
         if refusal := self._writer.write(steps, cursor):
             self._notifier.alert(_TOPIC, Level.WARNING, refusal)
         if has_waited and editor:  # A reader who has gone on elsewhere keeps their cursor.
-            if editor.hasFocus() or editor.section is not cursor.section:
+            if editor.section is not cursor.section and not self._reader.is_locked:
                 self._panel.go_to(Place(*cursor.place))
             else:
-                editor.select(cursor.start, cursor.end)
+                self._panel.editors[cursor.section].select(cursor.start, cursor.end)
         if any(field.heard for field in fields_in(self._document.text(cursor.section).text)):
             text = tr("Check the marked words. {} confirms one.")
             self._notifier.show_status(text.format(key_names(CONFIRM_KEY)))
@@ -365,4 +369,4 @@ class DictationController(QObject):
             then, self._then = self._then, None
             self._notifier.clear(_WAITING)
             if then:
-                then()
+                QTimer.singleShot(0, self, then)

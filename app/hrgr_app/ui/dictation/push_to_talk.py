@@ -8,8 +8,8 @@ from hrgr_app.ui.common.commands import key_names
 from hrgr_app.ui.common.theme import colour, icon
 from hrgr_core.translation import tr
 
-# After any of these, the release goes to another window or to nobody.
-_INTERRUPTIONS = (QEvent.Type.WindowDeactivate, QEvent.Type.WindowBlocked)
+# After any of these, the release goes to another program or to nobody.
+_INTERRUPTIONS = (QEvent.Type.ApplicationDeactivate, QEvent.Type.WindowBlocked)
 _LEVEL_HEIGHT = 3
 
 
@@ -18,7 +18,8 @@ class HeldKey(QObject):
 
     pressed = Signal()
     released = Signal()
-    """Emitted too when the release can no longer be seen, as after a switch to another program."""
+    interrupted = Signal()
+    """Emitted when the release can no longer be seen, as after a switch to another program."""
 
     def __init__(self, page: QWidget) -> None:
         """The key works while `page` is showing."""
@@ -26,17 +27,21 @@ class HeldKey(QObject):
         self._shortcut = QShortcut(page)
         self._shortcut.setContext(Qt.ShortcutContext.ApplicationShortcut)
         self._shortcut.setAutoRepeat(False)
-        self._shortcut.activated.connect(self._on_pressed)
+        self._shortcut.activated.connect(self.pressed)
 
     def set_key(self, key: str) -> None:
         self._shortcut.setKey(QKeySequence(key))
 
+    def watch(self, is_held: bool) -> None:
+        """Start or stop looking for the release, which means seeing every event of the app."""
+        if application := QCoreApplication.instance():
+            (application.installEventFilter if is_held else application.removeEventFilter)(self)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_release = event.type() == QEvent.Type.KeyRelease and self._is_own(event)
-        if is_release or event.type() in _INTERRUPTIONS:
-            if application := QCoreApplication.instance():
-                application.removeEventFilter(self)
+        if event.type() == QEvent.Type.KeyRelease and self._is_own(event):
             self.released.emit()
+        elif event.type() in _INTERRUPTIONS:
+            self.interrupted.emit()
         return False
 
     def _is_own(self, event: QEvent) -> bool:
@@ -47,12 +52,6 @@ class HeldKey(QObject):
         is_modifier = Qt.Key.Key_Shift <= event.key() <= Qt.Key.Key_Alt
         return bool(event.key() == key.key() or (is_modifier and key.keyboardModifiers()))
 
-    def _on_pressed(self) -> None:
-        # Only while the key is down, since such a filter sees every event of the app.
-        if application := QCoreApplication.instance():
-            application.installEventFilter(self)
-        self.pressed.emit()
-
 
 class TalkButton(QPushButton):
     """Is held to dictate, and shows whether the microphone is open and how loud the voice is."""
@@ -60,14 +59,12 @@ class TalkButton(QPushButton):
     def __init__(self) -> None:
         super().__init__()
         self.level = 0.0
-        self._key = ""
         self.setProperty("role", "flat")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(tr("Dictate"))
 
     def set_key(self, key: str) -> None:
-        self._key = key_names(key)
-        self.setToolTip(tr("Hold this button or {}, and speak").format(self._key))
+        self.setToolTip(tr("Hold this button or {}, and speak").format(key_names(key)))
         # One width for every state, so that nothing moves.
         texts = (tr("Dictate"), tr("Listening"), tr("Writing…"))
         self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, texts)) + 44)
