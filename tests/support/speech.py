@@ -38,15 +38,14 @@ class SoundServer:
         self._modules, self._numbers = [], count()
 
     def plug_in(self, qtbot, *, hums=False):
-        """Add a microphone that hums, or else hears what `play` plays, and wait until Qt has it."""
+        """Add a microphone that hears what `play` plays, and perhaps a hum, and wait for Qt."""
         from PySide6.QtMultimedia import QMediaDevices
 
         name = f"microphone{next(self._numbers)}"
+        self._load("module-null-sink", "sink_name=room", "rate=48000", "norewinds=1")
+        self._load("module-remap-source", "master=room.monitor", f"source_name={name}")
         if hums:
-            self._load("module-sine-source", f"source_name={name}")
-        else:
-            self._load("module-null-sink", "sink_name=room", "rate=48000", "norewinds=1")
-            self._load("module-remap-source", "master=room.monitor", f"source_name={name}")
+            self._load("module-sine", "sink=room")
         _pactl("set-default-source", name)
         qtbot.waitUntil(
             lambda: QMediaDevices.defaultAudioInput().id() == name.encode(), timeout=PATIENCE_MS

@@ -10,7 +10,7 @@ from hrgr_core.speech.audio import RATE
 from hrgr_core.translation import tr
 
 _POLL_MS = 40
-_SILENT_DEVICE_MS = 3000
+_SILENT_DEVICE_MS = 5000
 """A device that delivers nothing for this long has gone. A Bluetooth headset starts slowly."""
 _BUFFER_MICROSECONDS = 2_000_000  # So that no sound is lost while the window is busy.
 _QUIETEST_DB = -60
@@ -32,6 +32,8 @@ def microphone_names() -> list[str]:
 class Microphone(QObject):
     """Records between `start` and `stop`. The device is closed at all other times."""
 
+    began = Signal()
+    """Emitted with the first sound. Whatever was said before it is not recorded."""
     level_changed = Signal(float)
     """Emitted while it records, with the loudness from 0 to 1."""
     lost = Signal()
@@ -52,6 +54,10 @@ class Microphone(QObject):
     def rate(self) -> int:
         """The samples a second of the last recording."""
         return self._format.sampleRate()
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._chunks)
 
     def start(self, name: str) -> None:
         """Open the microphone of this name, or the default one, or raise an error that says why."""
@@ -106,6 +112,8 @@ class Microphone(QObject):
         samples = np.clip((frames.mean(axis=1) - silence) * factor, -(2**15), 2**15 - 1)
         self._chunks.append(samples.astype(np.int16).tobytes())
         self._since_sound.start()
+        if len(self._chunks) == 1:
+            self.began.emit()
         decibels = 20 * np.log10(max(np.abs(samples).max(), 1) / 2**15)
         self.level_changed.emit(max(1 - decibels / _QUIETEST_DB, 0))
 

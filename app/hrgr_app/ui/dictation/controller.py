@@ -217,6 +217,7 @@ class DictationController(QObject):
                 raise HrgrError(message.format(error)) from error
             self._microphone = Microphone(self)
             self._microphone.level_changed.connect(self.button.show_level)
+            self._microphone.began.connect(self._show_button)
             self._microphone.lost.connect(self._on_microphone_lost)
         return self._microphone
 
@@ -357,9 +358,14 @@ class DictationController(QObject):
     def _alert(self, text: str) -> None:
         self._notifier.alert(_TOPIC, Level.ERROR, text, (tr("Dictation…"), self._open_dialog))
 
+    def _show_button(self) -> None:
+        # Not while the device is still opening, or the reader's first word would be lost.
+        is_listening = bool(self._spoken and self._microphone and self._microphone.has_begun)
+        self.button.show_state(is_listening=is_listening, is_writing=bool(self._sent))
+
     def _show_state(self) -> None:
         """Bring the button up to date, and let go on what no longer has anything to wait for."""
-        self.button.show_state(is_listening=self.is_listening, is_writing=bool(self._sent))
+        self._show_button()
         if self._then and self._phrases:
             text = tr("Waiting for your dictation to be written…")
             self._notifier.put(

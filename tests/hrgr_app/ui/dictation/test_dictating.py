@@ -56,7 +56,8 @@ class Speaker:
     def begin(self):
         hold()
         assert self.controller.is_listening
-        self.gui.wait(lambda: self.controller.button.level)
+        self.gui.wait(lambda: self.controller.button.level or not self.controller.is_listening)
+        assert self.controller.is_listening, self.gui.notices()
 
     def speak(self):
         self.begin()
@@ -96,8 +97,8 @@ def test_a_recording_corrects_a_draft_though_the_speech_process_crashes(
     assert not sound.is_recording()
 
     hold()
-    assert controller.button.text() == "Listening"
-    gui.wait(sound.is_recording)
+    gui.wait(lambda: controller.button.text() == "Listening")
+    assert sound.is_recording()
     with sound.play(EFFUSION) as playing:
         gui.wait(lambda: controller.button.level > 0.5)
         gui.wait(lambda: playing.poll() == 0)
