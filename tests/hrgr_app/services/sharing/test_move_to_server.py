@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import inspect, text
 
+from hrgr_app.services.indexing import catch_up
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.shared_folder import LINK_NAME
 from hrgr_app.services.sharing import join, move_to_server
@@ -45,6 +46,7 @@ def tables_at(url):
 
 
 def test_everything_arrives_and_a_second_station_goes_on_with_it(old, share, cluster, tmp_path):
+    catch_up(old)  # So that the indexes have rows to copy.
     (old.folder / "words.txt").write_text("奇叶", encoding="utf-8")
     moved = move_to_server(old, cluster.empty_database(), share, nobody)
     assert moved.rows.keys() == Base.metadata.tables.keys()
