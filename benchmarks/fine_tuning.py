@@ -47,16 +47,14 @@ class Bench:
     def __init__(self, iu: Collection, work: Path, styles: Sequence[str], split: str) -> None:
         self._work, self._styles, self._splits = work, styles, {"val", split}
         self._scored = [s for s in iu.split(split) if ENGLISH.sentences(s.findings)]
-        self._reported = [
-            s for s in map(_without_redactions, iu.studies) if s.findings and s.images
-        ]
+        self._reported = [s for s in map(without_redactions, iu.studies) if s.findings and s.images]
         self._train = [study for study in self._reported if study.split == "train"]
         random.Random(0).shuffle(self._train)
         self._edits: dict[tuple[str, int], float] = {}
 
     def styles(self) -> Iterator[Figure]:
         for style in self._styles:
-            site = self._site(f"{style} 50", self._of_style(style, self._train)[:50])
+            site = self._site(f"{style} 50", of_style(style, self._train)[:50])
             run = site.fine_tune()
             site.activate(run)
             self._edits[style, 50] = self._word_edits(site, style)
@@ -76,7 +74,7 @@ class Bench:
         counts = (0, 10, 25, 50)
         for style, count in ((s, n) for s in self._styles for n in counts):
             if (style, count) not in self._edits:
-                site = self._site(f"{style} {count}", self._of_style(style, self._train)[:count])
+                site = self._site(f"{style} {count}", of_style(style, self._train)[:count])
                 if count:
                     site.activate(site.fine_tune())
                 self._edits[style, count] = self._word_edits(site, style)
@@ -121,11 +119,8 @@ class Bench:
             site.sign(signed)
         return site
 
-    def _of_style(self, style: str, studies: Sequence[CollectionStudy]) -> list[CollectionStudy]:
-        return [s for s in studies if style in " ".join(re.findall(r"\w+", s.findings.lower()))]
-
     def _word_edits(self, site: Site, style: str) -> float:
-        studies = self._of_style(style, [s for s in self._reported if s.split in self._splits])
+        studies = of_style(style, [s for s in self._reported if s.split in self._splits])
         drafts = [ENGLISH.scored_tokens(text) for text in site.draft(studies, "style")]
         signed = [ENGLISH.scored_tokens(study.findings) for study in studies]
         return TextStatistics(drafts, signed).scores()["word_edits"]
@@ -141,18 +136,22 @@ class Bench:
 
     def _findings_kept(self, site: Site) -> Figure:
         texts = site.draft(self._scored, "whole")
-        change, faulty = self._finding_f1(texts) - self._starter_f1, sum(map(_is_faulty, texts))
+        change, faulty = self._finding_f1(texts) - self._starter_f1, sum(map(is_faulty, texts))
         name, target = "  Change in finding F1; faulty drafts", f">= -{MAX_F1_CHANGE}; 0"
         is_met = change >= -MAX_F1_CHANGE and not faulty
         return judged(name, f"{change:+.3f}; {faulty}", target, is_met)
 
 
-def _without_redactions(study: CollectionStudy) -> CollectionStudy:
+def of_style(style: str, studies: Sequence[CollectionStudy]) -> list[CollectionStudy]:
+    return [s for s in studies if style in " ".join(re.findall(r"\w+", s.findings.lower()))]
+
+
+def without_redactions(study: CollectionStudy) -> CollectionStudy:
     kept = (sentence for sentence in ENGLISH.sentences(study.findings) if "XXXX" not in sentence)
     return replace(study, findings=ENGLISH.join(kept))
 
 
-def _is_faulty(text: str) -> bool:
+def is_faulty(text: str) -> bool:
     """Return whether a draft contradicts itself, compares, or holds a redaction."""
     problems = check_report({"findings": text}, ENGLISH, has_prior=True)
     parses = map(ENGLISH.parse, ENGLISH.sentences(text))
