@@ -47,10 +47,11 @@ class Bench:
         plain, changed, faulty = self._draft(site, every), 0, 0
         for name, studies in self._unseen.items():
             own = self._draft(site, studies, "--reader", name)
-            note = f"{len(studies)} studies; {_edits(plain, studies):.2f} in the model's wording"
             title = f"“{READERS[name]}”: edits a word"
             yield at_most(title, _edits(own, studies), MAX_EDITS)
-            yield observed("  Of the test split", _edits(own, _tested(studies)), note=note)
+            note = f"{len(studies)} studies"
+            yield observed("  In the model's wording", _edits(plain, studies), note=note)
+            yield observed("  Of the test split", _edits(own, _tested(studies)))
             normal = [s for s in studies if not stated_findings(s.findings, ENGLISH)]
             yield observed(
                 "  Of normal reports", _edits(own, normal), note=f"{len(normal)} studies"

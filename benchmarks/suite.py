@@ -97,5 +97,6 @@ SUITE = (
         is_long=True,
     ),
     Benchmark("learning_to_see", ("{iu}", "{nih}", *_WORK), is_long=True),
+    Benchmark("own_wording", ("{iu}", *_WORK), is_long=True),
     Benchmark("chinese_training", ("{chinese}/cov-ctr/reports.csv", *_WORK), is_long=True),
 )

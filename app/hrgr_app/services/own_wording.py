@@ -22,8 +22,6 @@ from hrgr_db import signers, users
 from hrgr_db.database import Transaction
 from hrgr_db.records import User
 
-_NOT_OWN = (Source.TEMPLATE, Source.GENERATED, Source.DEFAULT)
-
 
 def for_reader(tx: Transaction, reader: User | None, draft: Draft) -> Draft:
     """Return the draft as this reader is offered it."""
@@ -38,7 +36,7 @@ def wording_of(tx: Transaction, name: str, written_in: Language) -> OwnWording:
     """Learn a reader's wording. Their reports in an archive count, however it writes their name."""
     latest = signers.latest_findings(tx, _spellings(tx, name), LATEST_REPORTS)
     reports = [
-        SignedFindings(str(patient), text.text, _from(text, _NOT_OWN), _from(text, [Source.READER]))
+        SignedFindings(str(patient), text.text, drafted_text(text), _from(text, [Source.READER]))
         for patient, text in latest
     ]
     return learn_wording(reports, written_in)
@@ -56,6 +54,11 @@ def wording_of_signer(workspace: Workspace, name: str, written_in: Language) -> 
         else tr("No report is signed by {!r}.")
     )
     raise HrgrError(message.format(name, "; ".join(known)))
+
+
+def drafted_text(findings: SourcedText) -> frozenset[str]:
+    """Return the pieces of the findings that are in nobody's own wording."""
+    return _from(findings, (Source.TEMPLATE, Source.GENERATED, Source.DEFAULT))
 
 
 def _spellings(tx: Transaction, name: str) -> list[str]:

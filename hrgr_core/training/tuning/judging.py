@@ -1,7 +1,9 @@
 """Drafting test patients' studies with the model in use and the candidate, and scoring both."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 from hrgr_core.datasets.collection import CollectionStudy
@@ -10,7 +12,11 @@ from hrgr_core.evaluation.baselines import as_system
 from hrgr_core.evaluation.comparison import compare
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Evidence
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.own_wording import OwnWording, SignedFindings, learn_wording, reworded
+from hrgr_core.nlp.language import Language
+from hrgr_core.person_names import name_key
 from hrgr_core.training.tuning.events import COMPARING, Advanced, OnAdvance
+from hrgr_core.training.tuning.snapshot import SignedStudy
 from hrgr_core.training.tuning.studies import ExaminedStudy
 
 
@@ -62,6 +68,33 @@ def draft_with_both(
         drafted.append(DraftedStudy(study, active.draft(study), candidate.draft(study)))
         on_advance(Advanced(COMPARING, done, len(studies)))
     return drafted
+
+
+def in_signers_wording(
+    drafted: Sequence[DraftedStudy], signed: Sequence[SignedStudy], language: Language
+) -> list[DraftedStudy]:
+    """Return both models' drafts as each study's signer would get them, where styles are mixed.
+
+    An agent that leans to one reader's words would otherwise be better or worse by who happens to
+    have signed the test reports. A lone reader's wording is the site's, for the agent to learn.
+    """
+    by_signer = defaultdict(list)
+    for study in (each for each in signed if each.signer):
+        by_signer[name_key(study.signer)].append(study)
+
+    @cache
+    def wording(signer: tuple[str, ...], without_fold: int | None) -> OwnWording:
+        others = (each for each in by_signer.get(signer, ()) if each.fold != without_fold)
+        reports = [SignedFindings(s.patient, s.findings, frozenset(s.drafted)) for s in others]
+        return learn_wording(reports, language)
+
+    if sum(bool(wording(signer, None).sentences) for signer in by_signer) < 2:
+        return list(drafted)
+    worded = []
+    for study, active, candidate in drafted:
+        own = wording(name_key(study.source.signer), study.source.fold)
+        worded.append(DraftedStudy(study, reworded(active, own), reworded(candidate, own)))
+    return worded
 
 
 def score_drafts(

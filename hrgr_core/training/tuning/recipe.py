@@ -39,6 +39,7 @@ from hrgr_core.training.tuning.judging import (
     Contender,
     DraftedStudy,
     draft_with_both,
+    in_signers_wording,
     lost_descriptions,
     score_drafts,
 )
@@ -150,6 +151,7 @@ def fine_tune(
 
     candidate, drafted, kept_aside = _tune_wording(active, worded, tuned_without, on_advance)
     train = [study for study in examined if study.source.id not in kept_aside]
+    drafted = in_signers_wording(drafted, [study.source for study in worded], language)
     evidence, drafts = score_drafts(drafted, active.drafter)
     compared = detection.comparison
     is_changed = bool(detection.probabilities or (compared and compared.differs))

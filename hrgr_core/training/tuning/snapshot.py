@@ -67,6 +67,8 @@ class SignedStudy:
     is_impression: bool = False
     """Whether the report is only an impression, which then stands in `findings`."""
     signer: str = ""
+    drafted: tuple[str, ...] = ()
+    """The pieces of the findings that a model, a template or a layout wrote."""
 
     @property
     def fold(self) -> int:

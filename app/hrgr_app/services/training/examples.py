@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hrgr_app.services.approved_words import read_allowlist, reader_names
+from hrgr_app.services.own_wording import drafted_text
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import language_to_learn
 from hrgr_app.services.workspace import Workspace
@@ -107,16 +108,20 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
             if headed_parts(text):  # A masked heading could no longer be told from a sentence.
                 text = findings_as_sentences(text, language)
             names = [studies.get_study(tx, study).patient.identity.name, *readers]
+            masked = allowlist.mask(text, names)
             found.append(
                 SignedStudy(
                     str(study),
                     patient_key(example),
                     tuple(paths.values()),
-                    allowlist.mask(text, names),
+                    masked,
                     labels,
                     marks,
                     is_impression,
                     example.signer or "",
+                    tuple(
+                        sorted(piece for piece in drafted_text(report.findings) if piece in masked)
+                    ),
                 )
             )
     return tuple(found)
