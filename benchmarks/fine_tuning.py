@@ -17,9 +17,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import torch
-
-from benchmarks.figures import Figure, at_least, at_most, judged, not_measured, observed, report
+from benchmarks.figures import Figure, at_most, judged, observed, report
 from benchmarks.iu_site import Site
 from benchmarks.line_chart import line_chart
 from hrgr_core.datasets.collection import Collection, CollectionStudy
@@ -103,13 +101,6 @@ class Bench:
             run = site.fine_tune()
             yield at_most(f"Fine-tuning on {count} reports, on the CPU", run.seconds, limit, "s")
             yield at_most("  Peak memory", run.peak_bytes / 1e9, MAX_GIGABYTES, "GB")
-        name = f"Fine-tuning on {count} reports, on CUDA"
-        if not torch.cuda.is_available():
-            yield not_measured(name, "<= 20 s", "no CUDA GPU")
-            return
-        fast = site.fine_tune("cuda").seconds
-        yield at_most(name, fast, 20, "s")
-        yield at_least("  Speed against the CPU", run.seconds / fast, 10, "times")
 
     def _site(self, name: str, signed: Sequence[CollectionStudy]) -> Site:
         folder = self._work / "sites" / name.replace(" ", "-")

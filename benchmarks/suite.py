@@ -81,6 +81,7 @@ SUITE = (
     Benchmark("worklist_speed", _WORK, is_long=True, shares_work_of="hospital_size"),
     Benchmark("model_speed", ("{iu}", "--only", "epochs", *_CACHE), "epochs", is_long=True),
     Benchmark("fine_tuning", ("{iu}", "speed", *_WORK), "speed", is_long=True),
+    Benchmark("gpu_speed", is_long=True),
     Benchmark("ticked_findings", ("{iu}", *_CACHE), is_long=True),
     Benchmark("chinese_drafts", ("{iu}", *_CACHE), is_long=True),
     Benchmark("other_films", ("{films}",), is_long=True),

@@ -1,10 +1,11 @@
-"""The entry point of every child process: `python -m hrgr_app.child TASK [ARGUMENT...]`.
+"""The entry point of the app's child processes: `python -m hrgr_app.child TASK [ARGUMENT...]`.
 
 Work runs in a child when it needs torch, which the window never imports, when it may crash,
 or when it would hold Python's interpreter lock for minutes.
 Each task writes JSON lines to standard output. It imports its libraries itself, so that a broken
 torch does not stop the probe of Qt, nor the other way round.
-`hrgr_app.services.child_processes` starts these processes.
+`hrgr_app.services.child_processes` starts these processes. Only the trial of a GPU has another
+entry point, in `hrgr_core.training.device_trial`, since the library starts it by itself.
 """
 
 import argparse

@@ -66,7 +66,11 @@ class LogProbabilities(NamedTuple):
 def log_probabilities(
     agent: HrgrAgent, action_space: ActionSpace, maps: Tensor, trajectories: Sequence[Trajectory]
 ) -> LogProbabilities:
-    """Score the trajectories' decisions and words under the agent, with gradients."""
+    """Score the trajectories' decisions and words under the agent, with gradients.
+
+    Here and in `write_reports`, `maps` may be on the CPU, where a large site's are kept.
+    """
+    maps = to_device(maps, agent.locations.device)
     steps = 1 + max(len(t.actions) for t in trajectories)
     blank = Action(GENERATE, "", frozenset(), could_stop=False)
     table = [[*t.actions, *[blank] * (steps - len(t.actions))] for t in trajectories]
@@ -282,6 +286,7 @@ def write_reports(
     generates: bool = True,
 ) -> list[Trajectory]:
     """Write a report for each study, by the likeliest allowed choices or else by `sample`."""
+    maps = to_device(maps, agent.locations.device)
     is_wordless = generates and not _has_words(agent, action_space)
     device, generates = maps.device, generates and not is_wordless
     reports = [

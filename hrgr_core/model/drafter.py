@@ -25,7 +25,6 @@ from hrgr_core.model.agent import GENERATE, study_maps
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar, conditioning_for
 from hrgr_core.model.decoding import Action, Trajectory, write_reports
-from hrgr_core.model.devices import to_device
 from hrgr_core.model.examination import Examination, evidence_maps
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.model.memory import explaining_lack_of_memory, is_out_of_memory, release_memory
@@ -191,7 +190,7 @@ class Drafter:
         generates = self.model.manifest.settings.agent.generates
 
         def decide() -> Trajectory:
-            agent, batch = self.model.agent, to_device(maps[None], self.model.device)
+            agent, batch = self.model.agent, maps[None]
             return write_reports(agent, action_space, batch, [conditioning], generates=generates)[0]
 
         return self._or_on_cpu(decide)

@@ -74,8 +74,8 @@ class Tuning(QObject):
 
     def choose_device(self, name: str) -> None:
         """Train on this device from the next run on, and find out whether it can be used."""
-        self._probe.stop()
         prefer_device(name)
+        self._probe.stop()
         self.preferred_device, self.device, self._has_probed = name, None, False
         self.device_changed.emit()
         self.find_device()

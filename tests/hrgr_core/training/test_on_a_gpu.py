@@ -1,9 +1,14 @@
 """Training, resuming, fine-tuning and drafting, held to the rules of CUDA and of MPS."""
 
+from dataclasses import replace
+from functools import cache, partial
+
 import numpy as np
 import pytest
 import torch
 
+from hrgr_app.ui.editor.marks import Mark
+from hrgr_core.annotations import AnnotationKind
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.baselines import evaluate_model
@@ -14,15 +19,22 @@ from hrgr_core.model.devices import on_device
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.encoders import Encoder
 from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.settings import TuningSettings
 from hrgr_core.nlp.findings import FINDINGS
-from hrgr_core.training import loop
+from hrgr_core.training import loop, recipe
 from hrgr_core.training.checkpoint import Checkpoint
 from hrgr_core.training.data import PLANE_SIDE, Film
 from hrgr_core.training.pretraining import ImageObjective, LabelledFilm
 from hrgr_core.training.recipe import train_model
+from hrgr_core.training.tuning import detection, events, films
+from hrgr_core.training.tuning import recipe as tuning
+from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, fold_of
+from hrgr_core.training.tuning.studies import examine_studies
 from hrgr_resources import STARTER_MODEL
 from tests.support.simulated_gpu import simulated_gpu
+from tests.support.site_findings import ring_shadow
 from tests.support.toy_collection import quick_settings, write_toy_collection
+from tests.support.toy_site import NORMAL, site_report
 
 TINY = {
     "encoder.backbone": "test_resnet",
@@ -36,6 +48,7 @@ TINY = {
     "cross_entropy.epochs": 2,
     "reinforce.epochs": 2,
 }
+PLANE = np.pad(np.full((64, 64), 255, np.uint8), (PLANE_SIDE - 64) // 2)
 STAGES = ("Training the image model", "Training the input check", "Cross-entropy", "Reinforcement")
 
 
@@ -53,37 +66,81 @@ def waits_within_steps(gpu):
     return {names[-1] for names in within if "write_reports" not in names}
 
 
-def has_many_films(name, first):
-    return name == "conv2d" and len(first) > 2
-
-
-def test_every_stage_trains_and_resumes_in_little_memory(gpu, tmp_path, monkeypatch):
-    collection = read_collection(write_toy_collection(tmp_path, train=4, val=3, test=2))
-    settings, out, stops, notes = quick_settings(TINY), tmp_path / "model", list(STAGES), []
-    monkeypatch.setattr(Checkpoint, "save_if_due", lambda checkpoint, seconds: checkpoint.save())
-    monkeypatch.setattr("hrgr_core.training.recipe._MOST_BORROWED_MASKS", 1)
-    gpu.runs_out = has_many_films
+def until_it_ends(run, stages):
+    """Interrupt a run early in each of the stages, and then let it end. Return all that it said."""
+    stops, heard = list(stages), []
 
     def listen(progress):
-        notes.append(progress.note)
-        if stops and progress.stage.startswith(stops[0]):
+        heard.append(progress)
+        if stops and progress.stage.startswith(stops[0]) and progress.done:
             assert progress.done < progress.total
             stops.pop(0)
             raise KeyboardInterrupt
 
-    for _ in STAGES:
+    for _ in stages:
         with pytest.raises(KeyboardInterrupt):
-            train_model(collection, out, settings, device=gpu.device, on_progress=listen)
-    train_model(collection, out, settings, device=gpu.device, cache=tmp_path / "cache")
-    assert any(note.startswith("Out of memory; going on with 2") for note in notes)
-    assert waits_within_steps(gpu) == set()
+            run(listen)
+    return run(listen), heard
+
+
+def test_every_stage_of_training_and_fine_tuning_resumes_in_little_memory(
+    gpu, tmp_path, monkeypatch
+):
+    collection = read_collection(write_toy_collection(tmp_path, train=4, val=3, test=2))
+    settings, out, features = quick_settings(TINY), tmp_path / "model", tmp_path / "cache"
+    monkeypatch.setattr(Checkpoint, "save_if_due", lambda checkpoint, seconds: checkpoint.save())
+    monkeypatch.setattr(recipe, "_MOST_BORROWED_MASKS", 1)
+    for module in (recipe, tuning):
+        monkeypatch.setattr(module, "load_model", cache(load_model))
+    gpu.runs_out = lambda name, first: name == "conv2d" and len(first) > 2
+
+    train = partial(train_model, collection, out, settings, device=gpu.device, cache=features)
+    _, heard = until_it_ends(lambda listen: train(on_progress=listen), STAGES)
+    assert any(each.note.startswith("Out of memory; going on with 2") for each in heard)
     assert evaluate_model(load_model(out, gpu.device), collection, "test").studies == 2
+
+    # So few films could not convince a run, nor give the masks that calipers correct.
+    monkeypatch.setattr(detection, "CASES_TO_LEARN", 2)
+    monkeypatch.setattr(detection, "_LEAST_STILL_MEASURED", 0)
+    monkeypatch.setattr(detection, "_sees_better", lambda *arguments: True)
+    masks = np.stack([PLANE] * 3)
+    monkeypatch.setattr(
+        films, "_corrected_masks", lambda _, view, __: masks if view.marks else None
+    )
+    snapshot = site_snapshot(out)
+    tune = partial(
+        tuning.fine_tune, snapshot, tmp_path, tmp_path, cache=features, device=gpu.device
+    )
+    stages = (events.TUNING_ENCODER, events.IMITATING, events.REINFORCING)
+    outcome, heard = until_it_ends(lambda listen: tune(on_advance=listen), stages)
+    assert (outcome.device, outcome.encoder_tuned, len(outcome.drafts)) == (gpu.kind, True, 5)
+    assert "ring_shadow" in load_model(tmp_path / events.CANDIDATE).image.findings
+    assert any(each.note.startswith("Out of memory") for each in heard)
+    assert waits_within_steps(gpu) == set()
+
+
+def site_snapshot(parent):
+    """Return five patients in each of two folds, with boxes and a finding of the site's own."""
+    names = [f"p{number}" for number in range(99)]
+    patients = [p for fold in (0, 1) for p in [n for n in names if fold_of(n) == fold][:5]]
+    box = Mark(0, AnnotationKind.BOX, ((20, 40), (60, 80)), "cardiomegaly")
+    studies = (
+        SignedStudy(p, p, (f"{4 + n % 2}.png",), site_report(n), marks=(box,) * (n % 2))
+        for n, p in enumerate(patients)
+    )
+    templates = tuple(load_model(parent).action_space.library)
+    settings = TuningSettings(
+        batch_size=5, epochs=1, min_steps=2, rehearsals=2, min_reinforce_steps=2
+    )
+    settings = replace(settings, image_showings=6, image_batch_size=3)
+    return Snapshot(
+        str(parent), tuple(studies), templates, settings=settings, site_findings=(ring_shadow(),)
+    )
 
 
 def test_outlines_masks_and_planted_findings_are_learned_with_one_wait(gpu):
     torch.manual_seed(0)
-    plane = np.pad(np.full((64, 64), 255, np.uint8), (PLANE_SIDE - 64) // 2)
-    film = Film(plane, View.FRONTAL, regions={"mass": plane}, masks=np.stack([plane] * 3))
+    film = Film(PLANE, View.FRONTAL, regions={"mass": PLANE}, masks=np.stack([PLANE] * 3))
     views = [LabelledFilm(film, np.zeros(len(FINDINGS), "f4"), np.zeros(1, "f4"), 0)] * 3
     model = ImageModel(Encoder("test_resnet", 64), FINDINGS, 64)
     objective = on_device(ImageObjective(model, views, planted=1.0), gpu.device)
@@ -108,6 +165,16 @@ def test_a_draft_is_the_cpus_and_moves_there_when_memory_runs_out(gpu, cpus_draf
         assert (draft.sentences, draft.regions) == (cpus_draft.sentences, cpus_draft.regions)
         assert drafter.evidence([sample_study()], ["effusion"])[0]
         assert (drafter.model.device.type, model.device) == (device, gpu.device)
+
+
+def test_calipers_correct_the_masks_that_a_gpu_drew(gpu, tmp_path):
+    model = load_model(STARTER_MODEL, gpu.device)
+    points = ((200, 1400), (1650, 1400), (600, 1200), (1400, 1300))
+    calipers = Mark(0, AnnotationKind.CARDIOTHORACIC, points)
+    study = SignedStudy("s", "p", (str(sample_study()),), NORMAL, marks=(calipers,))
+    examined, _ = examine_studies([study], model, tmp_path, None)
+    assert examined[0].maps.is_cpu  # A large site's would fill the GPU.
+    assert films.site_films(examined, model.image, tmp_path, lambda: None)[0][0].masks.any()
 
 
 @pytest.mark.parametrize("gpu", ["cuda"], indirect=True)
