@@ -24,7 +24,6 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import torch
-from hrgr_core.training.tuning.image_tuning import effort_for
 from PIL import Image
 
 from benchmarks.figures import Figure, amount, at_least, judged, not_measured, observed, report
@@ -38,6 +37,7 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.training.augmentation import reprocessed, with_planted_lesions
 from hrgr_core.training.tuning import events
+from hrgr_core.training.tuning.image_tuning import effort_for
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, write_snapshot
 from hrgr_resources import STARTER_MODEL
 

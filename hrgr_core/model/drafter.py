@@ -20,6 +20,7 @@ from hrgr_core.drafts import (
     WarningKind,
 )
 from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.reading_ahead import ReadImage, read_unchanged
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import GENERATE, study_maps
 from hrgr_core.model.bundle import Model
@@ -81,9 +82,9 @@ class Drafter:
         """
         return self.write(self.examine(images), findings, language)
 
-    def examine(self, images: Sequence[Path]) -> Examination:
+    def examine(self, images: Sequence[Path], read: ReadImage = read_unchanged) -> Examination:
         """Check a study's images, and score the findings on them."""
-        return self._or_on_cpu(lambda: self.examiner.examine(images))
+        return self._or_on_cpu(lambda: self.examiner.examine(images, read))
 
     def write(
         self,

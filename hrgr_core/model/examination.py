@@ -24,9 +24,9 @@ from hrgr_core.imaging.errors import ImageFileError
 from hrgr_core.imaging.header import ImageHeader, Orientation
 from hrgr_core.imaging.model_input import Placement, model_input
 from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.reading_ahead import ReadImage, read_unchanged
 from hrgr_core.imaging.views import ImageKind, View
-from hrgr_core.io.checksums import check_unchanged, is_stored
+from hrgr_core.io.checksums import is_stored
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.image_model import FeatureCache, ImageModel, pooled, study_logits
 from hrgr_core.model.input_check import InputCheck
@@ -118,9 +118,9 @@ class Examiner(ABC):
         return None
 
     @torch.no_grad()
-    def examine(self, images: Sequence[Path]) -> Examination:
+    def examine(self, images: Sequence[Path], read: ReadImage = read_unchanged) -> Examination:
         """Check the images, and score the findings on those that are chest views."""
-        results = [self._recall_or_see(path) for path in images]
+        results = [self._recall_or_see(path, read) for path in images]
         seen = [result for result in results if isinstance(result, ExaminedImage)]
         used = {at: r for at, r in enumerate(results) if isinstance(r, ExaminedImage) and r.view}
         views = tuple(
@@ -149,12 +149,11 @@ class Examiner(ABC):
         probabilities = self.probabilities([*used.values()], ratio.ratio if ratio else None)
         return replace(examination, probabilities=tuple(probabilities.tolist()), ratio=ratio)
 
-    def _recall_or_see(self, path: Path) -> ExaminedImage | FileError:
+    def _recall_or_see(self, path: Path, read: ReadImage) -> ExaminedImage | FileError:
         key = _file_key(path)
         if key not in self._remembered:
             try:
-                check_unchanged(path)
-                radiograph = read_image(path)
+                radiograph = read(path)
             except FileError as error:
                 return error
             is_ordinary = radiograph.header.kind == ImageKind.ORDINARY
