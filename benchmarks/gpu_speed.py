@@ -3,12 +3,12 @@
     python -m benchmarks.gpu_speed
 
 It needs no data. Each study is the sample film, framed and toned differently, and every other one
-has a planted nodule or mass with its box. Both runs are the process that the window starts, timed
+has a planted mass with its box. Both runs are the process that the window starts, timed
 from its launch to its end, with no features cached. Both do the work that the GPU is given by
 default, which is more than the CPU would choose. The GPU's trial comes first, and is not counted.
 
 A CPU run that is still going when the time is up is stopped, and then gives only a lower bound.
-Without a GPU, `--device cpu --reports 60 --showings 64` shows that the benchmark itself works.
+Without a GPU, `--device cpu --reports 32 --showings 8` shows that the benchmark itself works.
 """
 
 import argparse
@@ -20,15 +20,15 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import torch
 from PIL import Image
 
 from benchmarks.figures import Figure, amount, at_least, judged, not_measured, observed, report
 from hrgr_app.services.child_processes import device_command, tuning_command
-from hrgr_app.ui.editor.marks import Mark
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.imaging.model_input import model_input
 from hrgr_core.imaging.reading import read_image
@@ -38,7 +38,7 @@ from hrgr_core.model.settings import TuningSettings
 from hrgr_core.training.augmentation import reprocessed, with_planted_lesions
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.image_tuning import effort_for
-from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, write_snapshot
+from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot, write_snapshot
 from hrgr_resources import STARTER_MODEL
 
 TIMES_THE_CPU, SECONDS = 10, 460
@@ -71,13 +71,12 @@ def made_up_studies(count: int, folder: Path) -> Iterator[SignedStudy]:
         film = torch.tensor(picture[top : top + _SIDE, left : left + _SIDE])[None, None] / 255
         lungs, marks = "The lungs are clear.", []
         if number % 2:
-            finding = "mass" if number % 4 == 1 else "nodule"
-            film, lesion = with_planted_lesions(film, torch.tensor([finding == "mass"]))
+            film, lesion = with_planted_lesions(film, torch.tensor([True]))
             inside = (lesion[0, 0] > 0.5).nonzero().flip(1)
             corners = (tuple(inside.amin(0).tolist()), tuple(inside.amax(0).tolist()))
-            marks.append(Mark(0, AnnotationKind.BOX, corners, finding))
+            marks.append(Mark(0, AnnotationKind.BOX, corners, "mass"))
             side = "right" if corners[0][0] < _SIDE / 2 else "left"
-            lungs = f"There is a {finding} in the {side} lung."
+            lungs = f"There is a mass in the {side} lung."
         greys = (film.lerp(reprocessed(film), 0.5)[0, 0] * 255).byte().numpy()
         Image.fromarray(greys).save(folder / f"{number}.png", compress_level=1)
         text = " ".join([lungs, *map(rng.choice, _NORMAL_SENTENCES)])
@@ -87,12 +86,17 @@ def made_up_studies(count: int, folder: Path) -> Iterator[SignedStudy]:
 def made_up_snapshot(reports: int, showings: int | None, folder: Path) -> Snapshot:
     """Return a snapshot whose settings fix a GPU's effort, whichever device runs it."""
     starter, settings = load_model(STARTER_MODEL), TuningSettings(image_showings=showings)
-    effort = asdict(effort_for(starter.image, reports, "cuda", settings))
+    taught = np.array(starter.image.findings) == "mass"
+    effort = effort_for(starter.image, reports, taught, "cuda", settings)
     return Snapshot(
         str(STARTER_MODEL),
         tuple(made_up_studies(reports, folder)),
         tuple(starter.action_space.library),
-        settings=replace(settings, **{f"image_{name}": value for name, value in effort.items()}),
+        settings=TuningSettings(
+            image_showings=effort.showings,
+            image_depth=effort.depth,
+            image_batch_size=effort.batch_size,
+        ),
     )
 
 

@@ -123,7 +123,8 @@ class SimulatedGpu(TorchFunctionMode):
         self._check_call(name, args, kwargs)
         if tensors and self.runs_out(name, tensors[0]):
             raise self.out_of_memory()
-        if name in _FROM_PYTHON or name in _READ_BACK:
+        is_upload = name in _FROM_PYTHON and (is_factory or name == "new_tensor")
+        if is_upload or name in _READ_BACK:
             self.wait()
         if torch.is_autocast_enabled("cpu") and name in _AUTOCAST_TO_SINGLE:
             args = [a.float() if getattr(a, "dtype", 0) == torch.bfloat16 else a for a in args]
@@ -132,7 +133,7 @@ class SimulatedGpu(TorchFunctionMode):
             result = function(*args, **kwargs)
         finally:
             self.is_computing = False
-        return self._tag(result.clone() if name in _FROM_PYTHON else result)
+        return self._tag(result.clone() if is_upload else result)
 
     def out_of_memory(self):
         if self.kind == "cuda":

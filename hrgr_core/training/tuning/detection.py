@@ -188,7 +188,7 @@ def _train(
     drawn = np.array([_readers_ratio(study) for study in studies])
     measured = np.array([study.ratio or np.nan for study in studies])
     corrections = int((abs(drawn - measured) > _RATIO_TOLERANCE).sum())
-    effort = effort_for(image, len(studies), taught, settings)
+    effort = effort_for(image, len(studies), taught, image.device.type, settings)
     if not (effort.showings and (taught.any() or corrections >= _RATIOS_TO_LEARN)):
         return _Trial(untuned)
     folder, still = checkpoint("films").parent, Advanced(TUNING_ENCODER, 0, 1)

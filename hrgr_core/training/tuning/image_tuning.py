@@ -96,9 +96,13 @@ class Effort:
 
 
 def effort_for(
-    model: ImageModel, studies: int, taught: NDArray[np.bool_], settings: TuningSettings
+    model: ImageModel,
+    studies: int,
+    taught: NDArray[np.bool_],
+    device_type: str,
+    settings: TuningSettings,
 ) -> Effort:
-    """Choose the effort by the data and the model's device, unless the settings fix it.
+    """Choose the effort by the data and the device, unless the settings fix it.
 
     The first layers are the dearest to train, and few films cannot improve them. A new finding
     does need them, since its edges may be ones that they have learned to pass over.
@@ -106,12 +110,13 @@ def effort_for(
     has_new = bool((taught & _is_new(model)).any())
     depth = _DEPTH_FOR_NEW if has_new else _USUAL_DEPTH
     cost = sum(p.numel() for p in model.encoder.parameters()) * model.side**2 / _USUAL_COST
-    if model.device.type == "cpu":
+    if device_type == "cpu":
         (least, most), epochs = _CPU_SHOWINGS, _CPU_EPOCHS
         least = _CPU_SHOWINGS_FOR_NEW if has_new else least
         depth, batch_size = 0.0 if cost > _HEAVY_COST else depth, 4 if has_new else 8
     else:
-        (least, most), epochs, batch_size = _GPU_SHOWINGS, _GPU_EPOCHS, 32
+        # In full batches, a new finding would get fewer steps here than on a CPU.
+        (least, most), epochs, batch_size = _GPU_SHOWINGS, _GPU_EPOCHS, 8 if has_new else 32
         depth = 1.0 if studies >= _STUDIES_FOR_ALL_LAYERS else depth
     showings = int(max(min(epochs * studies, most / max(cost, 1)), least))
     return Effort(

@@ -11,6 +11,7 @@ from hrgr_core.drafts import Draft
 from hrgr_core.evaluation.baselines import as_system
 from hrgr_core.evaluation.comparison import compare
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Evidence
+from hrgr_core.imaging.reading_ahead import ReadImage, reading_ahead
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.own_wording import OwnWording, SignedFindings, learn_wording, reworded
 from hrgr_core.nlp.language import Language
@@ -28,8 +29,8 @@ class Contender:
     probabilities: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By study, the cross-validated probabilities that stand in for its own."""
 
-    def draft(self, study: ExaminedStudy) -> Draft:
-        examination = self.drafter.examine(study.images)
+    def draft(self, study: ExaminedStudy, read: ReadImage) -> Draft:
+        examination = self.drafter.examine(study.images, read)
         probabilities = self.probabilities.get(study.source.id, examination.probabilities)
         return self.drafter.write(replace(examination, probabilities=probabilities))
 
@@ -63,9 +64,9 @@ def draft_with_both(
     active: Contender, candidate: Contender, studies: Sequence[ExaminedStudy], on_advance: OnAdvance
 ) -> list[DraftedStudy]:
     """Draft each study with both models."""
-    drafted = []
-    for done, study in enumerate(studies, 1):
-        drafted.append(DraftedStudy(study, active.draft(study), candidate.draft(study)))
+    drafted, reads = [], reading_ahead(study.images for study in studies)
+    for done, (study, read) in enumerate(zip(studies, reads, strict=True), 1):
+        drafted.append(DraftedStudy(study, active.draft(study, read), candidate.draft(study, read)))
         on_advance(Advanced(COMPARING, done, len(studies)))
     return drafted
 

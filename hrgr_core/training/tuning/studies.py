@@ -13,6 +13,7 @@ from torch import Tensor
 from hrgr_core.drafts import WarningKind
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.model_input import Placement
+from hrgr_core.imaging.reading_ahead import reading_ahead
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
@@ -51,7 +52,7 @@ class ExaminedStudy:
     source: SignedStudy
     views: tuple[ExaminedView, ...]
     maps: Tensor
-    """The agent's input, on the model's device."""
+    """The agent's input. It stays on the CPU, since a large site's would fill a GPU."""
     probabilities: tuple[float, ...]
     ratio: float | None
     labels: dict[str, Label]
@@ -76,13 +77,14 @@ def examine_studies(
     """Return the usable studies, and how many were skipped for each reason."""
     examiner, language = model.examiner(cache), model.action_space.language
     examined, skipped = [], Counter[str]()
-    for done, study in enumerate(studies, 1):
+    files = [[root / image for image in study.images] for study in studies]
+    each_study = zip(studies, files, reading_ahead(files), strict=True)
+    for done, (study, paths, read) in enumerate(each_study, 1):
         on_advance(Advanced(EXAMINING, done, len(studies)))
         if reason := text_exclusion(study.findings, language):
             skipped[reason] += 1
             continue
-        paths = [root / image for image in study.images]
-        examination = examiner.examine(paths)
+        examination = examiner.examine(paths, read)
         used, kinds = examination.used, {w.kind for w in examination.warnings}
         # What the report says may be on the very view that is missing.
         if not used or WarningKind.UNREADABLE_IMAGE in kinds:
@@ -107,7 +109,7 @@ def examine_studies(
             ExaminedStudy(
                 replace(study, findings=text),
                 tuple(views),
-                maps.to(model.device),
+                maps,
                 examination.probabilities,
                 examination.ratio.ratio if examination.ratio else None,
                 text_labels(text, language) if study.labels is None else study.labels,

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 
-from hrgr_app.ui.editor.marks import Mark
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
@@ -26,15 +25,15 @@ from hrgr_core.training.checkpoint import Checkpoint
 from hrgr_core.training.data import PLANE_SIDE, Film
 from hrgr_core.training.pretraining import ImageObjective, LabelledFilm
 from hrgr_core.training.recipe import train_model
-from hrgr_core.training.tuning import detection, events, films
+from hrgr_core.training.tuning import detection, events, films, showings
 from hrgr_core.training.tuning import recipe as tuning
-from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, fold_of
+from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot, fold_of
 from hrgr_core.training.tuning.studies import examine_studies
 from hrgr_resources import STARTER_MODEL
 from tests.support.simulated_gpu import simulated_gpu
 from tests.support.site_findings import ring_shadow
 from tests.support.toy_collection import quick_settings, write_toy_collection
-from tests.support.toy_site import NORMAL, site_report
+from tests.support.toy_site import NORMAL
 
 TINY = {
     "encoder.backbone": "test_resnet",
@@ -94,8 +93,10 @@ def test_every_stage_of_training_and_fine_tuning_resumes_in_little_memory(
         monkeypatch.setattr(module, "load_model", cache(load_model))
     gpu.runs_out = lambda name, first: name == "conv2d" and len(first) > 2
 
+    # One checkpoint is restored as another is, so MPS is spared all but the first of each run.
+    stops = slice(None if gpu.kind == "cuda" else 1)
     train = partial(train_model, collection, out, settings, device=gpu.device, cache=features)
-    _, heard = until_it_ends(lambda listen: train(on_progress=listen), STAGES)
+    _, heard = until_it_ends(lambda listen: train(on_progress=listen), STAGES[stops])
     assert any(each.note.startswith("Out of memory; going on with 2") for each in heard)
     assert evaluate_model(load_model(out, gpu.device), collection, "test").studies == 2
 
@@ -103,6 +104,7 @@ def test_every_stage_of_training_and_fine_tuning_resumes_in_little_memory(
     monkeypatch.setattr(detection, "CASES_TO_LEARN", 2)
     monkeypatch.setattr(detection, "_LEAST_STILL_MEASURED", 0)
     monkeypatch.setattr(detection, "_sees_better", lambda *arguments: True)
+    monkeypatch.setattr(showings, "_LEAST_TILED_REGIONS", 1)
     masks = np.stack([PLANE] * 3)
     monkeypatch.setattr(
         films, "_corrected_masks", lambda _, view, __: masks if view.marks else None
@@ -112,27 +114,29 @@ def test_every_stage_of_training_and_fine_tuning_resumes_in_little_memory(
         tuning.fine_tune, snapshot, tmp_path, tmp_path, cache=features, device=gpu.device
     )
     stages = (events.TUNING_ENCODER, events.IMITATING, events.REINFORCING)
-    outcome, heard = until_it_ends(lambda listen: tune(on_advance=listen), stages)
+    outcome, heard = until_it_ends(lambda listen: tune(on_advance=listen), stages[stops])
     assert (outcome.device, outcome.encoder_tuned, len(outcome.drafts)) == (gpu.kind, True, 5)
     assert "ring_shadow" in load_model(tmp_path / events.CANDIDATE).image.findings
     assert any(each.note.startswith("Out of memory") for each in heard)
     assert waits_within_steps(gpu) == set()
+    assert any("_start_new_maps" in names and "cells_of" in names for names in gpu.waits)
 
 
 def site_snapshot(parent):
     """Return five patients in each of two folds, with boxes and a finding of the site's own."""
     names = [f"p{number}" for number in range(99)]
     patients = [p for fold in (0, 1) for p in [n for n in names if fold_of(n) == fold][:5]]
-    box = Mark(0, AnnotationKind.BOX, ((20, 40), (60, 80)), "cardiomegaly")
+    box = Mark(0, AnnotationKind.BOX, ((20, 40), (30, 50)), "ring_shadow")
+    texts = (NORMAL, "There is a ring shadow in the right lung. Cardiomegaly.")
     studies = (
-        SignedStudy(p, p, (f"{4 + n % 2}.png",), site_report(n), marks=(box,) * (n % 2))
+        SignedStudy(p, p, (f"{4 + n % 2}.png",), texts[n % 2], marks=(box,) * (n % 2))
         for n, p in enumerate(patients)
     )
     templates = tuple(load_model(parent).action_space.library)
     settings = TuningSettings(
         batch_size=5, epochs=1, min_steps=2, rehearsals=2, min_reinforce_steps=2
     )
-    settings = replace(settings, image_showings=6, image_batch_size=3)
+    settings = replace(settings, image_showings=8, image_batch_size=4)
     return Snapshot(
         str(parent), tuple(studies), templates, settings=settings, site_findings=(ring_shadow(),)
     )
