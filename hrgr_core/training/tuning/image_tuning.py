@@ -9,6 +9,7 @@ forgetting", 2016), by freezing its batch statistics, and by pulling its weights
 """
 
 import copy
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,7 +134,7 @@ def with_findings(model: ImageModel, findings: Sequence[str]) -> ImageModel:
     grown, known = copy.deepcopy(model), len(model.findings)
     grown.findings = tuple(findings)
     head = MapHead(MAP_CHANNELS, len(findings)).to(model.device)
-    head.bias.fill_(BLANK_PROBABILITY).logit_()
+    head.bias.fill_(math.log(BLANK_PROBABILITY / (1 - BLANK_PROBABILITY)))
     head.weight[:known], head.bias[:known] = model.finding_head.weight, model.finding_head.bias
     grown.finding_head = head
     for name, blank in (("slope", 1.0), ("intercept", 0.0), ("ratio_weight", 0.0)):
