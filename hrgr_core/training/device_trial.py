@@ -97,7 +97,8 @@ def _step(
 ) -> dict[str, Tensor]:
     """Return the losses of a step, and how it changed each kind of weight in each network."""
     assert isinstance(model.image, ImageModel)
-    image, agent = (on_device(copy.deepcopy(each), device) for each in (model.image, model.agent))
+    image = on_device(copy.deepcopy(model.image), device)
+    agent = on_device(copy.deepcopy(model.agent), device)
     # The agent's dropout would differ between devices.
     networks = nn.ModuleDict({"image": image.train(), "agent": agent.eval()})
     framing = augmentation.Framing(*(to_device(each, device) for each in batch.framing))
