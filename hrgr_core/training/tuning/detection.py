@@ -41,7 +41,6 @@ from hrgr_core.training.tuning.image_tuning import (
     Scores,
     cross_validate,
     effort_for,
-    measured_view,
     score,
     with_findings,
 )
@@ -50,7 +49,7 @@ from hrgr_core.training.tuning.studies import ExaminedStudy, LabelTable, label_t
 
 _MOST_STUDIES = {"cpu": 4000, "mps": 8000, "cuda": 16_000}
 _RATIOS_TO_LEARN, _RATIO_TOLERANCE = 10, 0.01
-_LEAST_STILL_MEASURED = 0.95
+_LEAST_STILL_MEASURED = 0.9
 _SHARE_TO_PLACE = 0.7
 # Of a dozen findings one gains by chance, so alone it must gain by more standard errors.
 _ALONE_BEYOND_DOUBT = 3.0
@@ -126,7 +125,8 @@ def tune_detection(
     boxes = Counter(f for study in studies for f in _marked(study) & study.findings)
     records, found = [], []
     for column, record in enumerate(calibration.records):
-        placed = 0 if trial.is_placed is None else int(trial.is_placed[:, column].sum())
+        is_case = labels.truth[:, column] == 1
+        placed = 0 if trial.is_placed is None else int(trial.is_placed[is_case, column].sum())
         boxed = boxes[record.name]
         is_placed = boxed >= BOXES_TO_PLACE and placed >= _SHARE_TO_PLACE * boxed
         records.append(replace(record, has_places=record.has_places or is_placed))
@@ -206,15 +206,11 @@ def _train(
         on_advance,
     )
     placed_before = _placed_by(image, studies, films)
-    is_measured = np.isfinite(measured) & np.array(
-        [measured_view(*pair) is not None for pair in zip(studies, films, strict=True)]
-    )
     errors = np.stack([abs(measured - drawn), abs(scores.ratios - drawn)])
     errors = errors[:, np.isfinite(errors).all(0)]
     measures_better = corrections >= _RATIOS_TO_LEARN and _is_positive(errors[0] - errors[1])
-    keeps_masks = np.isfinite(scores.ratios[is_measured]).sum() >= math.floor(
-        _LEAST_STILL_MEASURED * is_measured.sum()
-    )
+    least = math.floor(_LEAST_STILL_MEASURED * np.isfinite(measured).sum())
+    keeps_masks = np.isfinite(scores.ratios).sum() >= least
     if not (
         keeps_masks
         and _sees_better(scores, untuned, placed_before, labels, taught, measures_better)

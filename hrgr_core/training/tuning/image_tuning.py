@@ -21,7 +21,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hrgr_core.imaging.views import View
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.devices import (
     images_on,
@@ -217,7 +216,8 @@ def score(
     every = [film for own in films for film in own]
     batches = in_batches(every, see, _SCORED_AT_ONCE[model.device.type])
     seen = (each for batch in batches for each in batch)
-    logits, ratios = [], np.full(len(studies), np.nan, np.float32)
+    logits, terms, ratios = [], [], np.full(len(studies), np.nan, np.float32)
+    has_anatomy = bool(model.has_anatomy)
     is_placed = np.zeros((len(studies), len(model.findings)), bool)
     for row, (study, own) in enumerate(zip(studies, films, strict=True)):
         maps, masks = zip(*(next(seen) for _ in own), strict=True)
@@ -229,21 +229,15 @@ def score(
                     x, y = locate(its_maps[column], None, 0).peak
                     inside = film.regions[name][int(y * PLANE_SIDE), int(x * PLANE_SIDE)]
                     is_placed[row, column] |= bool(inside)
-        if (at := measured_view(study, own)) is not None:
-            anatomy = Anatomy.from_masks(masks[at])
+        corrected = [at for at, film in enumerate(own) if film.masks is not None]
+        erect = [at for at, view in enumerate(study.views) if view.is_erect_pa]
+        if (corrected or erect) and has_anatomy:
+            anatomy = Anatomy.from_masks(masks[(corrected or erect)[0]])
             ratios[row] = (anatomy and anatomy.cardiothoracic_ratio) or np.nan
-    # A draft measures only an erect PA film, though a reader may put calipers on any.
-    pairs = zip(studies, ratios.tolist(), strict=True)
-    terms = torch.tensor([[ratio_term(r if s.ratio and r > 0 else None)] for s, r in pairs])
+        # A draft measures only an erect PA film, though a reader may put calipers on any.
+        terms.append([ratio_term(float(ratios[row]) if erect and ratios[row] > 0 else None)])
     calibrated = torch.stack(logits) * model.slope.cpu() + model.intercept.cpu()
-    return Scores((calibrated + terms * model.ratio_weight.cpu()).numpy(), is_placed, ratios)
-
-
-def measured_view(study: ExaminedStudy, films: Sequence[Film]) -> int | None:
-    """Return the position of the view on which the reader, or else the model, took the ratio."""
-    corrected = [at for at, film in enumerate(films) if film.masks is not None]
-    frontal = [at for at, film in enumerate(films) if study.ratio and film.view != View.LATERAL]
-    return next(iter(corrected + frontal), None)
+    return Scores((calibrated + torch.tensor(terms) * model.ratio_weight.cpu()).numpy(), is_placed, ratios)
 
 
 class _Objective(nn.Module):

@@ -42,7 +42,8 @@ class ExaminedView:
     placement: Placement
     correction: Orientation
     """How the input check turned it, beyond what its header asked for."""
-    marks: tuple[Mark, ...] = ()
+    is_erect_pa: bool
+    marks: tuple[Mark, ...]
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ def examine_studies(
                 (image.header.columns, image.header.rows),
                 image.placement,
                 image.correction,
+                image.is_erect_pa and image.view != View.LATERAL,
                 tuple(each for each in study.marks if each.image == position),
             )
             for position, image in used.items()
