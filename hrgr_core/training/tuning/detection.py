@@ -103,59 +103,38 @@ def tune_detection(
     labels = label_table(studies, names)
     before, in_use = (_with_blank_records(m.manifest.findings, names) for m in (base, parent))
     active = Calls.of(_padded(as_parent, len(names)), in_use)
-    untuned = torch.from_numpy(_padded([s.probabilities for s in studies], len(names)))
-    untuned = untuned.logit(eps=1e-7)
-    trial = _Trial(untuned.float().numpy())
+    as_base = _padded([study.probabilities for study in studies], len(names))
+    untuned = torch.from_numpy(as_base).logit(eps=1e-7).float().numpy()
+    trial = _Trial(untuned)
     image = copy.deepcopy(base.image)
     if isinstance(image, ImageModel):
         image = with_findings(image, names)
-        trial = _train(image, studies, labels, trial.logits, settings, checkpoint, on_advance)
-    unlearned = [_result(name, FindingChange.OLD_FORMAT, studies) for name in further]
+        trial = _train(image, studies, labels, untuned, settings, checkpoint, on_advance)
     if _is_mismatch(before, trial.logits, labels):
-        results = (
+        unchanged = (
             _result(record.name, FindingChange.MISMATCH, studies, assessed=record.assessed)
             for record in in_use
         )
-        return TunedDetection(parent.image, parent.manifest.findings, tuple(results), {})
+        return TunedDetection(parent.image, parent.manifest.findings, tuple(unchanged), {})
 
     image = trial.image or image
-    calibration = recalibrate(before, untuned.numpy(), trial.logits, labels, active)
+    calibration = recalibrate(before, untuned, trial.logits, labels, active)
     _apply(calibration, image)
     probabilities = calibration.probabilities(trial.logits)
-    boxes = Counter(f for study in studies for f in _marked(study) & study.findings)
-    records, found = [], []
-    for column, record in enumerate(calibration.records):
-        is_case = labels.truth[:, column] == 1
-        placed = 0 if trial.is_placed is None else int(trial.is_placed[is_case, column].sum())
-        boxed = boxes[record.name]
-        is_placed = boxed >= BOXES_TO_PLACE and placed >= _SHARE_TO_PLACE * boxed
-        records.append(replace(record, has_places=record.has_places or is_placed))
-        change, counts = calibration.changes[column], calibration.counts[column]
-        if change is FindingChange.RECALIBRATED and record.name in trial.taught:
-            change = FindingChange.TRAINED
-        known = labels.truth[:, column] >= 0
-        aucs = (
-            roc_auc(labels.truth[known, column], each[known, column])
-            for each in (active.probabilities, probabilities)
-        )
-        auc_before, auc = (each and round(each, 4) for each in aucs)
-        found.append(
-            replace(
-                _result(record.name, change, studies, assessed=record.assessed),
-                hits=counts.hits,
-                false_alarms=counts.stated - counts.hits,
-                auc_before=auc_before,
-                auc=auc,
-                placed=placed,
-                has_places=records[-1].has_places,
-            )
-        )
-    candidate = _cross_fitted(calibration, before, untuned.numpy(), trial.logits, labels, active)
+    results = [
+        _measured_result(column, calibration, trial, studies, labels, active)
+        for column in range(len(names))
+    ]
+    pairs = zip(calibration.records, results, strict=True)
+    records = [replace(record, has_places=result.has_places) for record, result in pairs]
+    if not can_train:
+        results += [_result(name, FindingChange.OLD_FORMAT, studies) for name in further]
+    candidate = _cross_fitted(calibration, before, untuned, trial.logits, labels, active)
     rows = zip(studies, probabilities.round(7).tolist(), strict=True)
     return TunedDetection(
         image,
         tuple(records),
-        (*found, *(() if can_train else unlearned)),
+        tuple(results),
         {study.source.id: tuple(row) for study, row in rows} if trial.image else {},
         compare_detection(active, candidate, names, labels.truth, labels.patients),
         trial.ratios,
@@ -211,10 +190,8 @@ def _train(
     measures_better = corrections >= _RATIOS_TO_LEARN and _is_positive(errors[0] - errors[1])
     least = math.floor(_LEAST_STILL_MEASURED * np.isfinite(measured).sum())
     keeps_masks = np.isfinite(scores.ratios).sum() >= least
-    if not (
-        keeps_masks
-        and _sees_better(scores, untuned, placed_before, labels, taught, measures_better)
-    ):
+    is_better = _sees_better(scores, untuned, placed_before, labels, taught, measures_better)
+    if not (keeps_masks and is_better):
         return _Trial(untuned, placed_before)
     names = frozenset(np.array(image.findings)[taught].tolist())
     ratios = RatioResult(errors.shape[1], *errors.mean(1).tolist()) if measures_better else None
@@ -310,6 +287,36 @@ def _apply(calibration: Calibration, image: ImageModel | Format1ImageModel) -> N
     image.intercept.mul_(slopes).add_(intercepts)
     if isinstance(image, ImageModel):
         image.ratio_weight.mul_(slopes)
+
+
+def _measured_result(
+    column: int,
+    calibration: Calibration,
+    trial: _Trial,
+    studies: Sequence[ExaminedStudy],
+    labels: LabelTable,
+    active: Calls,
+) -> FindingResult:
+    record, change = calibration.records[column], calibration.changes[column]
+    if change is FindingChange.RECALIBRATED and record.name in trial.taught:
+        change = FindingChange.TRAINED
+    result = _result(record.name, change, studies, assessed=record.assessed)
+    truth, counts = labels.truth[:, column], calibration.counts[column]
+    placed = 0 if trial.is_placed is None else int(trial.is_placed[truth == 1, column].sum())
+    is_placed = result.boxes >= BOXES_TO_PLACE and placed >= _SHARE_TO_PLACE * result.boxes
+    before, after = (
+        roc_auc(truth[truth >= 0], scores[truth >= 0, column])
+        for scores in (active.probabilities, trial.logits)
+    )
+    return replace(
+        result,
+        hits=counts.hits,
+        false_alarms=counts.stated - counts.hits,
+        auc_before=before and round(before, 4),
+        auc=after and round(after, 4),
+        placed=placed,
+        has_places=record.has_places or is_placed,
+    )
 
 
 def _result(

@@ -237,7 +237,9 @@ def score(
         # A draft measures only an erect PA film, though a reader may put calipers on any.
         terms.append([ratio_term(float(ratios[row]) if erect and ratios[row] > 0 else None)])
     calibrated = torch.stack(logits) * model.slope.cpu() + model.intercept.cpu()
-    return Scores((calibrated + torch.tensor(terms) * model.ratio_weight.cpu()).numpy(), is_placed, ratios)
+    return Scores(
+        (calibrated + torch.tensor(terms) * model.ratio_weight.cpu()).numpy(), is_placed, ratios
+    )
 
 
 class _Objective(nn.Module):

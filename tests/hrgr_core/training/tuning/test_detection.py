@@ -24,6 +24,7 @@ from hrgr_core.training.data import PLANE_SIDE
 from hrgr_core.training.tuning import events, image_tuning
 from hrgr_core.training.tuning.films import site_films
 from hrgr_core.training.tuning.recipe import fine_tune
+from hrgr_core.training.tuning.showings import WholeFilm
 from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot
 from hrgr_core.training.tuning.studies import examine_studies
 from hrgr_core.translation import Message
@@ -84,6 +85,20 @@ def test_calipers_stretch_the_masks_to_the_readers_ratio(sample, tmp_path):
     assert anatomy.cardiothoracic_ratio == pytest.approx(0.6, abs=0.02)
     slip = Mark(0, AnnotationKind.CARDIOTHORACIC, (*points[:3], (135, 280)))
     assert film_of(greys, [slip], model, tmp_path).masks is None
+
+
+def test_calipers_teach_the_masks_and_nothing_else_moves_them(sample, tmp_path):
+    greys, model = sample
+    points = ((40, 300), (360, 300), (130, 260), (322, 280))
+    film = film_of(greys, [Mark(0, AnnotationKind.CARDIOTHORACIC, points)], model, tmp_path)
+    nothing, pulls = np.zeros(len(model.image.findings), np.float32), []
+    for each in (film, replace(film, masks=None)):
+        torch.manual_seed(0)
+        objective = image_tuning._Objective(model.image, nothing > 0, nothing)
+        objective.model.encoder.requires_grad_(False)
+        objective([WholeFilm(each, nothing, nothing, is_held=True)]).backward()
+        pulls.append(float(objective.model.anatomy[-1].weight.grad.norm()))
+    assert pulls[0] > 100 * pulls[1]
 
 
 def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
