@@ -5,8 +5,8 @@
 hospital: a parent that was trained on IU alone learns from 2,000 NIH train films. Their reports are
 composed from their labels, and their outlines are boxes. The parent is trained first, in about ten
 minutes, unless DIR/parent holds it.
-shape, unboxed: the starter learns a faint shape that is planted on 40 of 160 NIH val films, with
-boxes and without. It is scored on other patients' films.
+shape, unboxed: the starter learns a faint shape that is planted on 40 of 160 normal NIH val films,
+with boxes and without. It is scored on other patients' films.
 shuffled, normal: that parent learns from NIH reports of the wrong patients, and from normal ones.
 """
 
@@ -120,11 +120,13 @@ class Bench:
     def _learn_shape(self, name: str, *, boxes: bool) -> tuple[Run, tuple[float, ...], float]:
         """Return the run; the recall at 5% false and the drafts' own two rates; and the placed."""
         normal = [s for s in self._nih.split("val") if s.code_terms == {"no finding"}]
-        by_patient = list({study.patient: study for study in normal}.values())
-        random.Random(self._seed).shuffle(by_patient)
-        others = self._nih.split("test") if self._split == "test" else by_patient[160:]
+        sharp = list(filter(made_up.is_sharp, normal))
+        random.Random(self._seed).shuffle(sharp)
+        own = {study.patient for study in sharp[:160]}
+        pool = filter(made_up.is_sharp, self._nih.split(self._split))
+        others = [study for study in pool if study.patient not in own]
         films = self._work / f"{self._shape}-{self._seed}-{self._split}"
-        signed = made_up.with_planted_shapes(by_patient[:160], 40, self._shape, films, self._seed)
+        signed = made_up.with_planted_shapes(sharp[:160], 40, self._shape, films, self._seed)
         unseen = made_up.with_planted_shapes(others[:300], 100, self._shape, films, self._seed + 1)
         site = self._site(name)
         site.hrgr("findings", "add", made_up.FINDING_NAME, "--sentence", made_up.FINDING_SENTENCE)

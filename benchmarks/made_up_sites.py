@@ -14,7 +14,7 @@ SHAPES = ("ring", "triangle", "cross")
 FINDING = "halo_mark"
 FINDING_NAME, FINDING_SENTENCE = "halo mark", "There is a halo mark in the lung."
 NORMAL = "The heart is normal in size. The lungs are clear. No pleural effusion or pneumothorax."
-_SIDE = 384
+_SIDE, _LEAST_SHARP_SIDE = 384, 300
 _RADII = (0.03, 0.05)
 """In shares of the film's width, so 2 to 3.5 cm across."""
 _GREYS = (16, 28)
@@ -80,6 +80,12 @@ def with_planted_shapes(
         result.append(CollectionStudy(study.id, study.patient, study.split, (image,), text))
     rng.shuffle(result)
     return result
+
+
+def is_sharp(study: CollectionStudy) -> bool:
+    """Return whether a film is no thumbnail, on which a shape would be the only sharp thing."""
+    with Image.open(study.images[0].path) as file:
+        return min(file.size) >= _LEAST_SHARP_SIDE
 
 
 def bounds(outline: Outline) -> tuple[float, float, float, float]:

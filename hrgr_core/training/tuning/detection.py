@@ -270,7 +270,7 @@ def _cross_fitted(
     for fold in np.unique(labels.folds):
         if (tested := labels.folds == fold).all():
             break
-        rest = Calls(*(each[~tested] for each in active[:3]), active.assessed)
+        rest = Calls._make([*(each[~tested] for each in active[:3]), active.assessed])
         part = recalibrate(base, untuned[~tested], logits[~tested], labels.of_rows(~tested), rest)
         own = Calls.of(part.probabilities(logits[tested]), part.records)
         agrees = own.assessed == calls.assessed

@@ -12,6 +12,7 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -181,7 +182,7 @@ def cross_validate(
 
         learns = labels.folds != fold
         own = labels.of_rows(learns)
-        shown = [films[at] for at in np.flatnonzero(learns)]
+        shown = list(compress(films, learns))
         tuned = _train(
             _Objective(model, taught, _offsets(own, untuned[learns], taught)),
             draw_showings(
@@ -192,7 +193,7 @@ def cross_validate(
             checkpoint(f"image-{fold}"),
             on_step,
         )
-        tested = np.flatnonzero(~learns)
+        tested = np.flatnonzero(~learns).tolist()
         results = score(tuned, [studies[at] for at in tested], [films[at] for at in tested])
         for whole, part in zip(scores, results, strict=True):
             whole[tested] = part

@@ -7,6 +7,7 @@ without the finding.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +123,7 @@ def _whole_films(
         has_frontal = any(film.view != View.LATERAL for film in own)
         for film in own:
             is_marked = cases & np.array([name in film.regions for name in findings])
-            regions = {findings[at]: film.regions[findings[at]] for at in np.flatnonzero(is_marked)}
+            regions = {name: film.regions[name] for name in compress(findings, is_marked)}
             share, often = np.ones(len(findings)), max((boosts * cases).max(), 1)
             if film.view == View.LATERAL and has_frontal and not regions:
                 # Nothing says that a new finding shows from the side.

@@ -132,7 +132,7 @@ class LabelTable(NamedTuple):
     folds: NDArray[np.intp]
 
     def of_rows(self, rows: NDArray[np.bool_]) -> "LabelTable":
-        return self._make(each[rows] for each in self)
+        return LabelTable._make([each[rows] for each in self])
 
 
 def label_table(studies: Sequence[ExaminedStudy], findings: Sequence[str]) -> LabelTable:
