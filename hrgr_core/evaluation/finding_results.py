@@ -47,7 +47,7 @@ _EXPLANATIONS = {
     FindingChange.RECALIBRATED: mark(
         "Recalibrated. It finds {0} of {1} cases, with {2} false alarms."
     ),
-    FindingChange.NO_CASES: mark("Kept as it was: no report states it."),
+    FindingChange.NO_CASES: mark("Not taught: no report states it."),
     FindingChange.TOO_FEW_CASES: mark(
         "Not learned: it needs {3} studies with it and {4} without, and had {1} and {5}."
     ),
