@@ -80,8 +80,8 @@ def in_signers_wording(
     have signed the test reports. A lone reader's wording is the site's, for the agent to learn.
     """
     by_signer = defaultdict(list)
-    for study in (each for each in signed if each.signer):
-        by_signer[name_key(study.signer)].append(study)
+    for source in (each for each in signed if each.signer):
+        by_signer[name_key(source.signer)].append(source)
 
     @cache
     def wording(signer: tuple[str, ...], without_fold: int | None) -> OwnWording:

@@ -251,7 +251,7 @@ class MainWindow(QMainWindow):
                 importer.choose_folder,
                 ("Ctrl+Shift+O",),
             ),
-            Command("import_archive", tr("Import an arc&hive…"), importer.choose_archive),
+            Command("import_archive", tr("Import an archi&ve…"), importer.choose_archive),
             Command("sample", tr("Open the &sample study"), importer.import_sample),
             *exporter.commands(),
             backups.command(),
