@@ -69,6 +69,8 @@ class AuditAction(StrEnum):
     SIGNED = "signed"
     COSIGNED = "cosigned"
     """The report or addendum that was signed just before is a resident's."""
+    DECLINED = "declined"
+    """An attending declined a resident's addendum."""
     CALLED = "called"
     """Somebody was told of a critical result, or was not reached, or need not be told."""
     REOPENED = "reopened"
@@ -217,6 +219,7 @@ _NEWER_THAN_THE_TRAIL = (_REOPENINGS, _CALLS, _COSIGNATURES, _ACTIVATIONS)
 _SEALS = {
     AuditAction.CALLED: _CALLS,
     AuditAction.COSIGNED: _COSIGNATURES,
+    AuditAction.DECLINED: _COSIGNATURES,
     AuditAction.SIGNED: _REPORTS,
     AuditAction.IMPORTED_REPORT: _REPORTS,
     AuditAction.MARKED_PRELIMINARY: _PRELIMINARIES,

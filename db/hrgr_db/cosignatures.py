@@ -44,13 +44,18 @@ class Cosignature:
     id: int
     study_id: int
     version: int
-    """It is 1 for the report, and one more for each addendum."""
+    """It is 1 for the report, one more for each addendum, and 0 for one that was declined."""
     preliminary: ReportVersion
     final: Report
     """For an addendum, its text is in the findings, as it is in `preliminary`."""
     attending: str
     signed_at: datetime
     feedback: Feedback
+
+    @property
+    def is_declined(self) -> bool:
+        """Whether the attending signed nothing in the addendum's place."""
+        return self.version == 0
 
 
 def waiting_reports() -> Select[int]:
@@ -69,9 +74,15 @@ def waiting_ids(tx: Transaction) -> set[int]:
 
 
 def add(
-    tx: Transaction, study_id: int, preliminary: ReportVersion, signer: User, feedback: Feedback
+    tx: Transaction,
+    study_id: int,
+    preliminary: ReportVersion,
+    signer: User,
+    feedback: Feedback,
+    *,
+    is_declined: bool = False,
 ) -> None:
-    """Tie a resident's text to the report or addendum that has just been signed, and seal that."""
+    """Tie a resident's text to what has just been signed, or record that it is declined."""
     report_id, addendum_id = (
         tx.scalar(select(func.max(rows.id)).where(rows.study_id == study_id))
         for rows in (SignedReportRow, AddendumRow)
@@ -81,7 +92,7 @@ def add(
         preliminary_id=preliminary.id,
         resident_id=preliminary.author_id,
         report_id=report_id,
-        addendum_id=addendum_id if preliminary.is_addendum else None,
+        addendum_id=addendum_id if preliminary.is_addendum and not is_declined else None,
         grade=feedback.grade,
         comment=feedback.comment,
         author_id=signer.id,
@@ -89,7 +100,8 @@ def add(
     )
     tx.add(row)
     tx.flush()
-    audit.record(tx, AuditAction.COSIGNED, signer, study_id=study_id, sealed_id=row.id)
+    act = AuditAction.DECLINED if is_declined else AuditAction.COSIGNED
+    audit.record(tx, act, signer, study_id=study_id, sealed_id=row.id)
 
 
 def of_study(tx: Transaction, study_id: int) -> list[Cosignature]:
@@ -118,7 +130,10 @@ def _of_resident(resident_id: int) -> Select[CosignatureRow]:
 
 def _cosignature(tx: Transaction, row: CosignatureRow) -> Cosignature:
     version = 1
-    if row.addendum_id is None:
+    preliminary = reports.version_from_row(tx.get_one(ReportVersionRow, row.preliminary_id))
+    if row.addendum_id is None and preliminary.is_addendum:
+        version, final = 0, Report()
+    elif row.addendum_id is None:
         final = reports.report_from_row(tx.get_one(SignedReportRow, row.report_id))
     else:
         final = Report.of_addendum(tx.get_one(AddendumRow, row.addendum_id).text)
@@ -128,7 +143,7 @@ def _cosignature(tx: Transaction, row: CosignatureRow) -> Cosignature:
         row.id,
         row.study_id,
         version,
-        reports.version_from_row(tx.get_one(ReportVersionRow, row.preliminary_id)),
+        preliminary,
         final,
         row.author_name,
         row.written_at,

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Select, delete, select, update
+from sqlalchemy import Select, bindparam, delete, exists, or_, select, update
 
 from hrgr_core.reports.critical import UNNAMED, Call, Method, Outcome
 from hrgr_db import audit
@@ -17,9 +17,26 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import CriticalState, Status, User
 from hrgr_db.tables.critical_results import CallRow, CriticalResultRow
-from hrgr_db.tables.studies import StudyRow
+from hrgr_db.tables.reports import ReportVersionRow, SignedReportRow, WorkingReportRow
+from hrgr_db.tables.studies import CorrectionRow, StudyRow
 
 _IS_OPEN = CriticalResultRow.state.in_([state for state in CriticalState if state.is_open])
+_STUDY = bindparam("study_id", type_=StudyRow.id.type)
+_HAS_RECORD = select(  # It is built once, since every opening and every save runs it.
+    or_(
+        *(
+            exists().where(t.study_id == _STUDY)
+            for t in (CriticalResultRow, CallRow, CorrectionRow)
+        ),
+        *(
+            exists().where(t.study_id == _STUDY, t.told_to.is_not(None))
+            for t in (WorkingReportRow, SignedReportRow)
+        ),
+        exists().where(
+            ReportVersionRow.study_id == _STUDY, ReportVersionRow.status == Status.PRELIMINARY
+        ),
+    )
+)
 _STATE_AFTER = {
     Outcome.REACHED: CriticalState.TOLD,
     Outcome.NOT_REACHED: CriticalState.OUTSTANDING,
@@ -44,6 +61,11 @@ class RecordedCall:
     call: Call
     author: str
     recorded_at: datetime
+
+
+def has_record(tx: Transaction, study_id: int) -> bool:
+    """Return whether a study has a result, a call, a preliminary version or a correction."""
+    return bool(tx.scalar(_HAS_RECORD, {"study_id": study_id}))
 
 
 def results_of(tx: Transaction, study_id: int) -> list[CriticalResult]:

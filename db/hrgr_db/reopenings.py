@@ -31,6 +31,7 @@ _OBSTACLES = {
     AuditAction.COPIED: _HAS_LEFT,
     AuditAction.SENT: _HAS_LEFT,
     AuditAction.ADDED_ADDENDUM: _HAS_ADDENDUM,
+    AuditAction.DECLINED: _HAS_CHANGED,
     AuditAction.MOVED: _HAS_CHANGED,
     AuditAction.REMOVED: _HAS_CHANGED,
     AuditAction.REJECTED: _HAS_CHANGED,

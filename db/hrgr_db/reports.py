@@ -318,6 +318,8 @@ def drafts_by_id(
     tx: Transaction, ids: Collection[int], study_id: int | None = None
 ) -> dict[int, Draft]:
     """Return the drafts with these ids. Given a study, those of others are left out."""
+    if not ids:
+        return {}
     query = select(DraftRow).where(DraftRow.id.in_(ids))
     if study_id is not None:
         query = query.filter_by(study_id=study_id)

@@ -67,7 +67,7 @@ def diagnostic_report(report: OutgoingReport) -> bytes:
             }
         ],
         "identifier": [_identifier(report), _accession(report)],
-        "status": "appended" if previous else _status(report),
+        "status": "appended" if report.addenda else _status(report),
         "category": [{"coding": [{"system": _HL7_TABLE + "0074", "code": "RAD"}]}],
         "code": _loinc_concept(LOINC_REPORT, title),
         "subject": _PATIENT | {"display": report.patient.name},

@@ -160,6 +160,8 @@ class OutgoingReport:
     """When it was signed, imported or marked preliminary. None for a draft."""
     resident: Resident | None = None
     """Who wrote it. Once it is final, `signer` is the attending; until then, this resident."""
+    preliminary_at: datetime | None = None
+    """For a final report, the time of the preliminary one that another system was given."""
     signer_elsewhere: str = ""
     """Who signed an imported report, by its archive's word. Only the text says so."""
     is_dated_elsewhere: bool = False
@@ -197,8 +199,12 @@ class OutgoingReport:
 
     @property
     def predecessor(self) -> Self | None:
-        """The version that this one replaces, if it has an addendum."""
-        return replace(self, addenda=self.addenda[:-1]) if self.addenda else None
+        """The version that this one replaces. Of a preliminary one, only its identifiers hold."""
+        if self.addenda:
+            return replace(self, addenda=self.addenda[:-1])
+        if at := self.preliminary_at:
+            return replace(self, status=ResultStatus.PRELIMINARY, signed_at=at, preliminary_at=None)
+        return None
 
     @property
     def issued_at(self) -> datetime:

@@ -31,7 +31,7 @@ _WORDS = {
     UNNAMED: mark("a result that the reader marked as critical"),
     MAJOR_DISCREPANCY: mark("a major discrepancy with the preliminary report"),
     "added": mark("{} (not in the preliminary report)"),
-    "withdrawn": mark("{} withdrawn since the preliminary report"),
+    "withdrawn": mark("{} (now withdrawn)"),
     "side": mark("{} on another side than in the preliminary report"),
 }
 _FINDING_OF = {rule.critical: finding for finding, rule in SIGNIFICANT.items() if rule.critical}
@@ -77,14 +77,14 @@ class CriticalRecord:
     outstanding: tuple[str, ...] = ()
     """The subjects that stay open even if the text drops them: they were signed or called about."""
     closed: frozenset[str] = frozenset()
-    is_told_ahead: bool = False
-    """Whether somebody was reached before the report named anything, which covers what it names."""
     earlier_texts: tuple[str, ...] = ()
     """The text of each preliminary version, and the text as it was under another patient."""
+    preliminary: Report | None = None
+    """The last preliminary report."""
     gone_out: Report | None = None
     """The last preliminary report that was sent, exported, printed or copied."""
     told: frozenset[str] = frozenset()
-    """The subjects that somebody was told of, if there has been a preliminary report."""
+    """The subjects that somebody was told of, which the text cannot drop without another call."""
     is_major: bool = False
     """Whether the attending grades their changes as a major discrepancy."""
 
@@ -107,10 +107,7 @@ def subjects_of(sections: Sections, record: CriticalRecord) -> list[str]:
 
 def untold(sections: Sections, record: CriticalRecord) -> list[str]:
     """Return the text's subjects that neither a call nor a sentence of its own has closed."""
-    if record.is_told_ahead:
-        return []
-    subjects = subjects_of(sections, record)
-    subjects = [each for each in subjects if each not in record.closed]
+    subjects = [each for each in subjects_of(sections, record) if each not in record.closed]
     return [] if subjects and told_sentence(sections, record) else subjects
 
 
@@ -128,11 +125,9 @@ def critical_problems(sections: Sections, record: CriticalRecord) -> Iterator[Pr
                 finding,
             )
     if waiting:
-        message = tr("The preliminary report has gone out, so somebody must be told of: {}.")
-        text, end = (
-            message.format(subjects_in_words(waiting)),
-            len(sections.get(Section.FINDINGS, "")),
-        )
+        message = tr("This changes what was reported before, so somebody must be told of: {}.")
+        text = message.format(subjects_in_words(waiting))
+        end = len(sections.get(Section.FINDINGS, ""))
         yield Problem(ProblemKind.CHANGE_NOT_COMMUNICATED, Section.FINDINGS, end, end, text)
 
 
@@ -191,6 +186,8 @@ def _critical_names(sentences: Sequence[CheckedSentence]) -> list[str]:
 
 def _changes(now: Sequence[CheckedSentence], record: CriticalRecord) -> list[str]:
     """Return the grave changes from what has gone out, on paper or by a call."""
+    if not (record.preliminary or record.gone_out or record.told):
+        return []
     stated, changes = _stated(now), []
     known = [name for name in CRITICAL if name in record.told]
     if record.gone_out:
@@ -200,12 +197,18 @@ def _changes(now: Sequence[CheckedSentence], record: CriticalRecord) -> list[str
         for finding in SIGNIFICANT:
             if kind := _change(before.get(finding, []), stated.get(finding, [])):
                 changes.append(f"{kind}:{finding}")
+    if record.preliminary:  # Its critical findings were to be telephoned, with their sides.
+        then = _sentences(checked_sections(record.preliminary))
+        before = _stated(then)
+        for finding in filter(None, map(_FINDING_OF.get, _critical_names(then))):
+            if _change(before.get(finding, []), stated.get(finding, [])) == "side":
+                changes.append(f"side:{finding}")
     still_critical = _critical_names(now)
     for name in known:
         finding = _FINDING_OF.get(name, name)
         if name not in still_critical and finding not in stated:
             changes.append(f"withdrawn:{finding if f'withdrawn:{finding}' in changes else name}")
-    if record.is_major and record.gone_out and not changes:
+    if record.is_major and (record.gone_out or record.told) and not changes:
         changes.append(MAJOR_DISCREPANCY)
     return list(dict.fromkeys(changes))
 

@@ -21,7 +21,7 @@ class ProblemKind(StrEnum):
     SIDE = "side"
     CRITICAL_NOT_COMMUNICATED = "critical_not_communicated"
     CHANGE_NOT_COMMUNICATED = "change_not_communicated"
-    """A grave change from a preliminary report that has gone out."""
+    """A grave change from a preliminary report that has gone out, or from what a call said."""
     OMISSION = "omission"
     UNANSWERED = "unanswered"
     EMPTY_HEADING = "empty_heading"

@@ -4,7 +4,7 @@ Saving a text notes its results, which go again if the text drops them. Signing 
 preliminary, makes them outstanding, and from then on only a call or an attending closes them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -29,9 +29,10 @@ from hrgr_core.reports.critical import (
     untold,
 )
 from hrgr_core.reports.report import Communication, Report
+from hrgr_core.reports.rules import CRITICAL
 from hrgr_core.translation import tr
 from hrgr_db import audit, corrections, critical_results, reports, studies
-from hrgr_db.audit import AuditAction, AuditFilter
+from hrgr_db.audit import AuditAction, AuditEntry, AuditFilter
 from hrgr_db.columns import now
 from hrgr_db.critical_results import CriticalResult, RecordedCall
 from hrgr_db.database import Transaction
@@ -52,8 +53,6 @@ class CriticalStatus:
     """The calls since the study came to its present patient."""
     open: tuple[str, ...] = ()
     """The subjects of its open results, with those that only an unsigned text states."""
-    version: int = 1
-    """The version that is being written: 1 for the report, and one more for each addendum."""
 
 
 @dataclass(frozen=True)
@@ -69,38 +68,56 @@ class OpenResult:
 
 def critical_status(tx: Transaction, study_id: int) -> CriticalStatus:
     """Return a study's calls and open results, and what the checks need to know of them."""
+    if not critical_results.has_record(tx, study_id):  # The usual study costs one query.
+        return CriticalStatus()
     results = critical_results.results_of(tx, study_id)
     signed = reports.signed_report(tx, study_id)
     report = signed[0] if signed else reports.working_report(tx, study_id)
-    calls, versions = critical_results.calls_of(tx, study_id), reports.versions_of(tx, study_id)
-    marked = [each for each in versions if each.status is Status.PRELIMINARY]
+    calls, marked = critical_results.calls_of(tx, study_id), _preliminary_versions(tx, study_id)
     moves = corrections.moves(tx, study_id)
     earlier = [*(each.report for each in marked), *filter(None, (each.report for each in moves))]
     for move in moves[-1:]:
         calls = [each for each in calls if each.recorded_at > move.made_at]
         marked = [each for each in marked if each.written_at > move.made_at]
-    if report and report.told:
-        calls.insert(0, _earlier_releases_call(report.told))
-    version = 2 + len(reports.addenda_of(tx, study_id)) if signed else 1
+    version = _version_being_written(tx, study_id)
     own = [each for each in results if each.version == version]
     record = CriticalRecord(
         outstanding=_subjects(results, CriticalState.OUTSTANDING),
         closed=frozenset(_subjects(own, CriticalState.TOLD, CriticalState.NOT_NEEDED)),
         earlier_texts=tuple("\n".join(each.sections.values()) for each in earlier),
+        told=frozenset(_subjects(own, CriticalState.TOLD)),
     )
+    if report and report.told:
+        calls.insert(0, _earlier_releases_call(report.told))
+    if report and not signed:
+        record = replace(record, closed=record.closed | _told_by_earlier_release(report, marked))
     if marked and not signed:
+        gone_out = last_gone_out(tx, study_id)
         record = replace(
-            record,
-            closed=record.closed | _told_by_earlier_release(marked),
-            gone_out=_gone_out(tx, study_id, marked),
-            told=frozenset(_subjects(own, CriticalState.TOLD)),
+            record, preliminary=marked[-1].report, gone_out=gone_out.report if gone_out else None
         )
-    elif not signed:
-        reached = [each.call for each in calls if each.call.outcome is Outcome.REACHED]
-        is_ahead = bool(reached) and set(reached[0].subjects) <= {UNNAMED}
-        record = replace(record, is_told_ahead=is_ahead)
+    if signed and record.told and _has_several_addenda(tx, study_id):
+        record = replace(record, told=frozenset())  # One need not repeat what another says.
     still_open = _subjects(results, CriticalState.NOTED, CriticalState.OUTSTANDING)
-    return CriticalStatus(record, tuple(calls), still_open, version)
+    return CriticalStatus(record, tuple(calls), still_open)
+
+
+def last_gone_out(
+    tx: Transaction, study_id: int, counts: Callable[[AuditEntry], bool] = lambda _: True
+) -> ReportVersion | None:
+    """Return the last preliminary report that has left under the study's present patient.
+
+    The outbox's tries count as exports. `counts` narrows the ways of leaving.
+    """
+    marked = [each for each in _preliminary_versions(tx, study_id) if not each.is_addendum]
+    if not marked:
+        return None
+    for move in corrections.moves(tx, study_id)[-1:]:
+        marked = [each for each in marked if each.written_at > move.made_at]
+    entries = audit.list_entries(tx, study_id, only=_LEAVING)
+    left_at = [each.at for each in entries if "preliminary" in each.facts and counts(each)]
+    earlier = [each for each in marked if left_at and each.written_at <= left_at[-1]]
+    return earlier[-1] if earlier else None
 
 
 def note_report(tx: Transaction, study_id: int, report: Report) -> None:
@@ -109,8 +126,11 @@ def note_report(tx: Transaction, study_id: int, report: Report) -> None:
 
 
 def note_addenda(tx: Transaction, study_id: int) -> None:
-    """Note the critical results of a study's unsigned addenda, whoever is writing them."""
-    texts = reports.working_addenda(tx, study_id).values()
+    """Note the critical results of a study's unsigned addenda, whoever is writing them.
+
+    Without any, a finding that somebody was told of from one counts as withdrawn.
+    """
+    texts = list(reports.working_addenda(tx, study_id).values()) or [""]
     _note(tx, study_id, [Report.of_addendum(each) for each in texts])
 
 
@@ -122,15 +142,14 @@ def raise_results(
     A sentence that says who was told is entered as a call, and closes all that is open.
     """
     status, sections = critical_status(tx, study_id), checked_sections(text)
-    record, version = replace(status.record, is_major=is_major), status.version
-    subjects = subjects_of(sections, record)
-    subjects = [each for each in subjects if each not in record.closed]
-    state = CriticalState.TOLD if record.is_told_ahead else CriticalState.OUTSTANDING
-    critical_results.set_state(tx, study_id, version, subjects, state)
+    record = replace(status.record, is_major=is_major)
+    subjects = [each for each in subjects_of(sections, record) if each not in record.closed]
+    if not (subjects or status.open):
+        return
+    version = _version_being_written(tx, study_id)
+    critical_results.set_state(tx, study_id, version, subjects, CriticalState.OUTSTANDING)
     critical_results.note(tx, study_id, version, ())
-    waiting = tuple(
-        dict.fromkeys([*record.outstanding, *([] if record.is_told_ahead else subjects)])
-    )
+    waiting = tuple(dict.fromkeys([*record.outstanding, *subjects]))
     if waiting and (sentence := told_sentence(sections, record)):
         call = Call(one_line(sentence), now(), Method.IN_REPORT, Outcome.REACHED, waiting)
         critical_results.add_call(tx, study_id, version, call, author)
@@ -169,7 +188,7 @@ def record_call(workspace: Workspace, seen: Study, call: Call, author: User) -> 
         if not call.subjects and call.outcome is Outcome.NOT_REACHED:
             subjects = (UNNAMED,)
         call = replace(call, subjects=subjects, method=None if is_waived else call.method)
-        critical_results.add_call(tx, study.id, status.version, call, author)
+        critical_results.add_call(tx, study.id, _version_being_written(tx, study.id), call, author)
         return critical_status(tx, study.id)
 
 
@@ -199,7 +218,24 @@ def list_open(workspace: Workspace) -> list[OpenResult]:
 def _note(tx: Transaction, study_id: int, texts: Sequence[Report]) -> None:
     status = critical_status(tx, study_id)
     subjects = [each for text in texts for each in untold(checked_sections(text), status.record)]
-    critical_results.note(tx, study_id, status.version, subjects)
+    if subjects or status.open:
+        critical_results.note(tx, study_id, _version_being_written(tx, study_id), subjects)
+
+
+def _version_being_written(tx: Transaction, study_id: int) -> int:
+    """Return 1 until the report is signed, and then the version that the next addendum makes."""
+    return 2 + len(reports.addenda_of(tx, study_id)) if reports.signed_report(tx, study_id) else 1
+
+
+def _preliminary_versions(tx: Transaction, study_id: int) -> list[ReportVersion]:
+    return [each for each in reports.versions_of(tx, study_id) if each.status is Status.PRELIMINARY]
+
+
+def _has_several_addenda(tx: Transaction, study_id: int) -> bool:
+    """Return whether unrelated addenda are unsigned. An attending's edit of one is no other."""
+    waiting = reports.addenda_awaiting_cosigning(tx, study_id)
+    own = reports.working_addenda(tx, study_id).keys() - waiting.keys()
+    return len(own) + len({each.id for each in waiting.values()}) > 1
 
 
 def _subjects(results: Sequence[CriticalResult], *states: CriticalState) -> tuple[str, ...]:
@@ -212,17 +248,9 @@ def _earlier_releases_call(told: Communication) -> RecordedCall:
     return RecordedCall(Call(told.person, told.at, None, outcome), "", told.at)
 
 
-def _told_by_earlier_release(marked: Sequence[ReportVersion]) -> set[str]:
-    """Return the findings of the preliminary report in which an earlier release recorded a call."""
-    for version in marked:
-        if (told := version.report.told) and not is_unanswered(told.person):
-            return set(critical_findings(version.report.sections))
+def _told_by_earlier_release(report: Report, marked: Sequence[ReportVersion]) -> set[str]:
+    """Return what a call of an earlier release covers: its preliminary report, or else anything."""
+    for each in [version.report for version in marked] or [report]:
+        if each.told and not is_unanswered(each.told.person):
+            return set(critical_findings(each.sections) if marked else CRITICAL)
     return set()
-
-
-def _gone_out(tx: Transaction, study_id: int, marked: Sequence[ReportVersion]) -> Report | None:
-    """Return the last preliminary report that has left. The outbox's tries count as exports."""
-    entries = audit.list_entries(tx, study_id, only=_LEAVING)
-    left_at = [each.at for each in entries if "preliminary" in each.facts]
-    earlier = [each for each in marked if left_at and each.written_at <= left_at[-1]]
-    return earlier[-1].report if earlier else None

@@ -21,7 +21,9 @@ _PROBLEMS = {
     "contradiction": mark("A contradiction"),
     "side": mark("Sides that disagree"),
     "critical_not_communicated": mark("A critical finding, with no record of who was told"),
-    "change_not_communicated": mark("A grave change from the preliminary report, with nobody told"),
+    "change_not_communicated": mark(
+        "A grave change from what was reported before, with nobody told"
+    ),
     "omission": mark("A finding that the impression leaves out"),
     "unanswered": mark("A question or a prior's finding left unanswered"),
     "empty_heading": mark("An empty heading"),
@@ -60,6 +62,7 @@ class HistoryEventKind(Enum):
     MOVED = auto()
     ACKNOWLEDGED = auto()
     COSIGNED = auto()
+    DECLINED = auto()
     CALLED = auto()
 
 
@@ -131,7 +134,7 @@ def report_history(
         ]
         events += [
             HistoryEvent(
-                HistoryEventKind.COSIGNED,
+                HistoryEventKind.DECLINED if each.is_declined else HistoryEventKind.COSIGNED,
                 each.signed_at,
                 each.attending,
                 {"resident": each.preliminary.author},

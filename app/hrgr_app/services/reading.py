@@ -135,12 +135,15 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
     """Load a study with its images, report, drafts, addenda and lease."""
     with workspace.db.read() as tx:
         study = studies.get_study(tx, study_id)
-        signed = reports.signed_report(tx, study_id)
-        report, signature = signed or (reports.working_report(tx, study_id), None)
+        report, signature = None, None
+        if study.status.has_report:
+            signed = reports.signed_report(tx, study_id)
+            report, signature = signed or (reports.working_report(tx, study_id), None)
         report = report or Report(indication=study.exam.indication)
         every_image = studies.images_of(tx, study_id)
         corrected = tuple(corrections.of_study(tx, study_id))
         named = set(() if signature else _DATE.findall("\n".join(report.sections.values())))
+        versions = reports.versions_of(tx, study_id)
         case = Case(
             study=study,
             images=tuple(image for image in every_image if image.instance.path),
@@ -154,20 +157,20 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             addenda=reports.addenda_of(tx, study_id) if signature else (),
             working_addenda=reports.working_addenda(tx, study_id) if signature else {},
             lease=leases.current(tx).get(study_id),
-            displaced=tuple(
-                each for each in reports.versions_of(tx, study_id) if each.is_displaced
-            ),
+            displaced=tuple(each for each in versions if each.is_displaced),
             corrections=corrected,
             signed_under=corrections.signed_under(tx, study) if corrected else None,
             former_prior_dates=corrections.former_study_dates(tx, study.patient, named),
             layouts=read_layouts(tx),
             critical=critical_status(tx, study_id),
-            preliminary=None if signature else reports.awaiting_cosigning(tx, study_id),
-            preliminary_addenda=(
-                reports.addenda_awaiting_cosigning(tx, study_id) if signature else {}
-            ),
-            cosignatures=tuple(cosignatures.of_study(tx, study_id)) if signature else (),
         )
+        if any(each.status is Status.PRELIMINARY for each in versions):
+            case = replace(
+                case,
+                preliminary=reports.awaiting_cosigning(tx, study_id),
+                preliminary_addenda=reports.addenda_awaiting_cosigning(tx, study_id),
+                cosignatures=tuple(cosignatures.of_study(tx, study_id)),
+            )
         if case.offer and not study.status.has_report:
             worded = replace(case.offer, draft=for_reader(tx, workspace.reader, case.offer.draft))
             case = replace(case, worded=worded)
@@ -227,7 +230,7 @@ def save_report(workspace: Workspace, seen: Study, report: Report, author: User 
         reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.save(tx, seen, report, author)
         note_report(tx, seen.id, report)
-        return studies.get_study(tx, seen.id).report_revision
+    return seen.report_revision + 1
 
 
 def resolve_uncertain_save(workspace: Workspace, seen: Study, sent: Report) -> Study:
@@ -337,9 +340,7 @@ def sign_addendum(
         needs_cosigning = _needs_cosigning(tx, author)
         if patient_id not in (None, studies.get_study(tx, study_id).patient.id):
             raise HrgrError(tr("This study has been moved to another patient."))
-        residents = _waiting_addendum(tx, study_id, cosigning)
-        if cosigning and residents is None:
-            raise HrgrError(tr("The resident's addendum has been co-signed or withdrawn since."))
+        residents = _still_waiting(tx, study_id, cosigning) if cosigning else None
         raise_results(tx, study_id, Report.of_addendum(text), author)
         _record_acknowledged(tx, study_id, acknowledged, author)
         if needs_cosigning:
@@ -353,6 +354,20 @@ def sign_addendum(
             queue_report(tx, study_id)
         note_addenda(tx, study_id)
     return Status.PRELIMINARY if needs_cosigning else Status.SIGNED
+
+
+def decline_addendum(
+    workspace: Workspace, study_id: int, version_id: int, attending: User, feedback: Feedback
+) -> None:
+    """End the wait of a resident's addendum without signing it. The history keeps its text."""
+    with workspace.db.write() as tx:
+        require(tx, attending, Permission.SIGN)
+        if not feedback.comment:
+            raise HrgrError(tr("Say why in the note to the resident."))
+        residents = _still_waiting(tx, study_id, version_id)
+        reports.end_preliminary_addendum(tx, study_id, residents)
+        cosignatures.add(tx, study_id, residents, attending, feedback, is_declined=True)
+        note_addenda(tx, study_id)
 
 
 def _needs_cosigning(tx: Transaction, signer: User) -> bool:
@@ -371,6 +386,12 @@ def _waiting_addendum(
 ) -> ReportVersion | None:
     waiting = reports.addenda_awaiting_cosigning(tx, study_id).values() if version_id else ()
     return next((each for each in waiting if each.id == version_id), None)
+
+
+def _still_waiting(tx: Transaction, study_id: int, version_id: int) -> ReportVersion:
+    if (version := _waiting_addendum(tx, study_id, version_id)) is None:
+        raise HrgrError(tr("The resident's addendum has been co-signed or withdrawn since."))
+    return version
 
 
 def _mark_preliminary(

@@ -165,6 +165,7 @@ class CosignatureRow(AuthorColumns, Base):
     resident_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     report_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.id"))
     addendum_id: Mapped[int | None] = mapped_column(ForeignKey("addenda.id"))
+    """None for a report, and for an addendum that the attending declined."""
     grade: Mapped[Grade | None] = mapped_column(enum_column(Grade))
     comment: Mapped[str]
 

@@ -50,7 +50,8 @@ def encapsulated_pdf(printable: PrintableReport, pdf: bytes) -> Dataset:
     if images := report.study.images:
         sources = [instance_reference(each.sop_class_uid, each.sop_uid) for each in images]
         dataset.SourceInstanceSequence = sources
-    if previous := report.predecessor:
+    # A preliminary PDF may have had other key images, and so another UID.
+    if report.addenda and (previous := report.predecessor):
         series, uid = previous.series_uid("DOC"), previous.uid(*purpose)
         replaced = SopReference(series, EncapsulatedPDFStorage, uid)
         dataset.PredecessorDocumentsSequence = study_references(report, [replaced])

@@ -134,6 +134,55 @@ def test_withdrawing_what_the_resident_phoned_through_is_one_too(clinic, rita, a
     assert clinic.case(study).critical.open == ("withdrawn:pneumothorax",)
 
 
+def test_so_is_another_side_than_the_one_that_was_phoned_through(clinic, rita, ann):
+    study = clinic.add()
+    sign(clinic, study, rita, "Left pneumothorax. Discussed with Dr Lee.")
+    sign(clinic, study, ann, "Right pneumothorax. Discussed with Dr Lee.")
+    assert clinic.case(study).critical.open == ("side:pneumothorax",)
+
+
+def test_an_attendings_attestation_tells_nobody(clinic, rita, ann):
+    study = clinic.add()
+    sign(clinic, study, rita, "Left pneumothorax.")
+    sign(clinic, study, ann, "Left pneumothorax. I reviewed the images and agree with Dr Rita.")
+    assert clinic.case(study).critical.open == ("pneumothorax",)
+
+
+@pytest.mark.both_databases
+def test_a_declined_addendum_is_in_no_export_and_its_call_is_taken_back(
+    clinic, workspace, rita, ann
+):
+    study = clinic.sign(clinic.add(), CLEAR, CLEAR)
+    signed = clinic.content(study, "hl7")
+    reading.sign_addendum(workspace, study, "Left pneumothorax. Discussed with Dr Lee.", rita)
+    version = clinic.case(study).addendum_to_continue(ann).id
+    with pytest.raises(HrgrError, match="Say why"):
+        reading.decline_addendum(workspace, study, version, ann, Feedback())
+    reading.decline_addendum(workspace, study, version, ann, Feedback(comment="A skin fold."))
+    case = clinic.case(study)
+    assert (case.addenda, case.working_addenda, to_cosign(workspace)) == ((), {}, [])
+    assert case.critical.open == ("withdrawn:pneumothorax",)
+    assert clinic.content(study, "hl7") == signed
+    (shown,) = show_cosigned(workspace, rita)
+    assert (shown.cosignature.is_declined, shown.cosignature.feedback.comment) == (
+        True,
+        "A skin fold.",
+    )
+    with pytest.raises(HrgrError, match="co-signed or withdrawn"):
+        reading.decline_addendum(workspace, study, version, ann, Feedback(comment="Again."))
+    with workspace.db.read() as tx:
+        assert audit.verify(tx).problems == ()
+
+
+def test_an_addendum_of_ones_own_withdraws_nothing_from_a_residents(clinic, workspace, rita, ann):
+    study = clinic.sign(clinic.add(), CLEAR, CLEAR)
+    reading.save_addendum(workspace, study, "A scar.", ann)
+    reading.sign_addendum(workspace, study, "Left pneumothorax. Discussed with Dr Lee.", rita)
+    assert clinic.case(study).critical.open == ()
+    reading.sign_addendum(workspace, study, "A scar.", ann)
+    assert "withdrawn:pneumothorax" not in clinic.case(study).critical.open
+
+
 @pytest.mark.both_databases
 def test_a_residents_addendum_waits_too_but_its_critical_result_does_not(
     clinic, workspace, rita, ann

@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import Engine, event
 
 from hrgr_app.services import reading
 from hrgr_app.services.audit import audit_trail
@@ -100,13 +101,40 @@ def test_a_call_covers_what_was_known_and_not_what_is_found_later(clinic):
     assert (still_open(clinic), last.method) == ([], Method.IN_REPORT)
 
 
-def test_a_reader_may_call_before_writing_or_about_what_the_checks_do_not_know(clinic):
+def test_a_call_about_what_the_checks_do_not_know_covers_no_later_finding(clinic):
     study = clinic.add()
     call(clinic, study, outcome=Outcome.NOT_REACHED)
     assert still_open(clinic) == [UNNAMED]
     call(clinic, study)
-    clinic.sign(study, PNEUMOTHORAX)
     assert still_open(clinic) == []
+    clinic.sign(study, PNEUMOTHORAX)
+    assert still_open(clinic) == ["pneumothorax"]
+
+
+def test_taking_back_what_somebody_was_told_needs_another_call(clinic):
+    study = clinic.write(clinic.add(), PNEUMOTHORAX)
+    call(clinic, study)
+    clinic.sign(study, "No pneumothorax.")
+    assert still_open(clinic) == ["withdrawn:pneumothorax"]
+    call(clinic, study)
+    clinic.amend(study, "The ribs are intact.")
+    assert still_open(clinic) == []
+
+
+def test_an_ordinary_study_asks_once_about_critical_results_and_never_about_cosigning(clinic):
+    study, asked = clinic.write(clinic.add(), "The lungs are clear."), []
+
+    def note(connection, cursor, statement, *_):
+        asked.extend(re.findall(r"FROM (critical_results|cosignatures|working_addenda)", statement))
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        case = clinic.case(study)
+        revision = reading.save_report(clinic.workspace, case.study, case.report, None)
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    assert asked == ["critical_results"] * 2
+    assert revision == clinic.case(study).study.report_revision
 
 
 def test_a_move_needs_a_new_call_and_a_removed_study_leaves_the_list(clinic, workspace):

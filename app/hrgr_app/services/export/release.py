@@ -12,6 +12,7 @@ from enum import StrEnum
 from functools import reduce
 from pathlib import Path
 
+from hrgr_app.services.critical_results import last_gone_out
 from hrgr_app.services.export.signatures import SigningRecord
 from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.settings import FALLBACK_ENCODING, Setting
@@ -37,7 +38,7 @@ from hrgr_core.reports.questions import questions_in
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import Message, tr
 from hrgr_db import audit, backup_inspection, corrections, reopenings, reports, studies, users
-from hrgr_db.audit import AuditAction, AuditEvent
+from hrgr_db.audit import AuditAction, AuditEntry, AuditEvent
 from hrgr_db.database import Transaction
 from hrgr_db.records import Identity, Image, Status, Study, StudyKind
 from hrgr_db.reports import Signature
@@ -159,6 +160,7 @@ def assemble_report(
         _check_current(study, shown)
         report, status, signature = _report_and_status(tx, study, shown, version)
         record = SigningRecord(tx, study_id)
+        replaced = last_gone_out(tx, study_id, _went_to_a_system)
         was_reopened = bool(reopenings.of_study(tx, study_id))
         site = users.get_settings(tx, None)
         origin = backup_inspection.workspace_origin(tx)
@@ -193,6 +195,7 @@ def assemble_report(
         signer=one_line(signature.signer) if signature and signature.signer else None,
         signed_at=signature.signed_at.astimezone() if signature else None,
         resident=record.resident(signature),
+        preliminary_at=replaced.written_at if replaced and latest else None,
         signer_elsewhere=one_line(signature.elsewhere.signer) if signature else "",
         is_dated_elsewhere=bool(signature and signature.elsewhere.at),
         addenda=tuple(addenda),
@@ -320,6 +323,10 @@ def _as_person_name(shown: str) -> str:
     """Turn a display name such as `Wang, XiaoDong (王小东)` back into a DICOM person name."""
     match = _OTHER_SPELLINGS.fullmatch(shown)
     return "=".join(group.replace(", ", "^", 1) for group in (match.groups() if match else [shown]))
+
+
+def _went_to_a_system(export: AuditEntry) -> bool:
+    return export.facts.get("format") in [each for each in ExportFormat if each.is_for_machines]
 
 
 def _corrections_and_reopenings(tx: Transaction, study_id: int) -> object:

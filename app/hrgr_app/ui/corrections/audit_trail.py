@@ -133,6 +133,7 @@ class AuditTrailDialog(TaskDialog):
             AuditAction.MARKED_PRELIMINARY: tr("Marked preliminary"),
             AuditAction.SIGNED: tr("Signed"),
             AuditAction.COSIGNED: tr("Co-signed"),
+            AuditAction.DECLINED: tr("Addendum declined"),
             AuditAction.CALLED: tr("Call recorded"),
             AuditAction.REOPENED: tr("Reopened"),
             AuditAction.ADDED_ADDENDUM: tr("Addendum signed"),

@@ -62,6 +62,7 @@ class HistoryDialog(Dialog):
             else tr("Imported as signed"),
             HistoryEventKind.SIGNED: tr("Signed by {}"),
             HistoryEventKind.COSIGNED: tr("Co-signed by {}"),
+            HistoryEventKind.DECLINED: tr("Addendum declined by {}"),
             HistoryEventKind.CALLED: tr("Call recorded by {}"),
             HistoryEventKind.REOPENED: tr("Reopened by {}"),
             HistoryEventKind.ADDENDUM: tr("Addendum by {}"),

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSizeF, Qt, Signal
 from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QPushButton, QTextEdit, QWidget
 
 from hrgr_app.services.cosigning import grade_name
 from hrgr_app.ui.common.boxes import hbox, vbox
@@ -69,8 +69,9 @@ class ReviewBox(QFrame):
         self.comment = named(QLineEdit(maxLength=_MAX_COMMENT_LENGTH), tr("Note to the resident"))
         self.comment.setPlaceholderText(self.comment.accessibleName())
         self.comment.setToolTip(plain_tooltip(tr("The grade and the note are in no export.")))
+        self.decline_button = QPushButton(tr("Decline"))
         self._grading = QWidget()
-        hbox(self.grade, (self.comment, 1), parent=self._grading, margins=0)
+        hbox(self.grade, (self.comment, 1), self.decline_button, parent=self._grading, margins=0)
         parts = (self.heading, self.changes, self._grading, self.note)
         vbox(*parts, parent=self, margins=(0, 2, 0, 4), spacing=3)
         self.grade.activated.connect(self.graded)

@@ -7,11 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.reading import (
-    Case,
-    save_addendum,
-    sign_addendum,
-)
+from hrgr_app.services.reading import Case, decline_addendum, save_addendum, sign_addendum
 from hrgr_app.services.roles import Permission
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, Notifier
@@ -126,6 +122,24 @@ class AddendumController(QObject):
         else:
             self._panel.ask_to_confirm(problems, is_final=Permission.SIGN.allows(author))
 
+    def decline(self) -> None:
+        """Decline the resident's addendum. What the attending has changed stays as their own."""
+        key, version, feedback = self._key, self._version_id, self._panel.review.feedback
+        if key is None or version is None or self._session.is_busy:
+            return
+        if not feedback.comment:
+            self._panel.review.comment.setFocus()
+        write = partial(decline_addendum, self._workspace, key[0], version, key[1], feedback)
+
+        def on_declined(_: None) -> None:
+            self._notifier.show_status(tr("The addendum is declined."))
+            self._session.refresh()
+
+        def on_failed(error: Exception) -> None:
+            self._notifier.show_status(tr("Not declined. {}").format(describe_failure(error)))
+
+        self._session.autosave.flush(lambda _: self._database.submit(write, on_declined, on_failed))
+
     @property
     def _version_id(self) -> int | None:
         return self.preliminary.id if self.preliminary else None
@@ -183,6 +197,8 @@ class AddendumController(QObject):
                 self._load()
             elif key[1].id in case.working_addenda or waiting is None:
                 self.preliminary = waiting
+                if waiting != before:
+                    self.loaded.emit()
         self._show_signed()
 
     def _show_signed(self) -> None:

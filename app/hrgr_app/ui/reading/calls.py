@@ -184,5 +184,6 @@ class CallController(QObject):
             text, stored = Report.of_addendum(document.text(Section.ADDENDUM).text), status.open
         else:
             text, stored = document.report(), status.record.outstanding
-        written = untold(checked_sections(text), self.record)
+        is_reading_only = case is not None and case.signature is not None and text.is_empty
+        written = [] if is_reading_only else untold(checked_sections(text), self.record)
         return list(dict.fromkeys([*stored, *written]))

@@ -38,6 +38,7 @@ class CosigningController(QObject):
         self._key: tuple[int, int] | None = None
         self._box.graded.connect(self._on_graded)
         self._box.comment.returnPressed.connect(panel.focus_text)
+        self._box.decline_button.clicked.connect(addenda.decline)
         session.changed.connect(self._on_changed)
         for cause in (session.opened, session.updated, reader.changed, addenda.loaded):
             cause.connect(self._show)
@@ -76,6 +77,7 @@ class CosigningController(QObject):
         self._box.heading.setText(heading.format(waiting.author, when))
         attestation = tr("You attest that you reviewed the images, and agree.")
         self._box.note.setText(attestation if self._key else tr("It waits for an attending."))
+        self._box.decline_button.setVisible(waiting.is_addendum)
         self._compare(waiting)
 
     def _show_done(self, done: Cosignature) -> None:
@@ -85,6 +87,8 @@ class CosigningController(QObject):
         heading = (
             tr("{0} changed the text of {1}") if is_changed else tr("{0} kept the text of {1}")
         )
+        if done.is_declined:
+            heading = tr("{0} declined an addendum by {1}")
         self._box.heading.setText(heading.format(done.attending, before.author))
         self._box.note.setText(
             " · ".join(filter(None, (grade_name(feedback.grade), feedback.comment)))

@@ -138,7 +138,7 @@ class CosignedReportsDialog(_StudyListDialog):
             tr("Patient"): 0,
             tr("Patient ID"): 12,
             tr("Attending"): 18,
-            tr("Text"): 11,
+            tr("Text"): 18,
             tr("Grade"): 18,
         }
         super().__init__(database, tr("My co-signed reports"), columns, parent)
@@ -153,12 +153,13 @@ class CosignedReportsDialog(_StudyListDialog):
         for each in reports:
             signed, grade = each.cosignature, each.cosignature.feedback.grade
             is_changed = bool(changed_sections(signed.preliminary.report, signed.final))
+            fate = tr("Changed") if is_changed else tr("Not changed")
             row = self.table.add_row(
                 f"{signed.signed_at.astimezone():%Y-%m-%d %H:%M}",
                 study_title(each.study),
                 each.study.patient.identity.patient_id,
                 signed.attending,
-                tr("Changed") if is_changed else tr("Not changed"),
+                tr("Addendum declined") if signed.is_declined else fate,
                 grade_name(grade) if grade else "",
             )
             font = self.table.font()

@@ -81,8 +81,9 @@ class Reminders(QWidget):
         def read() -> tuple[int, int, int]:
             if user is None:
                 return count_open(workspace), 0, 0
-            waiting = count_waiting(workspace) if Permission.SIGN.allows(user) else 0
-            return count_open(workspace), waiting, count_new(workspace, user)
+            if Permission.SIGN.allows(user):
+                return count_open(workspace), count_waiting(workspace), 0
+            return count_open(workspace), 0, count_new(workspace, user)
 
         self._lister.submit(read, self._show)
 

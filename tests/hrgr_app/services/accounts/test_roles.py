@@ -34,6 +34,7 @@ from hrgr_core.reports.report import Report
 from hrgr_core.templates.editing import retire
 from hrgr_db import audit
 from hrgr_db.columns import now
+from hrgr_db.cosignatures import Feedback
 from hrgr_db.records import Role
 from tests.support.accounts import act_as, add_account
 from tests.support.corrections import RIGHT
@@ -138,6 +139,7 @@ def protected_services(site, folder):
         (READERS, lambda: take_over(site, unread.id, new_holder(), site.reader)),
         (READERS, lambda: record_call(site, unread, call, site.reader)),
         (ATTENDING, lambda: record_call(site, unread, waiver, site.reader)),
+        (ATTENDING, lambda: reading.decline_addendum(site, signed, 1, site.reader, Feedback())),
         (ATTENDING, lambda: reading.reopen_report(site, signed, site.reader)),
         (ADMINISTRATOR, lambda: copy_workspace(site, folder / "copy")),
     ]

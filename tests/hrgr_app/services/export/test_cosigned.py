@@ -73,6 +73,19 @@ def test_every_format_has_both_names_and_the_attestation_but_not_the_grade(clini
         assert not re.search("Careless|[Mm]inor|lungs are clear", text)
 
 
+def test_the_final_report_replaces_the_preliminary_one_that_another_system_has(clinic):
+    study, printed = preliminary(clinic), clinic.add(StudyInstanceUID="1.2.3.2")
+    clinic.sign(printed, "The lungs are clear.", "", by="Rita Young")
+    first, first_id = clinic.dataset(study), fhir(clinic, study)[0]["id"]
+    clinic.content(printed, "text")
+    (replaced,) = clinic.dataset(cosign(clinic, study)).PredecessorDocumentsSequence
+    (instance,) = replaced.ReferencedSeriesSequence[0].ReferencedSOPSequence
+    assert instance.ReferencedSOPInstanceUID == first.SOPInstanceUID
+    assert hl7(clinic, study)["NTE"][0][3] == f"Replaces report {first_id}."
+    assert fhir(clinic, study)[0]["status"] == "final"
+    assert "PredecessorDocumentsSequence" not in clinic.dataset(cosign(clinic, printed))
+
+
 def test_chinese_names_the_reporting_and_the_reviewing_doctor(clinic):
     study = cosign(clinic, preliminary(clinic, CHINESE, "李雷"), CHINESE, "韩梅")
     for text in (

@@ -4,7 +4,7 @@ from PySide6.QtCore import QDate
 from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
 from hrgr_app.services.leases import current_leases
-from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.reading import open_case, sign_addendum, sign_report
 from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
 from hrgr_app.ui.worklist.dialogs import CosignedReportsDialog, CriticalResultsDialog
 from hrgr_core.reports.critical import Method, Outcome
@@ -165,6 +165,7 @@ def test_a_residents_addendum_is_put_before_the_attending(add_study, sit_down, w
     signer = reader_named(workspace, "Bo")
     sign_report(workspace, open_case(workspace, 1).study, Report(impression="Clear."), signer)
     gui = sit_down("Rita", "resident")
+    rita = gui.window.reader.user
     gui.session.open(1)
     gui.wait_for_study(1)
     press("Ctrl+Shift+A")
@@ -189,6 +190,15 @@ def test_a_residents_addendum_is_put_before_the_attending(add_study, sit_down, w
     case = open_case(workspace, 1)
     assert (case.addenda[0].text, case.working_addenda) == ("A scar. Apical.", {})
     assert not gui.reading.addenda.is_writing
+
+    sign_addendum(workspace, 1, "A mass.", rita)
+    gui.session.refresh()
+    review = gui.panel.review
+    gui.wait(review.decline_button.isVisible)
+    gui.qtbot.keyClicks(review.comment, "A nipple.")
+    review.decline_button.click()
+    gui.wait(lambda: review.heading.text() == "Ann declined an addendum by Rita")
+    assert (gui.reading.addenda.is_writing, len(open_case(workspace, 1).addenda)) == (False, 1)
 
 
 def test_an_administrator_can_look_but_neither_writes_nor_holds_the_study(
