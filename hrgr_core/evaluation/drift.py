@@ -20,6 +20,8 @@ _BASELINE_TIMES = 2, 6
 _FEWEST_EVENTS = 10
 _Z_OVERALL, _Z_OF_A_FINDING = 3.8, 4.5
 _LEAST_CHANGE, _LEAST_RELATIVE_CHANGE = 0.05, 0.25
+_LEAST_GAIN_OF_A_NEW_MODEL = 0.1
+"""In shares of the drafts. A bad model is noticed long before it has written most of a month's."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class Drift:
     since: date
     reports: int
     """How many reports are recent."""
-    has_new_model: bool
-    """Whether most recent drafts are by another model than most earlier ones."""
+    new_model: str | None
+    """The version of a model that wrote clearly more of the recent drafts than of the earlier."""
 
 
 def can_tell_drift(comparisons: Comparisons) -> bool:
@@ -52,12 +54,18 @@ def find_drift(comparisons: Comparisons) -> list[Drift]:
     count = min(max(in_days, FEWEST_RECENT), len(comparisons) // (1 + least))
     both = comparisons[-count * (1 + most) :]
     recent, earlier = both[-count:], both[:-count]
-    usual_models = {np.bincount(each.models).argmax() for each in (recent, earlier)}
-    since = date.fromordinal(recent.days[0])
+    since, new_model = date.fromordinal(recent.days[0]), _new_model(recent, earlier)
     return [
-        Drift(measure, finding, now, then, since, count, len(usual_models) > 1)
+        Drift(measure, finding, now, then, since, count, new_model)
         for measure, finding, now, then in _worsened(recent, earlier)
     ]
+
+
+def _new_model(recent: Comparisons, earlier: Comparisons) -> str | None:
+    versions = recent.model_versions
+    now, then = (np.bincount(e.models, minlength=len(versions)) / len(e) for e in (recent, earlier))
+    gains = now - then
+    return versions[gains.argmax()] if gains.max() >= _LEAST_GAIN_OF_A_NEW_MODEL else None
 
 
 def _worsened(

@@ -80,7 +80,7 @@ def accuracy(
     rows = [
         _cells(each.name if by is Grouping.FINDING else each.key, each.figures) for each in groups
     ]
-    notes = selection_text(found, selection), left_out_text(found), drift_text(found.drift), CAUTION
+    notes = selection_text(found, selection), left_out_text(found), drift_text(found), CAUTION
     print(*_aligned([_HEADINGS, _cells("All", chosen.figures), *rows]), sep="\n")
     print("\nIn brackets are 95% intervals.", *map(printable, filter(None, notes)), sep="\n")
 

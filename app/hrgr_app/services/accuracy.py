@@ -89,6 +89,7 @@ class Accuracy:
     backlog: int
     """About how many signed reports the figures lack, because they are not indexed yet."""
     model_names: dict[str, str]
+    active_model: str
     only_reader: str | None
     """The one reader whose own figures may be shown, if this user may not compare readers."""
     read_at: object
@@ -149,15 +150,17 @@ def accuracy_for_page(workspace: Workspace, shown: Accuracy | None = None) -> Ac
     """Return what can be indexed without a wait. That is `shown` itself while it holds."""
     backlog = catch_up_briefly(workspace, *_INDEXES)
     with workspace.db.read() as tx:
-        names = {model.version: model_name(model) for model in read_registry(tx).models}
-        only_reader = _only_reader(tx, workspace.reader)
-        read_at = [indexing.position(tx, each) for each in _INDEXES], backlog, names, only_reader
+        registry, only_reader = read_registry(tx), _only_reader(tx, workspace.reader)
+        names = {model.version: model_name(model) for model in registry.models}
+        active = registry.active.version
+        positions = [indexing.position(tx, each) for each in _INDEXES]
+        read_at = positions, backlog, names, active, only_reader
         if shown and shown.read_at == read_at:
             return shown
         comparisons = Comparisons.of(draft_comparisons.compared(tx), all_findings())
         left_out = draft_comparisons.left_out(tx)
     drift = [] if backlog else find_drift(comparisons)  # The newest reports are indexed last.
-    return Accuracy(comparisons, left_out, drift, backlog, names, only_reader, read_at)
+    return Accuracy(comparisons, left_out, drift, backlog, names, active, only_reader, read_at)
 
 
 def load_studies(workspace: Workspace, study_ids: Iterable[int]) -> list[Study]:
@@ -241,9 +244,9 @@ def rate_text(measure: Measure, rate: Rate | None) -> str:
     return number_text(measure, rate.value) + (f" ({ends})" if ends else "")
 
 
-def drift_text(drift: Sequence[Drift]) -> str:
+def drift_text(accuracy: Accuracy) -> str:
     """Say what has become worse in the latest reports, or nothing if nothing has."""
-    if not drift:
+    if not (drift := accuracy.drift):
         return ""
     changes = []
     for each in drift:
@@ -251,11 +254,13 @@ def drift_text(drift: Sequence[Drift]) -> str:
         change = tr(_DRIFTS[each.measure]).format(*rates)
         name = finding_label(each.finding).lower() if each.finding else ""
         changes.append(tr("for {}, {}").format(name, change) if name else change)
-    advice = (
-        tr("The model has changed too; the Training page can roll it back.")
-        if drift[0].has_new_model
-        else tr("Look for a new X-ray unit, protocol or way of reporting.")
-    )
+    if (model := drift[0].new_model) is None:
+        advice = tr("Look for a new X-ray unit, protocol or way of reporting.")
+    elif model == accuracy.active_model:
+        advice = tr("The model has changed too; the Training page can roll it back.")
+    else:
+        name = accuracy.name_of(Grouping.MODEL, model)
+        advice = tr("Some were by “{}”, which is no longer in use.").format(name)
     text = tr("The drafts have become worse in the latest {:,} reports, since {}: {}. {}")
     return text.format(drift[0].reports, drift[0].since, tr("; ").join(changes), advice)
 

@@ -1,15 +1,23 @@
 import csv
 import json
-from datetime import timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 
 import pytest
 
 from hrgr_app.cli.main import main
-from hrgr_app.services.accuracy import Selection, accuracy_for_page, export_csv, read_accuracy
+from hrgr_app.services.accuracy import (
+    Selection,
+    accuracy_for_page,
+    drift_text,
+    export_csv,
+    read_accuracy,
+)
 from hrgr_app.services.corrections import reinstate_study
 from hrgr_app.services.roles import NotAllowedError
 from hrgr_core.errors import FileError
-from hrgr_core.evaluation.accuracy import Grouping, Result
+from hrgr_core.evaluation.accuracy import Grouping, Measure, Result
+from hrgr_core.evaluation.drift import Drift
 from hrgr_db import reopenings, reports
 from tests.support.accounts import reader_named
 from tests.support.accuracy import AIR, BIG_HEART, CLEAR, EFFUSION, FRACTURE, saying, sign_over
@@ -111,6 +119,17 @@ def test_the_table_keeps_a_name_as_text_and_cannot_replace_the_database(
     for bad in (workspace.folder / "hrgr.sqlite", tmp_path / "missing" / "figures.csv"):
         with pytest.raises(FileError, match=bad.name):
             export_csv(*arguments, bad)
+
+
+def test_the_notice_of_drift_advises_a_rollback_only_of_the_model_in_use(workspace):
+    def notice(model):
+        drift = Drift(Measure.MISSES, None, 0.5, 0.2, date(2027, 1, 1), 40, model)
+        return drift_text(replace(found, drift=[drift]))
+
+    found = read_accuracy(workspace)
+    assert notice(found.active_model).endswith("can roll it back.")
+    assert notice("gone").endswith("“gone”, which is no longer in use.")
+    assert "X-ray unit" in notice(None)
 
 
 def test_a_resident_sees_the_departments_figures_and_only_their_own_name(workspace, sign):

@@ -91,4 +91,8 @@ def test_a_strict_readers_turn_is_no_drift_but_a_new_models_fault_is():
     earlier = reports(180, 1) + reports(20, 1, reader="Bo", edits=20)
     assert find_drift(compared(*earlier, *reports(60, 90, reader="Bo", edits=20))) == []
     (drift,) = find_drift(compared(*earlier, *reports(60, 90, model="new", edits=20)))
-    assert (drift.measure, drift.has_new_model) == (Measure.EDITS, True)
+    assert (drift.measure, drift.new_model) == (Measure.EDITS, "new")
+    (drift,) = find_drift(compared(*earlier, *reports(60, 90, edits=20)))
+    assert drift.new_model is None
+    lately = reports(40, 90) + reports(20, 91, model="new", edits=30)
+    assert [each.new_model for each in find_drift(compared(*earlier, *lately))] == ["new"]

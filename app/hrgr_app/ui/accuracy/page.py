@@ -185,7 +185,7 @@ class AccuracyView(QFrame):
         self.table.show_groups([summary.total, *groups])
         notices = []
         if accuracy.drift:
-            text, button = drift_text(accuracy.drift), tr("Show the studies")
+            text, button = drift_text(accuracy), tr("Show the studies")
             notices.append(Notice(Level.WARNING, text, button, self._show_drift))
         if accuracy.backlog:
             text = tr("Going through signed reports. These figures still lack about {:,}.")

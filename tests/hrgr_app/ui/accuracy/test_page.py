@@ -31,7 +31,7 @@ def test_a_chief_goes_from_a_figure_to_its_study(
     assert not view.buttons.buttons["export_accuracy"].isEnabled()
 
     indexing.catch_up(workspace)
-    warning = drift.Drift(Measure.MISSES, "effusion", 0.5, 0.1, "2027-01-01", 40, False)
+    warning = drift.Drift(Measure.MISSES, "effusion", 0.5, 0.1, "2027-01-01", 40, None)
     monkeypatch.setattr("hrgr_app.services.accuracy.find_drift", lambda _: [warning])
     gui.window.jobs.events.indexed.emit()
     gui.wait(lambda: column(view.studies.table, 2) == ["Pleural effusion"])
