@@ -21,6 +21,12 @@ from hrgr_db.tables.reports import AddendumRow, SignedReportRow
 from hrgr_db.tables.studies import AnnotationRow, ImageRow, PatientRow, StudyRow
 
 _VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id, ImageRow.rejection.is_(None))
+# These are few, so listing them once is quicker than looking at each study's images.
+_LACKING_A_FILE = (
+    select(ImageRow.study_id)
+    .where(ImageRow.rejection.is_(None), ImageRow.path.is_(None))
+    .correlate(None)
+)
 # Training leaves out children by the age in their files, which a move does not change.
 _NOT_MOVED_TO_CHILD = ~StudyRow.is_moved | (func.coalesce(StudyRow.age_years, MIN_AGE) >= MIN_AGE)
 # Many archives have reports that are only an impression.
@@ -62,8 +68,7 @@ _EXCLUSIONS = {
     ExclusionReason.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
     ExclusionReason.NO_FINDINGS: func.trim(_TEXT) == "",
     ExclusionReason.NO_IMAGE: ~_VIEWS.exists(),
-    ExclusionReason.MISSING_VIEW: _VIEWS.where(ImageRow.path.is_(None)).exists()
-    | StudyRow.is_signed_on_rejected,
+    ExclusionReason.MISSING_VIEW: StudyRow.id.in_(_LACKING_A_FILE) | StudyRow.is_signed_on_rejected,
     # Whoever signed an imported report saw its views, whenever their files arrive here.
     ExclusionReason.LATE_VIEW: ~SignedReportRow.imported
     & (StudyRow.reported_image_revision != StudyRow.image_revision),

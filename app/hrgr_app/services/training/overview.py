@@ -36,8 +36,9 @@ class Period(Enum):
 
     def start(self, day: date) -> date:
         """Return the first day of the period that contains `day`."""
-        days_in = {Period.DAY: 0, Period.WEEK: day.weekday(), Period.MONTH: day.day - 1}
-        return day - timedelta(days_in[self])
+        if self is Period.MONTH:
+            return day.replace(day=1)
+        return day - timedelta(day.weekday()) if self is Period.WEEK else day
 
 
 @dataclass(frozen=True)

@@ -216,9 +216,9 @@ class TrainingPage(LazyPage):
         ]
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.run_controller.set_visible(True)  # First, so that it reads while the page is built.
         super().showEvent(event)
         self._tuning.find_device()
-        self.run_controller.set_visible(True)
         self._show_headline()
 
     def hideEvent(self, event: QHideEvent) -> None:
