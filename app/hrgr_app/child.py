@@ -86,11 +86,11 @@ def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None, device: s
 
 def _index(send: _Send, workspace: Path) -> None:
     """Catch up on a workspace's indexes. The window's end breaks the pipe, and so ends this."""
-    from hrgr_app.services.indexing import catch_up
+    from hrgr_app.services.indexing import catch_up_on_all
     from hrgr_app.services.workspace import Workspace
 
     with Workspace(workspace, ask_password=lambda reason: None) as opened:
-        catch_up(opened, on_progress=lambda progress: send(progress.done))
+        catch_up_on_all(opened, lambda progress: send(progress.done))
 
 
 def _probe_model(send: _Send, model: Path, images: list[Path]) -> None:

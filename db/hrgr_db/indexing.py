@@ -11,14 +11,21 @@ from typing import Any, Generic, TypeVar, cast
 
 from sqlalchemy import delete, insert, select
 
+from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 from hrgr_db.database import Transaction, max_values
 from hrgr_db.tables.indexes import IndexProgressRow
 from hrgr_db.tables.reports import AddendumRow, ReopeningRow, SignedReportRow
 from hrgr_db.tables.studies import CorrectionRow
 
 _SOURCES = (SignedReportRow, AddendumRow, ReopeningRow, CorrectionRow)
-_BATCH = 500
+_BATCH = 200
+"""A signature may have to wait while one batch is written, so batches are small."""
 _Entries = TypeVar("_Entries")
+
+
+class OtherRulesError(HrgrError):
+    """Raised when another version of HRGR is building the same index by its own rules."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,8 @@ class Batch(Generic[_Entries]):
     reaches: Position
     study_ids: frozenset[int]
     entries: _Entries
+    stored_version: str | None
+    """The rules of the entries that were stored when these were read."""
 
 
 def position(tx: Transaction, index: Index[Any]) -> Position:
@@ -90,16 +99,24 @@ def next_batch(tx: Transaction, index: Index[_Entries]) -> Batch[_Entries]:
         study_ids.update(row.study_id for row in rows)
         last_ids.append(rows[-1].id if rows else seen)
     reaches = Position(follows.version, tuple(last_ids))
-    return Batch(index, follows, reaches, frozenset(study_ids), index.read(tx, sorted(study_ids)))
+    entries = index.read(tx, sorted(study_ids))
+    return Batch(index, follows, reaches, frozenset(study_ids), entries, _stored_version(tx, index))
 
 
 def put_batch(tx: Transaction, batch: Batch[Any]) -> None:
     """Store a batch, unless another program has indexed more since it was read.
 
-    Such a batch is dropped, because it could lack a newer addendum.
+    Such a batch is dropped, because it could lack a newer addendum. If that program has other
+    rules, OtherRulesError is raised, or each would undo the other's work for ever.
     """
     index = batch.index
-    if not batch.study_ids or position(tx, index) != batch.follows:
+    now = position(tx, index)
+    is_taken_over = _stored_version(tx, index) not in (None, batch.stored_version, now.version)
+    if is_taken_over and now.version == batch.follows.version:
+        raise OtherRulesError(
+            tr("Another version of HRGR is using this workspace; update every station.")
+        )
+    if not batch.study_ids or now != batch.follows:
         return
     if not any(batch.follows.last_ids):
         index.clear(tx)
@@ -121,3 +138,7 @@ def reset(tx: Transaction, index: Index[Any]) -> None:
     """Empty an index, so that it is built again."""
     tx.execute(delete(IndexProgressRow).filter_by(index_name=index.name))
     index.clear(tx)
+
+
+def _stored_version(tx: Transaction, index: Index[Any]) -> str | None:
+    return tx.scalar(select(IndexProgressRow.version).filter_by(index_name=index.name).limit(1))

@@ -9,6 +9,7 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.indexing import BRIEF_BACKLOG, backlog, index_more, indexing_command
 from hrgr_app.services.workspace import Workspace
+from hrgr_db.indexing import OtherRulesError
 
 _INDEX_AFTER_MS = 3000
 _ANNOUNCE_AFTER_MS = 5000
@@ -74,12 +75,15 @@ class Indexer(QObject):
         # A child cannot ask for a server's password. The thread then does its work.
         self._has_child_failed = status != 0
         self._announcement.stop()
-        self._events.indexed.emit()
-        self._look()
-
-    def _on_error(self, _error: Exception) -> None:
-        """Wait for the next change. The failure is for the next page or search to report."""
         self._is_busy = False
+        if self._has_child_failed:
+            self._look()
+        self._events.indexed.emit()
+
+    def _on_error(self, error: Exception) -> None:
+        """Wait for the next change. The failure is for the next page or search to report."""
+        # Staying busy leaves the indexes to the other version's station for as long as this runs.
+        self._is_busy = isinstance(error, OtherRulesError)
 
     def _announce_soon(self) -> None:
         if not self._announcement.isActive():

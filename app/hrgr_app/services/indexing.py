@@ -54,6 +54,15 @@ def catch_up(
         on_progress(Progress(tr("Going through signed reports"), max(total - left, 0), total))
 
 
+def catch_up_on_all(workspace: Workspace, on_progress: OnProgress) -> None:
+    """Index all that is lacking, the labels first.
+
+    They take the least time, and whoever has just added a finding is waiting for its cases.
+    """
+    catch_up(workspace, search.INDEX, report_labels.INDEX, on_progress=on_progress)
+    catch_up(workspace, on_progress=on_progress)
+
+
 def catch_up_briefly(workspace: Workspace, *indexes: Index[Any]) -> int:
     """Bring up to date those indexes that lack little, and return the backlog of the others."""
     left = 0
