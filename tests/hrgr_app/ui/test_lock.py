@@ -5,12 +5,13 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDeadlineTimer, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMenu
 
 from hrgr_app.services import accounts
+from hrgr_app.services.leases import current_leases
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.accounts import privacy
@@ -54,6 +55,7 @@ def test_the_key_hides_every_window_and_nothing_typed_is_lost(add_study, open_gu
     gui = signed_in(open_gui, "Ann")
     gui.reading.viewer.detach(takes_focus=False)
     dialog = opened(gui, CorrectionDialog, "remove_study")
+    dialog.reason.setFocus()
     gui.qtbot.keyClicks(dialog.reason, "Half a reas")
     gui.type(" Typed last.")
     QGuiApplication.clipboard().setText("The report of Number1")
@@ -73,9 +75,10 @@ def test_the_key_hides_every_window_and_nothing_typed_is_lost(add_study, open_gu
     late = next(each for each in gui.window.findChildren(Dialog) if each.windowTitle() == "Late")
     assert set(on_screen()) == {gui.window, gui.reading.viewer.panel, dialog, late}
     assert QGuiApplication.clipboard().text() == "The report of Number1"
-    assert (dialog.reason.text(), gui.findings.endswith("Typed last.")) == ("Half a reas", True)
+    gui.qtbot.keyClicks(dialog.reason, "on")
+    assert (dialog.reason.text(), gui.findings.endswith("Typed last.")) == ("Half a reason", True)
 
-    gui.window.commands["lock"].trigger()
+    gui.window.commands["switch_user"].trigger()
     type_password(gui, "Rita")
     assert set(on_screen()) == {gui.window, gui.reading.viewer.panel}
     assert gui.window.top_bar.reader_button.text() == "Rita (Resident)"
@@ -112,7 +115,15 @@ def test_an_idle_window_locks_and_so_does_a_disabled_users(
     pass_minutes(2)
     assert_locked(gui)
 
+    lease = gui.session.lease
+    gui.wait(lambda: current_leases(workspace))
+    lease._attended, lease._pointer = QDeadlineTimer(0), QPoint(-1, -1)  # Someone moves the mouse.
+    lease.renew()
+    gui.wait(lambda: not current_leases(workspace))
+    assert ("locked", "Ann", "idle") in account_entries(workspace)
+
     type_password(gui, "Ann")
+    gui.wait(lambda: current_leases(workspace))
     before = gui.findings
     clock.now += 3600  # The computer slept, and this key wakes it before any timer fires.
     QTest.keyClick(gui.window.windowHandle(), Qt.Key.Key_X)

@@ -57,11 +57,11 @@ class LockController(QObject):
         self._queue = TaskQueue("sign-in", self)
         self._temporary = ""
         """The password that an administrator chose, while its user is choosing their own."""
-        self._is_polling = False
+        self._is_polling = self._was_idle = False
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self.poll)
         self._timer.start()
-        self.idle.expired.connect(partial(self.lock, was_idle=True))
+        self.idle.expired.connect(self._on_idle)
         reader.acted.connect(self.idle.note_activity)
         reader.locked.connect(self._cover)
         events.about_to_close.connect(self._close)
@@ -69,16 +69,7 @@ class LockController(QObject):
             application.focusChanged.connect(self._follow_focus)
 
     def command(self) -> Command:
-        return Command("lock", tr("Loc&k"), self.lock, (QKeySequence(_KEY).toString(),))
-
-    def lock(self, *, was_idle: bool = False) -> None:
-        """Lock the window, and enter that in the audit trail."""
-        if self._reader.is_locked:
-            return
-        self._reader.lock()
-        if user := self._reader.user:
-            record = partial(record_lock, self._workspace, user, was_idle=was_idle)
-            self._queue.submit(record, lambda _: None, lambda _: None)
+        return Command("lock", tr("Loc&k"), self._reader.lock, (QKeySequence(_KEY).toString(),))
 
     def poll(self) -> None:
         """Lock if the time is up, and find out whether the reader's account has changed."""
@@ -100,9 +91,14 @@ class LockController(QObject):
             self.idle.note_activity()
         is_press = event.type() == QEvent.Type.KeyPress
         if is_press and isinstance(event, QKeyEvent) and event.key() == _KEY:
-            self.lock()
+            self._reader.lock()
             return True
         return False
+
+    def _on_idle(self) -> None:
+        self._was_idle = True
+        self._reader.lock()
+        self._was_idle = False
 
     def _follow(self, standing: Standing) -> None:
         reader, account = self._reader, standing.account
@@ -112,13 +108,14 @@ class LockController(QObject):
             if is_new_rule:
                 self._ask()
         elif is_new_rule or (account and account.is_disabled and standing.has_passwords):
-            self.lock()
+            reader.lock()
         else:
             if account:
                 reader.follow_roles(account.user)
             self.idle.start(60 * standing.idle_minutes if standing.has_passwords else 0)
 
     def _cover(self) -> None:
+        """Hide the windows, enter that in the audit trail, and save the report."""
         self.idle.stop()
         QGuiApplication.inputMethod().commit()
         screen = self.screen = self.screen or self._new_screen()
@@ -127,6 +124,9 @@ class LockController(QObject):
         self._hider.hide()
         screen.show()
         screen.activateWindow()
+        if user := self._reader.user:
+            record = partial(record_lock, self._workspace, user, was_idle=self._was_idle)
+            self._queue.submit(record, lambda _: None, lambda _: None)
         # Later, so that whatever stops on `locked` has put its last words in the report.
         QTimer.singleShot(0, self, lambda: self._saver.flush(lambda _: None))
 

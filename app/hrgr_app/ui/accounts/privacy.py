@@ -93,7 +93,7 @@ class WindowHider(QObject):
             if isinstance(each, QDialog) and not is_same_user:
                 each.reject()
             elif isinstance(each, QDialog) or each is self._window:
-                each.show()  # The images' own window follows the main one by itself.
+                _show_as_it_was(each)  # The images' own window follows the main one by itself.
                 front = each
         front.activateWindow()
 
@@ -151,6 +151,17 @@ class WindowHider(QObject):
         return widget.isWindow() and (
             widget.windowType() is Qt.WindowType.ToolTip or is_within(widget, self._window)
         )
+
+
+def _show_as_it_was(window: QWidget) -> None:
+    """Show a window again. A dialog would select its line of text, for the next key to replace."""
+    field = window.focusWidget()
+    if isinstance(field, QLineEdit):
+        position = field.cursorPosition()
+        window.show()
+        field.setCursorPosition(position)
+    else:
+        window.show()
 
 
 def is_within(widget: QWidget, window: QWidget) -> bool:

@@ -311,6 +311,7 @@ class LeaseController(QObject):
         self._timer.timeout.connect(self.renew)
         self._timer.start()
         reader.changed.connect(self.renew)
+        reader.unlocked.connect(self.note_activity)
         events.recovered.connect(self.renew)
         events.about_to_close.connect(self._close)
         forget = partial(release_crashed, workspace, self._holder.station)
@@ -343,7 +344,7 @@ class LeaseController(QObject):
     def renew(self) -> None:
         """Take or extend the lease, or release it if it is no longer needed."""
         before, self._pointer = self._pointer, QCursor.pos()
-        if self._pointer != before:
+        if self._pointer != before and not self._reader.is_locked:
             self._attended = QDeadlineTimer(_UNATTENDED_AFTER_MS)
         study_id = self._unsigned
         can_write = Permission.REPORT.allows(self._reader.user)
