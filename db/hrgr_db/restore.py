@@ -18,7 +18,7 @@ from hrgr_db.audit import AuditAction, AuditHead
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind, backup_at
 from hrgr_db.database import Transaction
 from hrgr_db.errors import result_code
-from hrgr_db.records import DeliveryState
+from hrgr_db.records import DeliveryState, User
 from hrgr_db.sqlite_files import EXCLUSIVE_WAIT_SECONDS, IN_USE, is_blank, sidecar
 from hrgr_db.tables.outbox import OutboxRow
 from hrgr_db.tables.studies import LeaseRow
@@ -116,7 +116,7 @@ def later_work(replaced: Path, restored: Path) -> LaterWork | None:
     return None
 
 
-def reset_transient_state(tx: Transaction, replaced: AuditHead | None) -> int:
+def reset_transient_state(tx: Transaction, replaced: AuditHead | None, by: User | None) -> int:
     """Drop what held only when the backup was made, and record the restore.
 
     Return how many deliveries were stopped, because they may have been sent since.
@@ -124,7 +124,7 @@ def reset_transient_state(tx: Transaction, replaced: AuditHead | None) -> int:
     tx.execute(delete(LeaseRow))
     if search.misindexed_reports(tx):
         indexing.reset(tx, search.INDEX)
-    audit.record(tx, AuditAction.RESTORED, detail=f"replacing {replaced}" if replaced else "")
+    audit.record(tx, AuditAction.RESTORED, by, detail=f"replacing {replaced}" if replaced else "")
     # Not as held: releasing a held entry would also vouch for its patient's identity.
     stopped = {"state": DeliveryState.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
     waiting = update(OutboxRow).filter_by(state=DeliveryState.WAITING).values(stopped)

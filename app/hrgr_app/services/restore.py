@@ -126,7 +126,7 @@ def restore_workspace(
                 if any(each.has_password for each in current_accounts):
                     accounts.overwrite(tx, current_accounts)
                     users.store_settings(tx, None, rules)
-                stopped = restore.reset_transient_state(tx, head)
+                stopped = restore.reset_transient_state(tx, head, by and _same_user(tx, by))
                 corrected = _replay(tx, entries, folder)
                 counts = integrity.count_studies(tx)
         # A training run names studies by id, and the restored workspace will reuse those ids.
@@ -230,6 +230,13 @@ def _accounts_in_file(file: Path) -> tuple[list[Account], dict[str, Any]]:
                 site, names = users.get_settings(tx, None), (DIRECTORY.name, IDLE_MINUTES.name)
                 return accounts.list_accounts(tx), {n: site[n] for n in names if n in site}
     return [], {}
+
+
+def _same_user(tx: Transaction, user: User) -> User | None:
+    """Return a user of the replaced database as the restored one has them, under its own id."""
+    return next(
+        (each for each in users.of_account(tx, user.account) if each.name == user.name), None
+    )
 
 
 def _replay(tx: Transaction, entries: Iterable[JournalEntry], folder: Path) -> list[str]:

@@ -149,6 +149,7 @@ def test_a_restore_needs_an_administrator_and_keeps_todays_accounts(tmp_path):
         now = [(a.user.name, a.user.roles, a.is_disabled) for a in accounts.all_accounts(site)]
         assert (now, authenticate(site, "Ada", PASSWORD).user.name) == (today, "Ada")
         assert trail_problems(site) == ()
+        assert [who for act, who, _ in account_entries(site) if act == "restored"] == ["Ada"]
 
     (folder / DATABASE_NAME).write_bytes(b"damaged" * 1000)
     assert not needs_administrator(folder)
