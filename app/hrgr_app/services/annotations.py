@@ -1,5 +1,6 @@
 """Loading and saving a study's annotations, and loading how the model oriented its images."""
 
+from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.annotations import Annotation, model_orientations
 from hrgr_core.imaging.header import Orientation
@@ -22,8 +23,13 @@ def save_annotation(
     *,
     is_deleted: bool = False,
 ) -> StoredAnnotation:
-    """Store an annotation or its deletion, unless the study is signed or the image is another's."""
+    """Store an annotation or its deletion, unless the study is signed or the image is another's.
+
+    One that is only for training teaches the model without anybody signing it, so it needs the
+    role for that.
+    """
     with workspace.db.write() as tx:
+        require(tx, user, Permission.TRAIN if annotation.for_training else Permission.REPORT)
         return annotations.put(tx, study_id, annotation, user, is_deleted=is_deleted)
 
 

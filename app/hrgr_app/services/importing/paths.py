@@ -20,6 +20,7 @@ from hrgr_app.services.importing.filing import (
     unreadable_image,
 )
 from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.services.roles import NotAllowedError
 from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.sources import ExpectedImage, SourceFile, find_sources
 from hrgr_app.services.worklist import update_search_index
@@ -136,12 +137,18 @@ class _Import:
         missing = [file for study in collection.studies for file in study.missing_images]
         about_them = missing_image_warnings([scratch.origin(file) for file in missing])
         self.result.warnings += [text for text in collection.warnings if text not in about_them]
-        for study in collection.studies:
+        workspace, result = self.workspace, self.result
+        for done, study in enumerate(collection.studies):
             if self._should_stop():
                 return
-            import_collection_study(
-                self.workspace, collection, study, self.result, has_pseudonyms=self._has_pseudonyms
-            )
+            try:
+                import_collection_study(
+                    workspace, collection, study, result, has_pseudonyms=self._has_pseudonyms
+                )
+            except NotAllowedError as refusal:
+                result.left_out.append(FileError(collection.path, str(refusal)))
+                self._advance(len(collection.studies) - done)
+                return
             self._advance(1)
 
     def _import_files(self, files: Sequence[SourceFile]) -> None:

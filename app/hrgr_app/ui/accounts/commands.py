@@ -13,15 +13,17 @@ from hrgr_core.translation import tr
 _COMMAND_IDS = {
     Permission.MANAGE_ACCOUNTS: "accounts",
     Permission.CONFIGURE: "connections letterhead",
+    Permission.CHANGE_MODEL: "activate_model roll_back export_model import_model",
     Permission.CORRECT: "move_study remove_study",
     Permission.EXPORT_RESEARCH: "export_research",
     Permission.IMPORT_REPORTS: "import_archive",
-    Permission.TRAIN: "fine_tune discard_run exclude_study",
+    Permission.TRAIN: "fine_tune discard_run exclude_study box_studies",
     Permission.CURATE: (
         "masked_words edit_recommendations new_template edit_template merge_templates "
         "refile_templates retire_templates restore_templates add_wording lead_wording "
         "move_wordings split_wordings remove_wordings order_anatomy reverse_change "
-        "accept_suggestion reject_suggestion add_finding edit_finding retire_finding"
+        "accept_suggestion reject_suggestion add_finding edit_finding retire_finding "
+        "import_templates undo_template redo_template"
     ),
 }
 NEEDED = {name: needed for needed, names in _COMMAND_IDS.items() for name in names.split()}

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.findings import add_finding, edit_finding, set_retired
+from hrgr_app.services.roles import Permission
 from hrgr_app.services.training.findings import (
     BoxReason,
     FindingStatus,
@@ -104,7 +105,7 @@ class FindingController(QObject):
 
     def box_from(self, row: int) -> None:
         """Go through the listed studies, beginning with this one."""
-        if self.to_box:
+        if self.to_box and Permission.TRAIN.allows(self._workspace.reader):
             self.boxing_wanted.emit(self.to_box[row:] + self.to_box[:row])
 
     def _load_studies(self) -> None:

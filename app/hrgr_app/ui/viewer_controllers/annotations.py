@@ -10,6 +10,7 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.annotations import annotations_of, save_annotation
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.roles import NotAllowedError, Permission
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.reader import Reader
@@ -58,6 +59,7 @@ class AnnotationController(QObject):
         self._pending: dict[str, _Save] = {}
         """The latest unstored change of each annotation, by uid. They outlast a change of study."""
         session.opened.connect(self._load)
+        reader.changed.connect(self._on_reader_changed)
         session.state_changed.connect(self.retry)  # Once signed, a study refuses them.
         events.recovered.connect(self.retry)
         annotations.edited.connect(self._on_edited)
@@ -80,13 +82,21 @@ class AnnotationController(QObject):
 
     def _load(self) -> None:
         if case := self._session.case:
-            self._study_id = case.study.id
-            is_signed = case.study.status is Status.SIGNED
-            self._annotations.begin(is_read_only=case.is_closed, is_signed=is_signed)
+            self._study_id, user = case.study.id, self._reader.user
+            self._annotations.begin(
+                is_read_only=case.is_closed or not Permission.REPORT.allows(user),
+                is_signed=case.study.status is Status.SIGNED and Permission.TRAIN.allows(user),
+            )
             self._notices.put(_REFUSED)
             self.retry()
             read = partial(annotations_of, self._workspace, case.study.id)
             self._database.submit(read, partial(self._show, case.study.id))
+
+    def _on_reader_changed(self) -> None:
+        """Load the annotations again, for another role and without the last reader's undo steps."""
+        proposals = self._annotations.proposals
+        self._load()
+        self._annotations.propose(proposals)
 
     def _show(self, study_id: int, stored: list[StoredAnnotation]) -> None:
         if study_id != self._study_id:
@@ -134,7 +144,7 @@ class AnnotationController(QObject):
         else:
             words = tr("An annotation on a study that you have left is not saved. {}")
         text = words.format(describe_failure(error))
-        if isinstance(error, AnnotationRefusedError):
+        if isinstance(error, AnnotationRefusedError | NotAllowedError):
             self._forget(uid)
             self._notices.put(_REFUSED, Notice(Level.ERROR, text))
         else:

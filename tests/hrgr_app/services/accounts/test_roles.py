@@ -11,6 +11,7 @@ import pytest
 import hrgr_app.services
 from hrgr_app.services import accounts, corrections, findings, models, reading, templates
 from hrgr_app.services.accuracy import Selection, read_accuracy
+from hrgr_app.services.annotations import save_annotation
 from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.audit import audit_trail, filtered_trail
 from hrgr_app.services.backup import copy_workspace
@@ -18,6 +19,7 @@ from hrgr_app.services.critical_results import record_call
 from hrgr_app.services.directory import Directory
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.importing.archive import import_archive
+from hrgr_app.services.importing.collections import import_collection_study
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.layouts import change_layouts
 from hrgr_app.services.leases import new_holder, take_over
@@ -27,6 +29,7 @@ from hrgr_app.services.roles import NotAllowedError, Permission, require_of_read
 from hrgr_app.services.settings import choose_report_language, store_settings
 from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.training import examples, model_transfer, runs
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
 from hrgr_core.reports.critical import Call, Outcome
@@ -58,10 +61,8 @@ def protected_services(site, folder):
     nodes.save_remote_node(site, ris)
     outbox.queue_signed_report(site, signed)
     (entry,) = outbox.outbox_entries(site)
-    write_dicom(folder / "row.dcm")
-    (table := folder / "reports.csv").write_text(
-        "study,patient,images,findings\n1,7,row.dcm,Clear."
-    )
+    box = Annotation(1, AnnotationKind.BOX, ((1, 1), (5, 5)), finding="pneumothorax")
+    teaching = replace(box, for_training=True)
 
     azygos = findings.FindingForm("Azygos lobe", ["An azygos lobe is present."])
     finding = findings.add_finding(site, azygos)
@@ -94,7 +95,9 @@ def protected_services(site, folder):
         (SENIORS, lambda: outbox.retry_entries(site, [entry.id], identity_checked=True)),
         (SENIORS, lambda: outbox.release_held_entry(site, entry)),
         (SENIORS, lambda: outbox.withdraw_entries(site, [entry.id])),
-        (SENIORS, lambda: import_paths(site, [table], has_pseudonyms=True)),
+        (SENIORS, lambda: import_collection_study(site, None, None, None)),
+        (SENIORS, lambda: save_annotation(site, signed, teaching, site.reader)),
+        (READERS, lambda: save_annotation(site, unread.id, box, site.reader)),
         (SENIORS, lambda: import_archive(site, None)),
         (SENIORS, lambda: export_collection(site, folder / "research")),
         (SENIORS, lambda: examples.set_excluded(site, signed, True, "Someone")),
@@ -190,6 +193,19 @@ def test_every_protected_service_refuses_every_wrong_role_and_changes_nothing(
     with workspace.db.read() as tx:
         assert audit.head(tx) == before
     assert checks_in_the_source() - refused_at == set(), "these checks need a call above"
+
+
+def test_a_residents_import_leaves_out_a_collection_and_takes_the_rest(workspace, tmp_path):
+    write_dicom(tmp_path / "row.dcm")
+    write_dicom(film := tmp_path / "film.dcm", StudyInstanceUID="1.2.3.9")
+    table = tmp_path / "reports.csv"
+    table.write_text("study,patient,images,findings\n1,7,row.dcm,Clear.")
+    act_as(workspace, "Rita", "resident")
+    result = import_paths(workspace, [table, film], has_pseudonyms=True)
+    assert (result.new_studies, result.new_reports, result.stopped) == (1, 0, False)
+    assert [(each.path, each.cause) for each in result.left_out] == [
+        (table, Permission.IMPORT_REPORTS.refusal)
+    ]
 
 
 def test_the_right_roles_get_through_and_a_change_of_role_holds_at_once(workspace):
