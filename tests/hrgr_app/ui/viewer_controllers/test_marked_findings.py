@@ -14,6 +14,7 @@ from hrgr_app.ui.viewer.labelling import FindingList
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
+from tests.support.accounts import reader_named
 from tests.support.site_findings import SENTENCE
 from tests.support.viewer import drag, press
 
@@ -131,3 +132,12 @@ def test_a_finding_is_added_on_the_training_page_and_boxed_on_signed_studies(gui
 
     gui.window.commands["retire_finding"].trigger()
     gui.wait(lambda: findings.selected.is_retired and "Ring shadow" not in chips(gui))
+
+    gui.window.pages.show_reading()
+    model = gui.viewer_panel.grid.annotations
+    for name, role in (("Rita", "resident"), ("Ann", "attending")):
+        gui.window.reader.admit(reader_named(workspace, name, role), {})
+        gui.wait(lambda: model.by_uid)
+        (box,) = model.by_uid.values()
+        model.delete(box)
+        assert marks(gui, 2) == ([("ring_shadow", True)] if role == "resident" else [])
