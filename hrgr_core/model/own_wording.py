@@ -17,7 +17,22 @@ from statistics import fmean
 from hrgr_core.drafts import Draft, DraftSentence, Question, Source, Unworded, WarningKind
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
 from hrgr_core.nlp import languages
-from hrgr_core.nlp.findings import SIDES, denied_by_normal, importance, reassured_by_normal
+from hrgr_core.nlp.findings import (
+    ABNORMALITIES,
+    ANATOMY,
+    CARRIERS,
+    CIRCUMSTANCES,
+    DEGREES,
+    FINDING_CONCEPTS,
+    PLACES,
+    QUALIFIERS,
+    QUALITIES,
+    SIDES,
+    denied_by_normal,
+    importance,
+    reassured_by_normal,
+    site_catalogue,
+)
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Meaning, ParsedSentence
 from hrgr_core.nlp.sections import findings_as_sentences
@@ -31,7 +46,22 @@ _FADING = 0.96
 _WRITTEN_WEIGHT = 3
 """A sentence that the reader wrote says more of their taste than one that they let stand."""
 _USUAL_SHARE = 0.5
-_PARTICULAR = re.compile(r"[\d\[\]]")
+_NUMBER_OR_FIELD = re.compile(r"[\d\[\]]")
+_OF_ANY_CHEST = frozenset({"airspace", "noncalcified"}).union(
+    ANATOMY,
+    PLACES,
+    DEGREES,
+    QUALITIES,
+    QUALIFIERS,
+    FINDING_CONCEPTS,
+    ABNORMALITIES,
+    CARRIERS - CIRCUMSTANCES,
+)
+"""The concepts of a normal sentence that is about the film, and not its patient or technique."""
+_ALWAYS_DESCRIBED = frozenset({"cardiomegaly", "opacity"})
+"""The findings by which a draft speaks of the heart and of the lungs, whoever it is for."""
+_ALSO_ELSEWHERE = frozenset({"fracture", "degenerative", "scoliosis", "device", "surgical_changes"})
+"""An archive's report that mentions no other finding may be of a hand or a spine."""
 
 
 @dataclass(frozen=True)
@@ -164,7 +194,7 @@ class _Rewriter:
                 chosen.append(next(same, None) or self._own_sentence(text))
                 take(chosen[-1])
         # Where the reader has no wording, or theirs says too much, the model's stays.
-        wanted = usual | self._wording.usually_settled
+        wanted = usual | self._wording.usually_settled | _ALWAYS_DESCRIBED
         for sentence in self._normal:
             parsed = self._parse(sentence.text)
             if (_subjects(parsed) & wanted) - settled and said.admits(parsed):
@@ -189,7 +219,11 @@ class _Rewriter:
         unchecked = (
             each for each in parsed.topics - topics if not _is_about_findings(each, parsed)
         )
-        return parsed.denied <= denied and parsed.assumed_absent <= assumed and not any(unchecked)
+        # "The mediastinum is normal" does not license "no lymphadenopathy".
+        named = _named(parsed).difference(*map(_named, own))
+        if any(unchecked) or not named.isdisjoint(self._draft.not_assessed):
+            return False
+        return parsed.denied <= denied and parsed.assumed_absent <= assumed
 
     def _in_own_words(self, sentence: DraftSentence) -> DraftSentence:
         """Return the sentence in the reader's words of the same meaning, if each field survives."""
@@ -244,7 +278,8 @@ def _units(findings: str, language: Language) -> tuple[str, ...]:
     if languages.language_of(findings, language) is not language:
         return ()
     units = _split(findings_as_sentences(findings, language), language)
-    return units if any(language.parse(unit).mentions for unit in units) else ()
+    mentioned = {each.finding for unit in units for each in language.parse(unit).mentions}
+    return units if mentioned - _ALSO_ELSEWHERE else ()
 
 
 @lru_cache(maxsize=2000)
@@ -256,12 +291,27 @@ def _split(text: str, language: Language) -> tuple[str, ...]:
 def _is_reusable(unit: str, language: Language) -> bool:
     """Return whether a sentence could stand in another patient's report."""
     parsed = language.parse(unit)
-    # One side is called normal because of what is on the other.
-    is_one_sided = parsed.is_normal and any(
-        each.concepts & (SIDES - {"bilateral"}) for each in parsed.statements
+    if parsed.is_normal and not _fits_any_chest(parsed, language):
+        return False
+    is_particular = (
+        _NUMBER_OR_FIELD.search(unit)
+        or language.phrasebook.search("of_one_patient", unit)
+        or languages.has_identifier(unit, language)
     )
-    is_unfit = parsed.compares or parsed.redacted or is_one_sided or _PARTICULAR.search(unit)
-    return bool(parsed.meaning) and not (is_unfit or languages.has_identifier(unit, language))
+    return bool(parsed.meaning) and not (parsed.compares or parsed.redacted or is_particular)
+
+
+def _fits_any_chest(parsed: ParsedSentence, language: Language) -> bool:
+    """Return whether a normal sentence has no word such as "transplanted" or "portable"."""
+    concepts = frozenset[str]().union(*(each.concepts for each in parsed.statements))
+    ordinary = language.phrasebook.ordinary_words - CIRCUMSTANCES
+    # One side is called normal because of what is on the other.
+    is_one_sided = concepts & (SIDES - {"bilateral"})
+    return not is_one_sided and concepts - site_catalogue().concepts <= _OF_ANY_CHEST | ordinary
+
+
+def _named(parsed: ParsedSentence) -> frozenset[str]:
+    return frozenset(each.finding for each in parsed.mentions if not each.implied)
 
 
 def _subjects(parsed: ParsedSentence) -> frozenset[str]:

@@ -69,6 +69,38 @@ def test_a_habit_never_adds_what_the_model_did_not_rule_out(habit):
     assert text_of(reworded(draft(HEART, LUNGS, PLEURA), wording(f"{OWN} {habit}"))) == OWN
 
 
+@pytest.mark.parametrize(
+    ("code", "habit"),
+    [
+        ("en", "The transplanted lungs are clear."),
+        ("en", "Her lungs are clear."),
+        ("en", "The lungs are clear on both views."),
+        ("en", "No post-procedure pneumothorax."),
+        ("en", "Heart size is normal for this AP portable technique."),
+        ("zh", "张三双肺清晰。"),
+        ("zh", "穿刺后未见气胸。"),
+    ],
+)
+def test_what_is_true_of_some_patients_or_films_is_no_habit(code, habit):
+    assert wording(habit, written_in=language(code)).sentences == ()
+
+
+def test_what_the_model_cannot_assess_is_not_denied_by_name():
+    made = replace(draft("The mediastinum is normal."), not_assessed=("mediastinal_widening",))
+    own = wording("The mediastinum is normal with no lymphadenopathy.")
+    assert own.sentences
+    assert reworded(made, own) == made
+
+
+def test_the_heart_and_lungs_are_described_whatever_else_the_reader_reports():
+    plain = draft(HEART, LUNGS, PLEURA)
+    assert (
+        text_of(reworded(plain, wording("Heart not enlarged."))) == f"Heart not enlarged. {LUNGS}"
+    )
+    with_hands = wording(OWN, "No fracture.", "No acute fracture.")
+    assert text_of(reworded(plain, with_hands)) == OWN
+
+
 def test_nothing_open_or_stated_is_denied_and_a_question_keeps_a_place():
     answers = template("There is a pneumothorax."), template("There is no pneumothorax.")
     asking = draft(
