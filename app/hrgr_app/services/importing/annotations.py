@@ -49,7 +49,11 @@ def add_annotations(
                 result.warn(study.id, image.path, problem)
                 continue
             uid = uuid5(NAMESPACE_OID, f"{image_id} {mark.kind} {mark.points} {mark.label}").hex
-            finding = _finding_of(mark.finding, mark.label, all_findings())
+            named = (_finding_named(each, all_findings()) for each in (mark.finding, mark.label))
+            finding = next(filter(None, named), "")
+            if mark.finding and not finding:
+                problem = tr("an annotation is tied to “{}”, which is not a finding here")
+                result.warn(study.id, image.path, problem.format(mark.finding))
             if uid in known or (is_signed and not finding):
                 continue
             known.add(uid)
@@ -79,11 +83,9 @@ def _lies_on(mark: CollectionAnnotation, header: ImageHeader) -> bool:
 
 
 @lru_cache(maxsize=1000)
-def _finding_of(key: str, label: str, known: tuple[str, ...]) -> str:
-    """Return the finding that has this key, or else the only one that the label names."""
-    if key in known:
-        return key
-    words = label.replace("_", " ")
+def _finding_named(name: str, known: tuple[str, ...]) -> str:
+    """Return the finding that has this key or name, or else the only one that the words state."""
+    words = name.replace("_", " ")
     for finding in known:
         names = (finding.replace("_", " "), *(e.finding_name(finding) for e in all_languages()))
         if words.casefold() in map(str.casefold, names):

@@ -23,7 +23,8 @@ def take_in(workspace, tmp_path):
 
     def take(*rows):
         with (tmp_path / "annotations.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("study", "image", "kind", "points", "label"), *rows])
+            header = ("study", "image", "kind", "points", "label", "finding")
+            csv.writer(file).writerows([header, *rows])
         return import_paths(workspace, [table])
 
     return take
@@ -48,6 +49,14 @@ def test_a_label_ties_an_annotation_to_the_finding_that_it_names(workspace, take
     assert tied == ["pleural_thickening", "effusion", "pneumothorax", "", "", ""]
     assert marks(workspace)[0].points == ((10, 12), (30, 40.5))
     assert marks(workspace, 2) == []
+
+
+def test_a_finding_may_be_typed_by_name_and_an_unknown_one_is_pointed_out(workspace, take_in):
+    box = ("7", "a.png", "box", BOX)
+    result = take_in((*box, "a", "Pleural Effusion"), (*box, "b", "azygos_lobe"))
+    assert [each.finding for each in marks(workspace)] == ["effusion", ""]
+    (warning,) = result.warnings
+    assert "“azygos_lobe”, which is not a finding here" in warning
 
 
 def test_a_second_import_adds_only_new_boxes_and_those_for_training(workspace, take_in):
