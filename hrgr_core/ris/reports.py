@@ -127,6 +127,9 @@ class ReportAssembler:
         is_unsigned = not signer if self._has_signers else self._has_dates and not signed_at
         is_unsigned |= any(each.is_preliminary for each in divided.values())
         status = first.status or (ReportStatus.PRELIMINARY if is_unsigned else ReportStatus.FINAL)
+        # The column may give the examination's status, or have been exported later than the text.
+        if status.is_signed and any(each.has_preliminary_title for each in divided.values()):
+            status = ReportStatus.PRELIMINARY
         version = SheetReport(status, report, signer, signed_at)
         if is_whole:
             added = [version.as_addendum()] if version.text else []

@@ -49,9 +49,11 @@ _NAME_WORD = (
     r"|(?!\d|[a-z])[\w'’-]++(?! ?:\s))"
 )
 _NAME = rf"(?:{_NAME_WORD}[ ,^]{{0,2}}){{0,5}}{_NAME_WORD}(?:,? {_DEGREE})*"
+_REGISTRATION = r"[ ,(]+GMC(?: (?i:number|no\.?))?:? ?\d+\)?"
+_TYPISTS_INITIALS = r" +[A-Z]{2,3}[/:][a-z]{2,3}"
 _LOGIN = r"(?<=:) ?[a-z][a-z.]+\d*"
-_TIME_ZONE = r"[A-Z]{1,2}[SD]?T\b"
-_WHEN = rf"[ ,(\-]*(?i:(?:on|at|dated?|date/time) ?:? *)?(?P<date>{DATE})(?: {_TIME_ZONE})?\)?"
+TIME_ZONE = r"[A-Z]{1,2}[SD]?T\b"
+_WHEN = rf"[ ,(\-]*(?i:(?:on|at|dated?|date/time) ?:? *)?(?P<date>{DATE})(?: {TIME_ZONE})?\)?"
 # A signature ends its line or its sentence, or comes before another label.
 _END = r"(?:\.?[ \t*]*$|\.(?= )|(?<=\.)(?= )|(?=[ ,;]+(?:\w+[ /]){0,3}(?:\w+ ?:|(?i:by)\b)))"
 
@@ -65,13 +67,17 @@ _SIGNATURES = [
     for pattern in (
         # "Signed by: Ann Lee, MD on 3/14/24". An electronic one may follow any text.
         rf"(?:{SENTENCE_START}|(?<=  )|(?= (?i:electronically)) )[* ]*(?P<label>{_SIGNED_BY})"
-        rf"[ \t]*\n?(?P<name>{_NAME}|{_LOGIN})(?:[ ,(]+{_ROLE}\)?)?(?: \(\w+\))?(?:{_WHEN})?{_END}",
+        rf"[ \t]*\n?(?P<name>{_NAME}|{_LOGIN})(?:[ ,(]+{_ROLE}\)?)?(?:{_REGISTRATION})?"
+        rf"(?: \(\w+\))?(?:{_WHEN})?{_END}",
         # "Signed on 3/14/24", "D: 3/14/24".
-        rf"{SENTENCE_START}(?P<label>{_SIGNED_ON}) ?:?{_WHEN}(?: by (?P<name>{_NAME}))?{_END}",
+        rf"{SENTENCE_START}(?P<label>{_SIGNED_ON}) ?:?{_WHEN}(?: by (?P<name>{_NAME}))?"
+        rf"(?:{_TYPISTS_INITIALS})?{_END}",
         # A line that is only a doctor's name. In capitals, "DR LEE INFORMED" would pass for one.
         rf"^[ \t]*(?P<label>)(?=Dr\b|[^\n]{{3,60}} {_DEGREE})(?P<name>{_NAME})(?:,? {_ROLE})?"
         rf"(?:{_WHEN})?\.?[ \t]*$",
-        rf"(?P<label>{_CHINESE_SIGNED_BY})[:：][ \u3000]*(?P<name>{_CHINESE_NAME})?"
+        # "已电话报告医生：" says who was told.
+        rf"(?:^[ \u3000]*|(?<![已话])(?={_CHINESE_SIGNED_BY}[:：]))(?P<label>{_CHINESE_SIGNED_BY})"
+        rf"[:： \u3000]+(?P<name>{_CHINESE_NAME})?"
         rf"(?:[ \u3000]*(?P<date>{DATE}))?[，,；;。]?(?=\s|$|{_CHINESE_ROLE}|打印)",
         rf"(?P<label>{_CHINESE_SIGNED_ON})[:：][ \u3000]*(?P<date>{DATE})?[，,；;。]?",
     )
@@ -84,6 +90,8 @@ _STOCK_LINES = (
     rf"{RULE}*end of (?:report|impression|document){RULE}*\.?$",
     rf"{RULE}{{3,}}$",
     rf"{_ROLE}$",
+    r"narrative (?:&|and) impression$",
+    r"thank you for (?:this|the|your)(?: kind)? referral\.?$",
     r"(?:this|the) (?:report|document|note)[^.\n]{0,60}(?:voice|speech)[ -]recognition[^.\n]*\.?",
     r"(?:this|the) (?:report|document) (?:has been|was|is) electronically \w+\.?$",
     r"I,? [^.\n]{0,40}reviewed [^.\n]{0,80}and (?:agree|concur) with (?:the|this)(?: [\w'’]+){0,2} "

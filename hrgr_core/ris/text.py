@@ -2,31 +2,47 @@
 
 import html
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from hrgr_core.datasets.assembly import text_before_headings
+from hrgr_core.nlp.chinese.script import HAN
+from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.sections import split_report
 from hrgr_core.ris.dates import DATE
-from hrgr_core.ris.signatures import RULE, SENTENCE_START, SignedText, without_signatures
+from hrgr_core.ris.signatures import RULE, SENTENCE_START, TIME_ZONE, SignedText, without_signatures
 
 _LINE_BREAK = re.compile(r"\\\.br\\|_x000[AD]_|\\r\\n|\\n|<br ?/?>|</(?:p|div|li)>|[\r\v\f]", re.I)
 _TAG = re.compile(r"</?(?:html|body|p|div|span|font|b|i|u|em|strong|ul|ol|li)(?: [^<>]*)?>", re.I)
 _ENTITY = re.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
+_ORIGINAL_WORD = r"(?i:(?:original|final) report|end (?:of )?addendum|addendum ends)|原始?报告"
 _ADDENDUM_WORD = (
-    r"(?i:(?:begin(?:ning)? (?:of )?|report )?addend(?:um|a)(?: report| begins)?)"
-    r"|补充(?:报告|说明|意见|诊断)|更正报告|追加报告"
+    r"(?i:(?:begin(?:ning)? (?:of )?|report )?addend(?:um|a)(?: report| begins)?"
+    r"|supplement(?:ary|al) report)|补充(?:报告|说明|意见|诊断)|追加报告"
+    # These are also ordinary words, and so need a colon.
+    r"|(?:Correction|CORRECTION|Amendment|AMENDMENT|补充|更正)(?=[^\n.。]{0,40}[:：])"
 )
+_REVISION_WORD = r"(?i:(?:amended|corrected|revised) report)|更正报告"
+# What may follow the word in an addendum's heading: "#2 to the report of 3/14/24, by Ann Lee".
+_NUMBER = r" ?#? ?\d\d?(?![\d/.-]| ?[cm]m)"
+_TO_THE_REPORT = r"(?i: to (?:the )?(?:\w+ )?report(?: of)?)"
+_WRITTEN = r"(?i:(?:electronically )?(?:signed|added|created|entered|dictated|issued) )"
+_WHEN = rf"{_WRITTEN}?(?i:(?:on|dated) )?(?P<date>{DATE})(?: {TIME_ZONE})?"
+_BY_WHOM = (
+    rf"(?:{_WRITTEN}?(?i:by) |(?=Dr\b)|(?<=\d[, ])|(?<=\d, )|(?<=[(（])(?=[{HAN}]))"
+    rf"(?P<name>(?:(?!(?i:on|at)\b)[A-Z][\w.'’-]*,? ?){{1,5}}?|[{HAN}]{{2,4}})"
+    r"(?=[ ,]*(?:[:：()）\d]|(?i:on)\b|$))"
+)
+_RULE_OR_LINE_END = rf"(?={RULE}*$)|(?= ?(?:[*=#-]{{2}}|】))"
+_BEFORE_A_SENTENCE = r"(?<=[\dMm)])(?= [A-Z][a-z]+ [a-z])"
 _DIVIDER = re.compile(
     rf"(?:{SENTENCE_START}|(?=[*=#]{{2}}|【)|(?= ADDENDUM ?:) ){RULE}*(?:"
-    r"(?P<original>(?i:(?:original|final) report|end (?:of )?addendum|addendum ends)|原始?报告)"
-    rf"(?: ?[:：.]|(?={RULE}*$)|(?= ?(?:[*=#-]{{2}}|】)))"
-    rf"|(?:{_ADDENDUM_WORD})(?: ?#? ?\d\d?(?![\d/.-]| ?[cm]m))?"
-    r"(?i: to (?:the )?(?:\w+ )?report(?: of)?)?"
-    rf"(?:[ ,(（\-]*(?:(?i:on|dated) )?(?P<date>{DATE})"
-    rf"|[ ,(（\-]*(?:(?i:(?:signed |added )?by) |(?=Dr\b)|(?<=\d[, ])|(?<=\d, ))"
-    r"(?P<name>(?:(?!(?i:on)\b)[A-Z][\w.'’-]*,? ?){1,5}?)(?=[ ,]*(?:[:)\d]|on\b|$)))*"
-    rf"[)）]?(?: ?[:：]|\.(?= )| [-–—] |(?={RULE}*$)|(?= ?(?:[*=#-]{{2}}|】)))"
+    rf"(?P<original>{_ORIGINAL_WORD})(?: ?[:：.]|{_RULE_OR_LINE_END})"
+    rf"|(?:(?P<revision>{_REVISION_WORD})|{_ADDENDUM_WORD})(?:{_NUMBER})?{_TO_THE_REPORT}?"
+    rf"(?:[ ,(（\-]*(?:{_WHEN}|{_BY_WHOM}))*[)）]?"
+    rf"(?: ?[:：]|\.(?= )| [-–—] |{_RULE_OR_LINE_END}|{_BEFORE_A_SENTENCE})"
     rf"){RULE}*[:：]?",
     re.MULTILINE,
 )
@@ -39,7 +55,9 @@ _PRELIMINARY = re.compile(
 # Searching takes a time that grows with the square of a rule's length.
 _LONG_RULE = re.compile(rf"({RULE}{{20}})[*=#_~\-— \t]+")
 _NOTHING = re.compile(r"\W*(?:none|nil|n/?a|no|无)?\W*", re.IGNORECASE)
-_OPENING_SECTIONS = ("indication", "technique", "comparison", "findings")
+_BLANK_LINE, _LINE_AFTER_A_STOP = re.compile(r"\n\s*\n"), re.compile(r"[.?。？]\s*\n")
+_BEFORE_THE_FINDINGS = ("indication", "technique", "comparison")
+_OPENING_SECTIONS = (*_BEFORE_THE_FINDINGS, "findings")
 
 
 @dataclass(frozen=True)
@@ -49,29 +67,56 @@ class DividedText:
     report: SignedText
     addenda: tuple[SignedText, ...]
     is_preliminary: bool
-    """Whether it calls itself preliminary."""
+    """Whether it calls itself, or a part of itself, preliminary."""
+    has_preliminary_title: bool
+    """Whether its first line says only that, which counts before a status column."""
 
 
 def divide(exported: str) -> DividedText:
     """Divide a text into the report and its addenda, which may come before it or after."""
     text = _LONG_RULE.sub(r"\1", plain_text(exported))
-    dividers = list(_DIVIDER.finditer(text))
+    # "Amended report" above everything else is the whole report's title.
+    dividers = [
+        each
+        for each in _DIVIDER.finditer(text)
+        if not each["revision"] or without_signatures(text[: each.start()]).text
+    ]
     ends = [*(each.start() for each in dividers), len(text)]
-    own, added = [text[: ends[0]]], []
+    own, added, is_final = text[: ends[0]], [], False
     for divider, end in zip(dividers, ends[1:], strict=True):
-        if divider["original"]:
-            own.append(text[divider.end() : end])
+        part = text[divider.end() : end]
+        if not divider["original"]:
+            added.append((divider, part))
+        elif "final" in divider["original"].lower():
+            own, is_final = _with_final_part(own, divider[0], part), True
         else:
-            added.append((divider, text[divider.end() : end]))
-    if added and not "".join(own).strip():
+            own += f"\n{part}"
+    if added and not own.strip():
         divider, last = added.pop()
         start = _start_of_report(last)
         added.append((divider, last[:start]))
-        own = [last[start:]]
-    report, is_preliminary = "\n".join(own), False
-    if not any("final" in (each["original"] or "").lower() for each in dividers):
-        is_preliminary = bool(_PRELIMINARY.search(report))
-        report = _PRELIMINARY.sub("", report)
+        own = last[start:]
+    report, addenda = without_signatures(own), _addenda(added)
+    if is_final or not (label := _PRELIMINARY.search(report.text)):
+        return DividedText(report, addenda, is_preliminary=False, has_preliminary_title=False)
+    # Further down, the label is all that tells an earlier reading from the report.
+    rest = report.text if label.start() else report.text[label.end() :]
+    is_title = not (label.start() or rest.partition("\n")[0].strip())
+    report = replace(report, text=rest.strip())
+    return DividedText(report, addenda, is_preliminary=True, has_preliminary_title=is_title)
+
+
+def _with_final_part(before: str, heading: str, final: str) -> str:
+    """Add what is headed "Final report". If it is whole, it replaces a preliminary one above."""
+    if not (label := _PRELIMINARY.search(before)):
+        return f"{before}\n{final}"
+    if {"findings", "impression"} <= into_sections(final).keys():
+        return f"{before[: label.start()]}\n{final}"
+    return f"{before}{heading}{final}"
+
+
+def _addenda(added: Sequence[tuple[re.Match[str], str]]) -> tuple[SignedText, ...]:
+    """Return the addenda, given each heading and the text under it."""
     addenda, heading = [], SignedText("")
     for divider, written in added:
         signed = without_signatures(written)
@@ -84,7 +129,7 @@ def divide(exported: str) -> DividedText:
         if not _NOTHING.fullmatch(signed.text):
             addenda.append(heading)
             heading = SignedText("")
-    return DividedText(without_signatures(report), tuple(addenda), is_preliminary)
+    return tuple(addenda)
 
 
 def plain_text(cell: str) -> str:
@@ -104,6 +149,7 @@ def into_sections(text: str) -> dict[str, str]:
     findings, and otherwise the impression, as a recommendation does.
     """
     language = language_of(text)
+    text = _with_findings_heading(text, language)
     report = split_report(text, language)
     sections = dict(report.sections)
     findings, impression = sections.get("findings", ""), sections.get("impression", "")
@@ -124,6 +170,30 @@ def without_heading(impression: str) -> str:
     label, *rest = re.split("[:：]", impression, maxsplit=1)
     heading = language_of(impression).phrasebook.headings.get(label.strip().lower())
     return rest[0].strip() if rest and heading == "impression" else impression
+
+
+def _with_findings_heading(text: str, language: Language) -> str:
+    """Give a heading to findings that follow the history or the comparison without one."""
+
+    def parses(part: str) -> list[ParsedSentence]:
+        return [each for each in map(language.parse, language.sentences(part)) if each.mentions]
+
+    sections = split_report(text, language).sections
+    title = sections.get("findings", "")
+    opening = filter(None, map(sections.get, _BEFORE_THE_FINDINGS))
+    last = max(opening, key=text.find, default="")
+    paragraph = _BLANK_LINE.search(last)
+    cut = paragraph or _LINE_AFTER_A_STOP.search(last)
+    if not (cut and text.lstrip().startswith(title)) or parses(title):
+        return text
+    above, rest, below = text.rpartition(last[cut.end() :])
+    found = parses(rest)
+    # A history's second line may name a disease too, but it does not call the chest normal.
+    is_report = (paragraph and found) or any(each.is_normal for each in found)
+    if rest and (is_report or not (title or sections.get("impression"))):
+        heading = next(n for n, of in language.phrasebook.headings.items() if of == "findings")
+        return f"{above}{heading}:\n{rest}{below}"
+    return text
 
 
 def _start_of_report(text: str) -> int:

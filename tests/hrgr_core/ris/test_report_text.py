@@ -39,6 +39,9 @@ CLEAR = "The lungs are clear."
             "",
         ),
         ("\nAnn Lee, MD", "Ann Lee, MD", ""),
+        ("\nAnn Lee, MD\nD: 03/14/2024 T: 03/14/2024 AL/jk", "Ann Lee, MD", ""),
+        ("\nReported by Dr A Lee, Consultant Radiologist GMC 1234567", "Dr A Lee", ""),
+        ("\n报告医生 王五 审核医生 赵六", "赵六", ""),
         ("\nI have personally reviewed the images and agree with the resident's report.", "", ""),
         (" This report was dictated using voice recognition software.", "", ""),
         (
@@ -68,6 +71,9 @@ def test_signature_lines_are_removed_and_read(lines, signer, date):
         "DR LEE INFORMED",
         "SIGNED BY ANN L. NO PNEUMOTHORAX.",
         "See addendum below.",
+        "Correction of the scoliosis with rods: intact.",
+        "Preliminary report: no pneumothorax.",
+        "已电话报告医生：王五。",
         "Addendum to follow once the prior film arrives.",
         "Compared with the preliminary report, the effusion is larger.",
         "The nodule measures <5 mm, and the other >8 mm.",
@@ -76,7 +82,8 @@ def test_signature_lines_are_removed_and_read(lines, signer, date):
 def test_clinical_text_stays(text):
     divided = divide(f"{CLEAR}\n{text}")
     assert (divided.report.text, divided.addenda) == (f"{CLEAR}\n{text}", ())
-    assert not divided.is_preliminary
+    assert not divided.has_preliminary_title
+    assert divided.is_preliminary == text.startswith("Preliminary")
 
 
 def test_text_after_a_signature_on_the_same_line_stays():
@@ -105,6 +112,14 @@ def test_text_after_a_signature_on_the_same_line_stays():
         ("Addendum Begins\n{a}\nAddendum Ends\n{r}", "", ""),
         ("ADDENDUM: {a}\n{r}", "", ""),
         ("{r}<br>【补充报告】{a}", "", ""),
+        ("{r}\nADDENDUM BY Bo Chen, MD ON 3/16/24 09:00:\n{a}", "Bo Chen, MD", "3/16/24 09:00"),
+        ("Addendum created by Dr Wu on 3/16/24 9:00 EST\n{a}\n{r}", "Dr Wu", "3/16/24 9:00"),
+        ("{r}\nADDENDUM {a}", "", ""),
+        ("{r}\nCORRECTION: {a}", "", ""),
+        ("{r}\nSupplementary report: {a}", "", ""),
+        ("{r}\nAMENDED REPORT 3/16/24: {a}", "", "3/16/24"),
+        ("{r}\n补充报告（2024-03-15 赵六）：{a}", "赵六", "2024-03-15"),
+        ("{r}\n更正：{a}", "", ""),
     ],
 )
 def test_an_addendum_is_kept_apart_wherever_it_stands(text, signer, date):
@@ -120,6 +135,44 @@ def test_an_addendum_is_kept_apart_wherever_it_stands(text, signer, date):
 def test_a_report_may_call_itself_preliminary(banner):
     divided = divide(banner + CLEAR)
     assert (divided.is_preliminary, divided.report.text) == (True, CLEAR)
+
+
+def test_a_report_that_is_titled_amended_is_no_addendum():
+    divided = divide(f"AMENDED REPORT\nFINDINGS: {CLEAR}")
+    assert (into_sections(divided.report.text)["findings"], divided.addenda) == (CLEAR, ())
+
+
+def test_only_a_whole_final_report_replaces_the_preliminary_one_above_it():
+    above = "PRELIMINARY REPORT: No pneumothorax.\nFINAL REPORT: "
+    whole = "FINDINGS: Left pneumothorax.\nIMPRESSION: Pneumothorax."
+    assert divide(above + whole).report.text == whole
+    assert divide(f"{above}Agreed.").report.text == f"{above}Agreed."
+
+
+@pytest.mark.parametrize(
+    ("text", "sections"),
+    [
+        (
+            f"Clinical details: ?Pneumothorax.\n{CLEAR}",
+            {"indication": "?Pneumothorax.", "findings": CLEAR},
+        ),
+        (
+            "CHEST\nCOMPARISON: None\n\nThere is a mass.\n\nIMPRESSION: Mass.",
+            {
+                "technique": "CHEST",
+                "comparison": "None",
+                "findings": "There is a mass.",
+                "impression": "Mass.",
+            },
+        ),
+        (
+            "HISTORY: Cough.\nKnown mass.\nIMPRESSION: Normal.",
+            {"indication": "Cough.\nKnown mass.", "impression": "Normal."},
+        ),
+    ],
+)
+def test_findings_without_a_heading_are_told_from_the_history(text, sections):
+    assert into_sections(text) == sections
 
 
 def test_no_text_is_lost_under_other_headings_and_the_letterhead_goes():

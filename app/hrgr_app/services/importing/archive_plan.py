@@ -105,7 +105,9 @@ class ArchivePlan:
 
 def status_words(sheet: Sheet) -> dict[str, ReportStatus | None]:
     """Return the words in the status column with their usual meanings, the commonest first."""
-    words = Counter(sheet.cell(row, Field.STATUS) for row in sheet.table.rows)
+    # A row with one cell is a total, or the time of printing.
+    rows = (row for row in sheet.table.rows if sum(map(bool, row.cells.values())) > 1)
+    words = Counter(sheet.cell(row, Field.STATUS) for row in rows)
     return {
         word: parse_status(word) for word, _ in words.most_common() if Field.STATUS in sheet.columns
     }

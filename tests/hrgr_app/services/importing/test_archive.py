@@ -254,13 +254,14 @@ def test_rows_that_leave_a_doubt_are_left_out_with_the_reason(archive, header, r
     [
         ("Accession,Report", [("1", f"PRELIMINARY REPORT\n{CLEAR}")]),
         ("Accession,Report type,Report", [("1", "Preliminary", CLEAR)]),
+        ("Accession,Exam status,Report", [("1", "Final", f"** PRELIMINARY REPORT **\n{CLEAR}")]),
         (
             "检查号,报告医生,审核医生,检查所见",
             [("1", "张三", "", "两肺清晰。"), ("2", "张三", "李四", "两肺清晰。")],
         ),
     ],
 )
-def test_a_report_is_known_to_be_preliminary_without_a_status_column(archive, header, rows):
+def test_a_report_is_known_to_be_preliminary_though_no_status_says_so(archive, header, rows):
     archive.write(header, *rows)
     assert outcomes(archive.plan())[-1] == "PRELIMINARY"
 
