@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from datetime import date
+from statistics import median_high
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
@@ -83,6 +84,14 @@ class TrendChart(QWidget):
         self.setToolTip("")
         self.update()
 
+    @property
+    def top(self) -> float:
+        """The end of the axis. Most intervals fit, but that of one thin month is cut off."""
+        rates = self.rates.values()
+        usual_end = median_high(rate.interval[1] if rate.interval else 0 for rate in rates)
+        top = math.ceil(10 * max(usual_end, *(1.25 * rate.value for rate in rates))) / 10 or 0.1
+        return top if self._measure is Measure.EDITS else min(top, 1)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._xs:
             nearest = min(self._xs, key=lambda day: abs(self._xs[day] - event.position().x()))
@@ -94,9 +103,7 @@ class TrendChart(QWidget):
         metrics = self.fontMetrics()
         line, margin = metrics.height(), metrics.horizontalAdvance("100%") + 6
         area = QRectF(self.rect()).adjusted(margin, line / 2, -4, -line - 2)
-        # The interval of one thin month must not flatten the rest, so it may be cut off.
-        top = math.ceil(12.5 * max(rate.value for rate in self.rates.values())) / 10 or 0.1
-        top = top if self._measure is Measure.EDITS else min(top, 1)
+        top = self.top
         first, last = min(self.rates), max(self.rates)
         span = (last - first).days
         self._xs = {
@@ -151,10 +158,12 @@ def _meaning(measure: Measure, figures: Figures) -> str:
     hits, misses, asked = (counts[r] for r in (Result.HIT, Result.MISS, Result.ASKED_PRESENT))
     signed, false_alarms = hits + misses + asked, counts[Result.FALSE_ALARM]
     if measure is Measure.HITS:
-        text = tr("Of {:,} findings signed, the draft stated {:,} and asked about {:,} more.")
+        text = tr(
+            "Of {:,} signed findings that it assesses, the model stated {:,} and asked about {:,}."
+        )
         return text.format(signed, hits, asked)
     if measure is Measure.MISSES:
-        text = tr("Of {:,} findings signed, the draft neither stated nor asked about {:,}.")
+        text = tr("Of {:,} signed findings that it assesses, the model denied or left out {:,}.")
         return text.format(signed, misses)
     if measure is Measure.FALSE_ALARMS:
         text = tr("Of {:,} findings that the draft stated, {:,} were not signed.")

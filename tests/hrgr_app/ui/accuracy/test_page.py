@@ -39,6 +39,7 @@ def test_a_chief_goes_from_a_figure_to_its_study(
     assert "for pleural effusion, misses have risen from 10% to 50%" in notice.text
     assert view.tiles[Measure.MISSES].value.text() == "50%"
     assert column(view.table, 2) == ["1 · 50% (9–91)"] * 2
+    assert view.tiles[Measure.MISSES].chart.top >= 0.91
 
     notice.on_click()
     gui.wait(lambda: page.controller.summary.selection.finding == "effusion")
