@@ -108,12 +108,13 @@ def _alone(pattern: str) -> str:
 
 def _command_pattern(forms: SpokenForms, sections: Iterable[str]) -> str:
     simple = (Verb.NEW_LINE, Verb.NEW_PARAGRAPH, Verb.NEXT_FIELD, Verb.SCRATCH)
-    said = {verb: _alone(forms.commands[verb]) for verb in Verb if verb is not Verb.WRITE}
+    verbs = (*simple, Verb.GO_TO, Verb.MACRO)
+    said: dict[Verb, str] = {verb: _alone(forms.commands[verb]) for verb in verbs}
     names = "|".join(map(re.escape, sorted(sections, key=len, reverse=True)))
     ending = "|".join([*said.values(), *map(_alone, forms.punctuation.values())])
     said[Verb.GO_TO] += rf"{_PAUSE}(?P<section>{names})s?(?![a-z])"
     said[Verb.MACRO] += rf"{_PAUSE}(?P<name>(?:(?!{ending})[^.。])+)"
-    return "|".join(f"(?P<{verb}>{said[verb]})" for verb in (*simple, Verb.GO_TO, Verb.MACRO))
+    return "|".join(f"(?P<{verb}>{said[verb]})" for verb in verbs)
 
 
 def _unless_ordinary(pattern: str, text: str, forms: SpokenForms) -> Iterator[re.Match[str]]:

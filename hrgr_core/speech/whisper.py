@@ -64,7 +64,7 @@ class Whisper:
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._features = WhisperFeatureExtractor.from_pretrained(folder, local_files_only=True)
-            model, loaded = WhisperForConditionalGeneration.from_pretrained(
+            result: Any = WhisperForConditionalGeneration.from_pretrained(
                 folder,
                 dtype=_precision_on_cpu(),
                 attn_implementation="eager",  # In bfloat16, it takes half the time of torch's own.
@@ -72,7 +72,8 @@ class Whisper:
                 use_safetensors=True,
                 output_loading_info=True,
             )
-            if loaded["missing_keys"]:
+            model, loading = result
+            if loading["missing_keys"]:
                 raise ValueError("Some weights are missing.")
         except Exception as error:  # Each of three libraries has errors of its own.
             raise FileError(folder, tr("it is damaged, or is not a Whisper model")) from error
@@ -128,7 +129,9 @@ class Whisper:
         return int(self._model.config.max_target_positions)
 
     def _id(self, name: str) -> int:
-        return int(self._tokenizer.token_to_id(f"<|{name}|>"))
+        if (found := self._tokenizer.token_to_id(f"<|{name}|>")) is None:
+            raise FileError(self._folder, tr("it is damaged, or is not a Whisper model"))
+        return found
 
     def _encode_text(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -144,7 +147,8 @@ class Whisper:
 
     def _prompt(self, vocabulary: Vocabulary) -> list[int]:
         """Return the language's prompt, after those of the site's terms that Whisper finds hard."""
-        fixed, own = vocabulary.forms.prompt, []
+        fixed = vocabulary.forms.prompt
+        own: list[int] = []
         for term in vocabulary.site_terms:
             tokens = self._encode_text(f" {term}.")
             is_new = len(term) > 1 and len(tokens) > 3 and term.lower() not in fixed.lower()

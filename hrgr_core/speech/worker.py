@@ -23,7 +23,7 @@ def serve(folder: Path, lines: Iterable[bytes], send: Callable[[protocol.Reply],
         send(protocol.Ready())
         for line in lines:
             request = msgspec.json.decode(line, type=protocol.Request)
-            samples = np.frombuffer(request.sound, np.int16).astype(np.float32) / 2**15
+            samples = (np.frombuffer(request.sound, np.int16) / 2**15).astype(np.float32)
             vocabulary = vocabulary_for(request.language, request.site_texts)
             pieces = whisper.listen(resampled(samples, request.rate), vocabulary)
             text = "".join(piece.text for piece in pieces)

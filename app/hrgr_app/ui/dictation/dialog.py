@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QKeySequenceEdit,
+    QLayout,
     QProgressBar,
     QWidget,
 )
@@ -45,7 +46,7 @@ class DictationDialog(Dialog):
         self.models = choice(_model_titles(), dictation.DEFAULT_MODEL)
         self.download_button = button(tr("Download"), self._start_or_stop)
         self.folder_button = button(tr("Use a folder…"), self._choose_folder)
-        self.progress = QProgressBar(format=tr("%v of %m MB"))
+        self.progress = QProgressBar(textVisible=False)
         self.microphones = _MicrophoneChoice(self._setup.microphone)
         self.key = QKeySequenceEdit(QKeySequence(self._setup.key), maximumSequenceLength=1)
         self._lay_out()
@@ -67,17 +68,10 @@ class DictationDialog(Dialog):
     def _lay_out(self) -> None:
         column = vbox(self.notices, parent=self, margins=(22, 20, 22, 18), spacing=8)
 
-        def add(title: str, control: QWidget, advice: str) -> None:
+        def add(title: str, control: QWidget, advice: str, *rows: QWidget | QLayout) -> None:
             control.setAccessibleName(title)
-            column.addWidget(text_label(title, "section"))
-            if control is self.models:
-                column.addWidget(self.in_use)
-                column.addLayout(hbox((control, 1), self.download_button, self.folder_button))
-                column.addWidget(self.progress)
-            else:
-                column.addWidget(control)
-            column.addWidget(text_label(advice, "muted", wraps=True))
-            column.addSpacing(8)
+            heading, note = text_label(title, "section"), text_label(advice, "muted", wraps=True)
+            column.addLayout(vbox(heading, *(rows or [control]), note, 8, spacing=8))
 
         add(
             tr("Speech model"),
@@ -86,6 +80,9 @@ class DictationDialog(Dialog):
                 "The model is downloaded once, from Hugging Face. "
                 "Your voice never leaves this computer, and no sound is kept."
             ),
+            self.in_use,
+            hbox((self.models, 1), self.download_button, self.folder_button),
+            self.progress,
         )
         add(tr("Microphone"), self.microphones, tr("It is open only while you hold the key."))
         add(
@@ -109,16 +106,18 @@ class DictationDialog(Dialog):
     def _start_or_stop(self) -> None:
         if self._download.is_running:
             self._download.stop()
+            self._show_model()
         else:
             model = SPEECH_MODELS[self.models.currentData()]
             self.notices.put("problem")
-            self._show_progress(Progress("", 0, model.megabytes))
             self._download.start(model.name)
-        self._show_model()
+            self._show_model()
+            self._show_progress(Progress("", 0, model.megabytes))
 
     def _show_progress(self, progress: Progress) -> None:
         self.progress.setRange(0, progress.total)
         self.progress.setValue(progress.done)
+        self.in_use.setText(tr("Downloading: {} of {} MB").format(progress.done, progress.total))
 
     def _on_downloaded(self, failure: str) -> None:
         if failure:

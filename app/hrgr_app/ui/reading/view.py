@@ -386,7 +386,7 @@ class _ReportMenu:
             Command(
                 "park",
                 tr("&Park and open the next"),
-                lambda: view.document.inputs.puts_off(view.signing.park) or view.signing.park(),
+                self._park,
                 ("Ctrl+Shift+P",),
                 lambda: view.session.is_editable,
                 starts_group=True,
@@ -423,6 +423,10 @@ class _ReportMenu:
 
     def _editing(self, name: str, title: str, run: Callable[[], object], *keys: str) -> Command:
         return Command(name, title, run, keys, lambda: self._view.session.is_editable)
+
+    def _park(self) -> None:
+        if not self._view.document.inputs.puts_off(self._view.signing.park):
+            self._view.signing.park()
 
     def _can_sign(self) -> bool:
         """Return whether the key is enabled. It stays so between studies, to say why not."""

@@ -1,6 +1,7 @@
 """The window records from a real sound server. Only the first test waits for the real Whisper."""
 
 import os
+import shutil
 import signal
 
 import pytest
@@ -241,3 +242,15 @@ def test_the_dialog_says_how_to_install_and_takes_a_pedals_key(gui, tmp_path, mo
     choose("F13")
     assert load_setup() == DictationSetup(key="F13")
     assert gui.window.dictation.key_help()[0] == "F13"
+
+
+def test_the_dialog_takes_a_model_that_was_downloaded_before(gui, tmp_path_factory):
+    folder = dictation.SPEECH_MODELS["tiny"].folder
+    shutil.copytree(tiny_whisper(tmp_path_factory), folder, copy_function=os.link)
+    gui.window.commands["dictation"].trigger()
+    dialog = gui.window.findChild(DictationDialog)
+    dialog.models.setCurrentIndex(dialog.models.findData("tiny"))
+    dialog.download_button.click()
+    assert dialog.in_use.text() == "Downloading: 0 of 144 MB"
+    gui.wait(dialog.progress.isHidden)
+    assert dialog.in_use.text() == f"In use: {folder.resolve()}"
