@@ -23,6 +23,7 @@ def english():
         ([Piece(" New", 0.7, {" No": 0.25}), Piece(" mass")], ["New"]),
         ([Piece(" Know"), Piece(" mass")], ["Know"]),
         ([Piece(" Non", 0.3), Piece("umothorax", 0.9)], ["Nonumothorax"]),
+        ([Piece("有", 0.2), Piece("肺")], ["有"]),
     ],
 )
 def test_unsure_sides_negations_and_numbers_are_doubtful(english, pieces, doubtful):
