@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from hrgr_core.nlp.findings import all_findings, is_site_finding, site_catalogue
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language, language_of
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.translation import Message, interface_language, mark, tr
 
 _ANATOMY = {
@@ -39,7 +40,9 @@ def findings_matching(typed: str, likely: Sequence[str] = ()) -> list[str]:
     order = dict.fromkeys((*likely, *filter(is_site_finding, known), *known))
     if not wanted:
         return [finding for finding in order if finding in known]
-    meant = () if " " in wanted else language_of(wanted).parse(wanted).stated
+    # A finding's sentence is definite, so "?nodule" must stay a plain label.
+    mentions = () if " " in wanted else language_of(wanted).parse(wanted).mentions
+    meant = {each.finding for each in mentions if each.status == Assertion.PRESENT}
     within = f" {wanted}" if wanted.isascii() else wanted
 
     def matches(finding: str) -> tuple[bool, ...]:

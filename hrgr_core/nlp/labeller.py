@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
+from hrgr_core.nlp.finding_words import letters, spellings
 from hrgr_core.nlp.findings import (
     ANATOMY,
     OUTSIDE_THE_CHEST,
@@ -75,20 +76,23 @@ def built_in_version() -> str:
 
 def may_name_site_finding(text: str) -> bool:
     """Return False if the text holds no word of a site's finding. It is quicker than parsing."""
-    if not (words := _stems_of_site_words(site_catalogue())):
+    if not (words := _spellings_of_site_words(site_catalogue())):
         return False
     for language in all_languages()[: 1 if text.isascii() else None]:
-        stems = set(language.lexicon.stems(text))
-        if any(word <= stems for word in words[language.code]):
+        spelt = letters(language.lexicon.stems(text))
+        if any(word in spelt for word in words[language.code]):
             return True
     return False
 
 
 @lru_cache(maxsize=1)
-def _stems_of_site_words(site: SiteCatalogue) -> dict[str, list[frozenset[str]]]:
+def _spellings_of_site_words(site: SiteCatalogue) -> dict[str, list[str]]:
     words = [word for finding in site.in_use for word in finding.all_words]
     languages = all_languages() if words else []
-    return {each.code: [frozenset(each.lexicon.stems(w)) for w in words] for each in languages}
+    return {
+        each.code: [spelt for word in words for spelt in spellings(each.lexicon.stems(word))]
+        for each in languages
+    }
 
 
 def without_headings(text: str, language: Language) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.names import finding_label, join_list
+from hrgr_core.nlp.finding_words import letters, spellings
 from hrgr_core.nlp.findings import (
     ANATOMY,
     CARRIERS,
@@ -180,9 +181,9 @@ def _with_place_fields(wording: str, language: Language) -> str:
 
 def _check_word(word: str, others: Sequence[SiteFinding]) -> None:
     language = language_of(word)
-    stems = language.lexicon.stems(word)
+    spelt = spellings(language.lexicon.stems(word))
     for other in others:
-        if any(language.lexicon.stems(each) == stems for each in other.all_words):
+        if any(letters(language.lexicon.stems(each)) in spelt for each in other.all_words):
             raise HrgrError(
                 tr("{} already means the finding {}.").format(quoted(word), quoted(other.name))
             )

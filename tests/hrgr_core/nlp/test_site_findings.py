@@ -59,6 +59,37 @@ def test_it_is_denied_in_a_list(text):
     assert labels(text) == dict.fromkeys(("pneumothorax", "effusion", "ring_shadow"), "absent")
 
 
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("Abscess", "abscesses"),
+        ("Bulla", "Bullae"),
+        ("Pulmonary metastases", "pulmonary metastasis"),
+        ("Ghon focus", "Ghon's foci"),
+        ("Focus of gas", "foci of gas"),
+        ("Hydropneumothorax", "hydro-pneumothoraces"),
+        ("Air-fluid level", "air–fluid levels"),
+        ("Air-fluid level", "air/fluid level"),
+        ("Skin fold", "skinfolds"),
+        ("Pacemaker", "PACE-MAKER"),
+        ("Nonunion", "non-union"),
+        ("Haematoma", "hematomata"),
+    ],
+)
+def test_a_word_is_read_however_it_is_spelt(name, written):
+    finding = define_finding(name, [f"{name} is seen."])
+    use_site_findings([finding])
+    assert labels(f"Left {written} seen.")[finding.key] == "present"
+    for denial in (f"No {written}.", f"No {written} or fracture."):
+        assert labels(denial)[finding.key] == "absent"
+    assert may_name_site_finding(f"Left {written} seen.")
+
+
+def test_letters_alone_make_no_word():
+    use_site_findings([define_finding(each, [f"{each} is seen."]) for each in ("Ileus", "Ring")])
+    assert labels("Gas in the ileum. There is scarring, in good order.").keys() <= {"scarring"}
+
+
 def test_a_narrower_finding_leaves_the_built_in_one_as_it_was():
     kinds = [
         define_finding("Tension pneumothorax", ["There is a tension pneumothorax."]),
@@ -109,6 +140,7 @@ def test_it_has_a_name_and_a_sentence_in_each_language():
         ("Halo", "There is a halo.", ["pleural effusions"], "built-in finding"),
         ("Halo", "There is a halo.", ["气胸"], "built-in finding “Pneumothorax”"),
         ("Halo", "There is a halo.", ["Ring shadows"], "means the finding “Ring shadow”"),
+        ("Halo", "There is a halo.", ["ringshadow"], "means the finding “Ring shadow”"),
         ("Halo", "There is a halo.", ["lung"], "everyday word"),
         ("Halo", "There is a halo.", ["no"], "everyday word"),
         ("Halo", "There is a halo.", ["lungs are clear"], "would state the finding"),

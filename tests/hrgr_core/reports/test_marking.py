@@ -198,5 +198,5 @@ def test_findings_are_offered_by_the_beginning_of_any_of_their_words():
     assert findings_matching("pleural") == ["effusion", "pleural_thickening"]
     firsts = [findings_matching(typed)[0] for typed in ("eff", "ANNU", "PTX", "环形", "积液")]
     assert firsts == ["effusion", "ring_shadow", "pneumothorax", "ring_shadow", "effusion"]
-    assert findings_matching("ETT tip") == []
+    assert not any(map(findings_matching, ("ETT tip", "?nodule", "可疑结节", "未见气胸")))
     assert [finding_called(text) for text in ("ring SHADOW", "ring", "")] == ["ring_shadow", "", ""]

@@ -118,7 +118,9 @@ class LabelEditor(QLineEdit):
         if self._offers_findings:
             offered = findings_matching(typed, self._annotations.likely_findings)
             self.findings.offer(offered, self.geometry())
-            self.findings.setCurrentRow(0 if typed.strip() and offered else -1)
+            # One letter is more often a label, such as "A" or "L", than the start of a name.
+            is_name = len(typed.strip()) > 1 or not typed.isascii()
+            self.findings.setCurrentRow(0 if is_name and offered else -1)
 
     def _choose(self, finding: str) -> None:
         typed = " ".join(self.text().split())

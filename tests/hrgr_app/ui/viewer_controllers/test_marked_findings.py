@@ -79,7 +79,9 @@ def test_a_box_offers_findings_and_writes_the_sentence_of_the_patients_side(gui,
 
     press(gui.viewer_panel, "B")
     draw(gui, left=0.1)
-    type_keys(gui, "ring")
+    type_keys(gui, "r")
+    assert not QApplication.focusWidget().findings.current
+    type_keys(gui, "ing")
     gui.press(Qt.Key.Key_Up)
     gui.press(Qt.Key.Key_Return)
     assert (gui.findings, gui.viewer_panel.grid.annotations.selected.label) == (written, "ring")
