@@ -11,8 +11,10 @@ from hrgr_core.nlp.findings import FINDINGS, SiteFinding, use_site_findings
 from hrgr_core.templates.site_findings import check_finding, define_finding, finding_key
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import tr
-from hrgr_db import site_findings
+from hrgr_db import audit, site_findings
+from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
+from hrgr_db.records import User
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def add_finding(workspace: Workspace, form: FindingForm) -> SiteFinding:
             numbered = [f"{key}_{number}" for number in range(2, len(known) + 2)]
             key = next(each for each in numbered if _is_free(each, known))
         finding = _defined(form, known, key)
-        stored = _store(tx, known, finding)
+        stored = _store(tx, workspace.reader, known, finding)
     use_site_findings(stored)
     return finding
 
@@ -55,7 +57,7 @@ def edit_finding(workspace: Workspace, seen: SiteFinding, form: FindingForm) -> 
             )
             raise HrgrError(message.format(quoted(seen.name)))
         finding = replace(_defined(form, known, seen.key), retired=seen.retired)
-        stored = _store(tx, known, finding)
+        stored = _store(tx, workspace.reader, known, finding)
     use_site_findings(stored)
     return finding
 
@@ -68,7 +70,7 @@ def set_retired(workspace: Workspace, name: str, retired: bool) -> SiteFinding:
         finding = replace(_named(name, known), retired=retired)
         if not retired:  # Another finding may have taken one of its words.
             check_finding(finding, known)
-        stored = _store(tx, known, finding)
+        stored = _store(tx, workspace.reader, known, finding)
     use_site_findings(stored)
     return finding
 
@@ -84,9 +86,9 @@ def adopt_findings(workspace: Workspace, of_model: Iterable[SiteFinding]) -> Non
             try:
                 check_finding(finding, known)
             except HrgrError:
-                known = _store(tx, known, replace(finding, retired=True))
+                known = _store(tx, workspace.reader, known, replace(finding, retired=True))
             else:
-                known = _store(tx, known, finding)
+                known = _store(tx, workspace.reader, known, finding)
     use_site_findings(known)
 
 
@@ -123,8 +125,17 @@ def _named(name: str, known: Sequence[SiteFinding]) -> SiteFinding:
 
 
 def _store(
-    tx: Transaction, known: Sequence[SiteFinding], finding: SiteFinding
+    tx: Transaction, by: User | None, known: Sequence[SiteFinding], finding: SiteFinding
 ) -> tuple[SiteFinding, ...]:
-    changed = tuple(({each.key: each for each in known} | {finding.key: finding}).values())
+    """Store one finding among the known ones, with its audit entry, and return them all."""
+    by_key = {each.key: each for each in known}
+    changed = tuple((by_key | {finding.key: finding}).values())
+    if (before := by_key.get(finding.key)) == finding:
+        return changed
+    if before is None or before.retired != finding.retired:
+        act = AuditAction.RETIRED_FINDING if finding.retired else AuditAction.ADDED_FINDING
+    else:
+        act = AuditAction.CHANGED_FINDING
     site_findings.store(tx, changed)
+    audit.record(tx, act, by, detail=f"finding={finding.key}")
     return changed

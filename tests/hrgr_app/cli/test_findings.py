@@ -28,8 +28,9 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.site_findings import define_finding
-from hrgr_db import report_labels, site_findings
+from hrgr_db import audit, report_labels, site_findings
 from hrgr_db.annotations import AnnotationRefusedError
+from tests.support.accounts import reader_named
 from tests.support.clinic import Clinic
 from tests.support.drafts import a_draft
 from tests.support.site_findings import CHINESE_SENTENCE, SENTENCE, ring_shadow
@@ -110,6 +111,18 @@ def test_a_draft_that_was_prepared_before_a_finding_changed_is_not_offered(works
     assert open_case(workspace, study).offer
     set_retired(workspace, "ring shadow", True)
     assert open_case(workspace, study).offer is None
+
+
+def test_each_change_of_a_finding_is_in_the_audit_trail(workspace):
+    reader_named(workspace, "Ann")
+    finding = add_finding(workspace, RING)
+    edit_finding(workspace, finding, replace(RING, words=["环形影", "halo"]))
+    for is_retired in (True, True, False):
+        set_retired(workspace, "ring shadow", is_retired)
+    with workspace.db.read() as tx:
+        entries = [each for each in audit.list_entries(tx) if each.detail == "finding=ring_shadow"]
+    changes = ("added", "changed", "retired", "added")
+    assert [(e.act, e.reader) for e in entries] == [(f"{c}_finding", "Ann") for c in changes]
 
 
 def test_an_imported_models_findings_are_adopted_unless_their_words_are_taken(workspace):

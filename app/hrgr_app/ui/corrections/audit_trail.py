@@ -15,6 +15,7 @@ from hrgr_app.ui.common.boxes import STRETCH, hbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button
 from hrgr_app.ui.common.study_text import performed_text, study_title
 from hrgr_app.ui.common.widgets import Table, date_edit, named, text_label
+from hrgr_core.names import finding_label
 from hrgr_core.reports.critical import Method, Outcome
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction, AuditEntry, AuditFilter
@@ -149,6 +150,9 @@ class AuditTrailDialog(TaskDialog):
             AuditAction.ALLOWED_UNCHECKED: tr("Unchecked sending allowed"),
             AuditAction.CURATED: tr("Templates changed"),
             AuditAction.EXPORTED_TEMPLATES: tr("Templates exported"),
+            AuditAction.ADDED_FINDING: tr("Finding added"),
+            AuditAction.CHANGED_FINDING: tr("Finding changed"),
+            AuditAction.RETIRED_FINDING: tr("Finding retired"),
             AuditAction.ACTIVATED: tr("Model activated"),
             AuditAction.ROLLED_BACK: tr("Model rolled back"),
             AuditAction.IMPORTED_MODEL: tr("Model imported"),
@@ -165,10 +169,11 @@ class AuditTrailDialog(TaskDialog):
         }.get(act, act.value)
 
     def _subject(self, entry: AuditEntry) -> str:
-        """Return the user, connection or model that an entry without a study is about."""
+        """Return the user, connection, model or finding that an entry without a study is about."""
         facts = entry.facts
         user = self.reader.findData(int(facts["user"])) if facts.get("user", "").isdigit() else -1
-        names = (self.reader.itemText(user), facts.get("to"), facts.get("model"))
+        finding = finding_label(facts.get("finding", ""))
+        names = (self.reader.itemText(user), facts.get("to"), facts.get("model"), finding)
         return " · ".join(filter(None, names))
 
     def _details(self, entry: AuditEntry) -> str:

@@ -124,7 +124,7 @@ def finding_text(status: FindingStatus) -> str:
         cases = tr("{0}: {1} of the {2} cases that a run needs.")
     else:
         cases = tr("{0}: enough cases for a run ({1}).")
-    boxes = tr("Boxed on {} of the {} studies that a draft needs to say where it is.")
+    boxes = tr("To learn where it is, the model needs boxes on {1} studies, and has {0}.")
     needs_boxes = not status.has_places and status.boxed < BOXES_TO_PLACE
     parts = (
         cases.format(name, status.cases, status.cases_needed),
