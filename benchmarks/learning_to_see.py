@@ -79,18 +79,21 @@ class Bench:
         yield observed("  Peak memory", run.peak_bytes / 1e9, "GB")
 
     def shape(self) -> Iterator[Figure]:
-        run, found, placed = self._learn_shape("shape", boxes=True)
+        run, found, placed = self._learn_shape(site := self._site("shape"), boxes=True)
         yield at_least("Planted shape with boxes: recall at 5% false", found[0], MIN_RECALL)
         yield observed(
             "  Stated in drafts: recall, false alarms", "{1:.3f}, {2:.3f}".format(*found)
         )
         yield at_least("  Stated with its peak in the box, and its side", placed, MIN_PLACED)
         yield observed("  Verdict", run.verdict, note=run.reason)
+        before, after = self._on_nih(self._site("starter")), self._on_nih(site)
+        yield observed("  NIH mean AUC of the others", f"{before.auc:.3f} to {after.auc:.3f}")
+        yield observed("  Grave findings passed over", f"{before.denied:.3f} to {after.denied:.3f}")
         # What one core computes in this time, two do in no more.
         yield at_most("  Processor time", run.processor_seconds, MAX_SECONDS, "s")
 
     def unboxed(self) -> Iterator[Figure]:
-        run, found, placed = self._learn_shape("unboxed", boxes=False)
+        run, found, placed = self._learn_shape(self._site("unboxed"), boxes=False)
         yield observed("Planted shape from text alone: recall at 5% false", found[0])
         yield observed(
             "  Stated in drafts: recall, false alarms", "{1:.3f}, {2:.3f}".format(*found)
@@ -117,7 +120,7 @@ class Bench:
         note = f"AUC {auc:+.3f}, F1 {f1:+.3f}, passed over {denied:+.3f}. {run.reason}"
         return judged(name, run.verdict, "no loss, or worse", is_met, note)
 
-    def _learn_shape(self, name: str, *, boxes: bool) -> tuple[Run, tuple[float, ...], float]:
+    def _learn_shape(self, site: Site, *, boxes: bool) -> tuple[Run, tuple[float, ...], float]:
         """Return the run; the recall at 5% false and the drafts' own two rates; and the placed."""
         normal = [s for s in self._nih.split("val") if s.code_terms == {"no finding"}]
         sharp = list(filter(made_up.is_sharp, normal))
@@ -128,7 +131,6 @@ class Bench:
         films = self._work / f"{self._shape}-{self._seed}-{self._split}"
         signed = made_up.with_planted_shapes(sharp[:160], 40, self._shape, films, self._seed)
         unseen = made_up.with_planted_shapes(others[:300], 100, self._shape, films, self._seed + 1)
-        site = self._site(name)
         site.hrgr("findings", "add", made_up.FINDING_NAME, "--sentence", made_up.FINDING_SENTENCE)
         site.sign(signed, boxes=boxes)
         site.activate(run := site.fine_tune())

@@ -5,7 +5,8 @@ the copies' weights (Wortsman et al., "Model soups", 2022), so every patient bot
 
 The site has none of the films that the model first learned from. What it knew is kept by holding
 its maps and masks to the untuned model's on the site's films (Li and Hoiem, "Learning without
-forgetting", 2016), by freezing its batch statistics, and by pulling its weights back.
+forgetting", 2016), also with synthetic lesions drawn on them, by freezing its batch statistics,
+and by pulling its weights back.
 """
 
 import copy
@@ -42,7 +43,13 @@ from hrgr_core.model.image_model import (
 from hrgr_core.model.memory import in_batches
 from hrgr_core.model.places import locate
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.training.augmentation import Framing, random_framing, reprocessed
+from hrgr_core.training.augmentation import (
+    Framing,
+    random_framing,
+    reprocessed,
+    with_planted_lesions,
+    with_planted_pneumothoraces,
+)
 from hrgr_core.training.data import PLANE_SIDE, Film
 from hrgr_core.training.loop import Loss, Plan, Step, StepResult, fit, one_cycle
 from hrgr_core.training.pretraining import layer_rates, reframed_masks, region_loss
@@ -80,7 +87,7 @@ _CPU_SHOWINGS, _CPU_SHOWINGS_FOR_NEW, _GPU_SHOWINGS = (400, 2000), 1000, (4000, 
 _CPU_EPOCHS, _GPU_EPOCHS = 1, 8
 _STUDIES_FOR_ALL_LAYERS = 1000
 _USUAL_DEPTH, _DEPTH_FOR_NEW = 0.75, 0.92
-_USUAL_RATES, _RATES_FOR_NEW = (0.3, 0.4), (1.0, 0.4)
+_USUAL_RATES, _RATES_FOR_NEW = (0.3, 0.4), (0.7, 0.25)
 
 
 @dataclass(frozen=True)
@@ -305,6 +312,7 @@ class _Objective(nn.Module):
         batch = sorted(batch, key=lambda showing: not showing.is_held)
         framing = random_framing(len(batch), device)
         images = images_on([showing.film.picture for showing in batch], device)
+        self._plant(images, [showing.planted for showing in batch])
         images = _sometimes_reprocessed(framing.apply(images, model.side))
         with mixed_precision(device):
             features = model(images)
@@ -338,6 +346,21 @@ class _Objective(nn.Module):
             drift = self._drift(images[:held], maps[:held], features.masks[:held], is_free)
             loss = loss + HELD_ONE_IN * drift
         return loss
+
+    @torch.no_grad()
+    def _plant(self, images: Tensor, findings: Sequence[str]) -> None:
+        """Draw a synthetic finding on each image that names one."""
+        (original,), device = self._original, images.device
+        if rows := [row for row, name in enumerate(findings) if name in ("nodule", "mass")]:
+            at, is_mass = to_device(rows, device), [findings[row] == "mass" for row in rows]
+            images[at] = with_planted_lesions(images[at], to_device(is_mass, device))[0]
+        if rows := [row for row, name in enumerate(findings) if name == "pneumothorax"]:
+            at = to_device(rows, device)
+            with mixed_precision(device):
+                masks = original(images[at]).masks
+            is_right = torch.rand(len(rows), 1, 1, 1, device=device) < 0.5
+            lungs = (2 * torch.where(is_right, masks[:, :1], masks[:, 1:2]) - 1).sigmoid()
+            images[at] = with_planted_pneumothoraces(images[at], lungs)[0]
 
     def _drift(self, images: Tensor, maps: Tensor, masks: Tensor, holds_masks: Tensor) -> Tensor:
         """Return how far the maps and masks are from the original's, summed over the films.

@@ -116,6 +116,11 @@ def recalibrate(
         inherited = _inherited(
             record, slopes[column], intercepts[column], untuned[:, column], samples[column]
         )
+        if inherited.rule_out and len(samples[column].cases) < CASES_TO_LEARN:
+            # No cases here would show what the drift has cost, so the threshold allows for it.
+            drift = slopes[column] * float((aligned - untuned)[:, column].std())
+            lowered = float(_sigmoid(_logit(inherited.rule_out) - drift))
+            inherited = replace(inherited, rule_out=lowered)
         was_assessed = bool(active.assessed[column])
         decided.append(_decide(inherited, samples[column], best[column], was_assessed=was_assessed))
     records, changes, counts = zip(*decided, strict=True)

@@ -24,7 +24,8 @@ TILES_ACROSS = 3
 _CASE_SHARE, _MOST_REPEATS, _MARKED_REPEATS = 0.3, 4.0, 1.5
 _LATERAL_SHARE = 0.5
 _LARGEST_TILED, _LEAST_TILED_REGIONS = 0.25, 5
-_MOSAIC_SHARE_OF_NEW, _MOSAIC_SHARE_OF_KNOWN = 0.6, 0.04
+_MOSAIC_SHARE_OF_NEW, _MOSAIC_SHARE_OF_KNOWN = 0.5, 0.04
+_PLANTABLE, _PLANTED_SHARE = ("nodule", "mass", "pneumothorax"), 0.25
 _TILE_SHIFT, _CONTROL_SCATTER = 0.09, 0.1
 """In shares of a film's width."""
 
@@ -36,6 +37,8 @@ class WholeFilm(NamedTuple):
     targets: NDArray[np.float32]
     weights: NDArray[np.float32]
     is_held: bool = False
+    planted: str = ""
+    """The finding of which a synthetic one is drawn on it, only for it to be held."""
 
 
 class Tile(NamedTuple):
@@ -99,11 +102,22 @@ def draw_showings(
         control = controls[finding][random.integers(len(controls[finding]))]
         return Tile(control.picture, (x, y), finding, None)
 
+    # A model keeps only what it is held to, and the site's films may show none of these.
+    rare = [name for at, name in enumerate(findings) if name in _PLANTABLE and not taught[at]]
+    frontal = [each for each in whole if each.film.view != View.LATERAL]
+    planted = round(count * _PLANTED_SHARE) if rare and frontal else 0
+
+    def with_planted(finding: str) -> WholeFilm:
+        film, targets, weights, *_ = frontal[random.integers(len(frontal))]
+        return WholeFilm(replace(film, regions={}, masks=None), targets, 0 * weights, True, finding)
+
     # Evenly spaced draws give each film its share as nearly as the count allows.
-    steps = (np.arange(count - mosaics) + random.random()) * repeats.sum() / (count - mosaics)
+    plain = count - mosaics - planted
+    steps = (np.arange(plain) + random.random()) * repeats.sum() / max(plain, 1)
     drawn = random.permutation(np.searchsorted(repeats.cumsum(), steps))
     return [
         *(whole[at]._replace(is_held=n % HELD_ONE_IN == 0) for n, at in enumerate(drawn)),
+        *(with_planted(rare[n % len(rare)]) for n in range(planted)),
         *(Mosaic(tuple(tile() for _ in range(TILES_ACROSS**2))) for _ in range(mosaics)),
     ]
 
