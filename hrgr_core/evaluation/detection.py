@@ -11,6 +11,8 @@ from hrgr_core.evaluation.bootstrap import ALL, Interval, Sample, intervals, pai
 from hrgr_core.evaluation.findings import FindingCounts, roc_auc
 from hrgr_core.model.manifest import GRAVE, FindingRecord
 
+INDISCRIMINATE = 0.2
+"""A model that flags a finding on more of its controls than this earns no credit for its cases."""
 _RESAMPLES = 300
 _CASES_FOR_AUC = 10
 
@@ -67,6 +69,9 @@ def compare_detection(
     patients: NDArray[np.intp],
 ) -> DetectionComparison:
     """Score both models, with intervals from resampling patients. A `truth` of -1 is unknown."""
+    flagged = (active.noticed & (truth == 0)).sum(0) / (truth == 0).sum(0).clip(min=1)
+    is_waived = (flagged > INDISCRIMINATE) & ~np.isin(findings, GRAVE)
+    active = active._replace(noticed=active.noticed & (candidate.noticed | ~is_waived))
     old, new = (_ByPatient(calls, truth, patients) for calls in (active, candidate))
     cases = truth == 1
     lost, won = (

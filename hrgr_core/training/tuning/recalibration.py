@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hrgr_core.evaluation.detection import Calls
+from hrgr_core.evaluation.detection import INDISCRIMINATE, Calls
 from hrgr_core.evaluation.finding_results import (
     CASES_TO_LEARN,
     FindingChange,
@@ -35,6 +35,8 @@ _MOST_CONTROLS_ASKED = 0.2
 _MOST_ASKED_TO_PROMOTE = 0.35
 # The bar is higher than for staying: once a finding is assessed, its denials are no longer marked.
 _AUC_TO_PROMOTE, _RECALL_TO_PROMOTE, _PRECISION_TO_PROMOTE = 0.75, 0.5, 0.5
+# Reports miss findings and disagree, so an AUC against them is lower than the true one.
+_AUC_TO_DEMOTE = 0.6
 _LEAST_SPREAD = 1e-3
 _PLATT_PRIORS = (16.0, 1.0)
 _SLOPES = (0.5, 2.0)
@@ -222,7 +224,7 @@ def _of_assessed(
     auc, error = auc_with_error(sample.cases, sample.controls)
     rule_out = None if record.rule_out is None else _rule_out(record.rule_out, sample)
     # It keeps its thresholds, so that drafts go on asking about it and do not reassure.
-    if has_enough and auc + ONE_SIDED_95 * error < MIN_AUC:
+    if has_enough and auc + ONE_SIDED_95 * error < _AUC_TO_DEMOTE:
         return replace(record, assessed=False, rule_out=rule_out), FindingChange.DEMOTED
     threshold = _between(record.threshold, best, sample.trust)
     if not has_enough:
@@ -277,10 +279,11 @@ def _rule_out(inherited: float, sample: _Sample) -> float:
 def _keeping_recall(threshold: float, sample: _Sample) -> float:
     """Lower the only threshold of a finding until it misses no more cases than the model in use.
 
-    A model that states a finding on most films has a recall that is not worth keeping whole.
+    A recall that was bought by stating the finding on many of the controls is not worth keeping.
     """
     most = math.ceil(_MOST_RECALL_KEPT * len(sample.cases))
-    return min(threshold, sample.keeping(min(sample.noticed_before, most)))
+    bearable = float(np.quantile(sample.controls, 1 - INDISCRIMINATE))
+    return min(threshold, max(sample.keeping(min(sample.noticed_before, most)), bearable))
 
 
 def _between(start: float, end: float, share: float) -> float:

@@ -25,7 +25,7 @@ from tests.support.site_findings import ring_shadow
 from tests.support.toy_site import QUICK_TUNING, site_report
 
 SIGNED = 44
-SETTINGS = replace(QUICK_TUNING, image_showings=160, image_learning_rate=1e-3)
+SETTINGS = replace(QUICK_TUNING, image_showings=200, image_learning_rate=1e-3)
 
 
 def spot_of(number):

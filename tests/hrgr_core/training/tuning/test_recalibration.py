@@ -69,6 +69,11 @@ def test_enough_cases_do_let_the_model_ask_less():
     assert denies_more(old, new)
 
 
+def test_a_finding_that_was_stated_on_most_films_is_stated_less():
+    _, old, new = calibrated(PLAIN, 60, 1.5, control_logit=0)
+    assert new.stated.sum() < old.stated.sum()
+
+
 def test_cases_that_were_denied_lower_both_thresholds():
     change, old, new = calibrated(GRAVE, 25, -3, control_logit=-6)
     assert change is FindingChange.RECALIBRATED
@@ -78,7 +83,7 @@ def test_cases_that_were_denied_lower_both_thresholds():
 
 @pytest.mark.parametrize("record", [GRAVE, PLAIN])
 def test_a_demoted_finding_is_no_longer_stated_but_no_more_often_denied(record):
-    change, old, new = calibrated(record, 60, -2, control_logit=-2)
+    change, old, new = calibrated(record, 150, -2.2, control_logit=-2)
     assert change is FindingChange.DEMOTED
     assert not new.stated.any()
     assert not denies_more(old, new)
