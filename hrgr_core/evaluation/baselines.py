@@ -1,7 +1,7 @@
 """Evaluation of a model beside three baselines that need no understanding of the image."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ from hrgr_core.drafts import Draft, Source
 from hrgr_core.errors import FileError
 from hrgr_core.evaluation.comparison import Comparison, System, compare
 from hrgr_core.evaluation.text import CiderReference
+from hrgr_core.imaging.reading_ahead import reading_ahead
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.examination import Examination
@@ -53,18 +54,18 @@ def evaluate_model(
         studies_with_findings(collection, name, language) for name in (split, "train")
     )
 
-    def examine(study: CollectionStudy) -> Examination:
-        return drafter.examine([image.path for image in study.images])
+    def examined(part: Sequence[CollectionStudy]) -> Iterator[Examination]:
+        files = ([image.path for image in study.images] for study in part)
+        return drafter.examine_each(reading_ahead(files, drafter.examiner.prepare))
 
     drafts, queries = [], []
-    for done, study in enumerate(studies, 1):
-        examination = examine(study)
+    for done, examination in enumerate(examined(studies), 1):
         drafts.append(drafter.write(examination))
         queries.append(_embedding(examination))
         on_progress(Progress("Drafting", done, len(studies)))
     neighbours = []
-    for done, study in enumerate(train, 1):
-        neighbours.append(_embedding(examine(study)))
+    for done, examination in enumerate(examined(train), 1):
+        neighbours.append(_embedding(examination))
         on_progress(Progress("Encoding the train images", done, len(train)))
 
     similarity = torch.stack(queries) @ torch.stack(neighbours).T

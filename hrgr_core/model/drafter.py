@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,13 +21,12 @@ from hrgr_core.drafts import (
     WarningKind,
 )
 from hrgr_core.errors import HrgrError
-from hrgr_core.imaging.reading_ahead import ReadImage, read_unchanged
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import GENERATE, study_maps
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar, conditioning_for
 from hrgr_core.model.decoding import Action, Trajectory, write_reports
-from hrgr_core.model.examination import Examination, evidence_maps
+from hrgr_core.model.examination import Examination, PreparedStudy, evidence_maps
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.model.memory import explaining_lack_of_memory, is_out_of_memory, release_memory
 from hrgr_core.model.places import has_fixed_place, placed
@@ -82,9 +82,18 @@ class Drafter:
         """
         return self.write(self.examine(images), findings, language)
 
-    def examine(self, images: Sequence[Path], read: ReadImage = read_unchanged) -> Examination:
+    def examine(self, images: Sequence[Path]) -> Examination:
         """Check a study's images, and score the findings on them."""
-        return self._or_on_cpu(lambda: self.examiner.examine(images, read))
+        return self._or_on_cpu(lambda: self.examiner.examine(images))
+
+    def examine_each(self, studies: Iterable[PreparedStudy]) -> Iterator[Examination]:
+        """Examine many studies in order, a batch of images at a time."""
+
+        def examine(batch: Sequence[PreparedStudy]) -> list[Examination]:
+            return list(self.examiner.examine_each(batch))
+
+        for batch in self.examiner.batches(studies):
+            yield from self._or_on_cpu(partial(examine, batch))
 
     def write(
         self,

@@ -3,8 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,21 +23,38 @@ from hrgr_core.drafts import (
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import ImageFileError
 from hrgr_core.imaging.header import ImageHeader, Orientation
-from hrgr_core.imaging.model_input import Placement, model_input
+from hrgr_core.imaging.model_input import Picture, Placement, model_input
 from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.reading_ahead import ReadImage, read_unchanged
+from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import ImageKind, View
-from hrgr_core.io.checksums import is_stored
+from hrgr_core.io.checksums import check_unchanged, is_stored
 from hrgr_core.model.anatomy import Anatomy
+from hrgr_core.model.devices import to_device
 from hrgr_core.model.image_model import FeatureCache, ImageModel, pooled, study_logits
 from hrgr_core.model.input_check import InputCheck
 from hrgr_core.model.manifest import MIN_AGE, FindingRecord
+from hrgr_core.model.memory import in_batches
 from hrgr_core.model.places import locate, smoothed
 from hrgr_core.translation import Message
 
 _IMAGES_REMEMBERED = 64
+_IMAGES_AT_ONCE = {"cpu": 1, "cuda": 32, "mps": 8}
+"""A CPU takes each alone, so that its result does not depend on the others, even in rounding."""
 _EVIDENCE_SIDE = 64
 _WITHOUT_SIDES = ("cardiomegaly",)
+
+
+@dataclass(frozen=True)
+class PreparedImage:
+    """An image that is decoded, and reduced to the picture that a model takes."""
+
+    header: ImageHeader
+    picture: Picture
+    placement: Placement
+
+
+PreparedStudy = Sequence[PreparedImage | FileError]
+"""A study's images, with the error in place of one that cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -100,12 +118,19 @@ class Examination:
 class Examiner(ABC):
     """Reads a study's files, and remembers them so that redrafting decodes nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, side: int, device: torch.device) -> None:
+        self.side = side
+        """That of the pictures that it takes."""
+        self._at_once = _IMAGES_AT_ONCE[device.type]
         self._remembered: OrderedDict[tuple[object, ...], ExaminedImage] = OrderedDict()
 
     @abstractmethod
-    def see(self, radiograph: Radiograph) -> ExaminedImage:
-        """Run the model on one image."""
+    def picture_of(self, radiograph: Radiograph) -> tuple[Picture, Placement]:
+        """Return the model's input, and where that lies in the image."""
+
+    @abstractmethod
+    def see(self, images: Sequence[PreparedImage]) -> list[ExaminedImage]:
+        """Run the model on a batch of images."""
 
     @abstractmethod
     def probabilities(self, images: Sequence[ExaminedImage], ratio: float | None) -> Tensor:
@@ -117,14 +142,57 @@ class Examiner(ABC):
         """Return where a finding shows, if the model can place it."""
         return None
 
+    def prepare(self, path: Path) -> PreparedImage | FileError:
+        """Read an image, or return why it cannot be read. Any thread may call this."""
+        try:
+            check_unchanged(path)
+            radiograph = read_image(path)
+        except FileError as error:
+            # Its tracebacks hold the whole file, and many results may wait for the model.
+            error.__cause__ = error.__context__ = None
+            return error.with_traceback(None)
+        return PreparedImage(radiograph.header, *self.picture_of(radiograph))
+
     @torch.no_grad()
-    def examine(self, images: Sequence[Path], read: ReadImage = read_unchanged) -> Examination:
+    def examine(self, images: Sequence[Path]) -> Examination:
         """Check the images, and score the findings on those that are chest views."""
-        results = [self._recall_or_see(path, read) for path in images]
+        return self._examination([self._recall_or_see(path) for path in images])
+
+    def batches(self, studies: Iterable[PreparedStudy]) -> Iterator[list[PreparedStudy]]:
+        """Yield the studies in batches that are large enough to keep the device busy."""
+        waiting = iter(studies)
+        while batch := list(islice(waiting, self._at_once)):
+            yield batch
+
+    @torch.no_grad()
+    def examine_each(self, studies: Iterable[PreparedStudy]) -> Iterator[Examination]:
+        """Examine many studies in order, a batch of images at a time."""
+        for batch in self.batches(studies):
+            results = iter(self._see_ordinary([*chain.from_iterable(batch)]))
+            for study in batch:
+                yield self._examination([next(results) for _ in study])
+
+    def _see_ordinary(
+        self, images: Sequence[PreparedImage | FileError]
+    ) -> list[ExaminedImage | FileError]:
+        """Return a result for each image, though the model sees only the ordinary ones."""
+        ordinary = {
+            at: image
+            for at, image in enumerate(images)
+            if isinstance(image, PreparedImage) and image.header.kind == ImageKind.ORDINARY
+        }
+        batches = in_batches([*ordinary.values()], self.see, self._at_once)
+        seen = dict(zip(ordinary, chain.from_iterable(batches), strict=True))
+        return [
+            image if isinstance(image, FileError) else seen.get(at) or ExaminedImage(image.header)
+            for at, image in enumerate(images)
+        ]
+
+    def _examination(self, results: Sequence[ExaminedImage | FileError]) -> Examination:
         seen = [result for result in results if isinstance(result, ExaminedImage)]
         used = {at: r for at, r in enumerate(results) if isinstance(r, ExaminedImage) and r.view}
         views = tuple(
-            (used[at].view if at in used else None) or View.UNKNOWN for at in range(len(images))
+            (used[at].view if at in used else None) or View.UNKNOWN for at in range(len(results))
         )
         orientations = tuple(map(_orientation_to_show, results))
         warnings = [
@@ -132,7 +200,7 @@ class Examiner(ABC):
             for result in results
             if isinstance(result, FileError)
         ]
-        if not images:
+        if not results:
             message = Message("The study has no image.")
             warnings.append(DraftWarning(WarningKind.UNREADABLE_IMAGE, message))
         if any(s.header.age_years is not None and s.header.age_years < MIN_AGE for s in seen):
@@ -149,15 +217,12 @@ class Examiner(ABC):
         probabilities = self.probabilities([*used.values()], ratio.ratio if ratio else None)
         return replace(examination, probabilities=tuple(probabilities.tolist()), ratio=ratio)
 
-    def _recall_or_see(self, path: Path, read: ReadImage) -> ExaminedImage | FileError:
+    def _recall_or_see(self, path: Path) -> ExaminedImage | FileError:
         key = _file_key(path)
         if key not in self._remembered:
-            try:
-                radiograph = read(path)
-            except FileError as error:
-                return error
-            is_ordinary = radiograph.header.kind == ImageKind.ORDINARY
-            seen = self.see(radiograph) if is_ordinary else ExaminedImage(radiograph.header)
+            (seen,) = self._see_ordinary([self.prepare(path)])
+            if isinstance(seen, FileError):
+                return seen
             self._remembered[key] = seen
             if len(self._remembered) > _IMAGES_REMEMBERED:
                 self._remembered.popitem(last=False)
@@ -169,29 +234,38 @@ class MapExaminer(Examiner):
     """Examines with the input check and the image model."""
 
     def __init__(self, model: ImageModel, check: InputCheck, cache: Path | None = None) -> None:
-        super().__init__()
+        super().__init__(model.side, model.device)
         self._model = model
         self._check = check
         self._cache = FeatureCache(model, cache)
 
-    def see(self, radiograph: Radiograph) -> ExaminedImage:
-        model = self._model
-        picture, placement = model_input(radiograph, model.side)
-        checked = self._check.check(picture)
-        if checked.view is None:
-            return ExaminedImage(radiograph.header)
-        features = self._cache.features(np.ascontiguousarray(checked.orientation.apply(picture)))
-        has_anatomy = model.has_anatomy and checked.view != View.LATERAL
-        return ExaminedImage(
-            radiograph.header,
-            checked.view,
-            placement.turned(checked.orientation),
-            checked.orientation,
-            checked.may_be_ap,
-            features.maps[0],
-            model.finding_head(features.maps.to(model.device).float())[0].cpu(),
-            Anatomy.from_masks(features.masks[0]) if has_anatomy else None,
-        )
+    def picture_of(self, radiograph: Radiograph) -> tuple[Picture, Placement]:
+        return model_input(radiograph, self.side)
+
+    def see(self, images: Sequence[PreparedImage]) -> list[ExaminedImage]:
+        model, seen = self._model, [ExaminedImage(image.header) for image in images]
+        checks = self._check.check([image.picture for image in images])
+        chests = [at for at, checked in enumerate(checks) if checked.view is not None]
+        if not chests:
+            return seen
+        upright = (checks[at].orientation.apply(images[at].picture) for at in chests)
+        features = self._cache.features([np.ascontiguousarray(each) for each in upright])
+        maps = model.finding_head(to_device(features.maps, model.device).float()).cpu()
+        has_anatomy = bool(model.has_anatomy)
+        for row, at in enumerate(chests):
+            image, checked = images[at], checks[at]
+            is_measured = has_anatomy and checked.view != View.LATERAL
+            seen[at] = ExaminedImage(
+                image.header,
+                checked.view,
+                image.placement.turned(checked.orientation),
+                checked.orientation,
+                checked.may_be_ap,
+                features.maps[row],
+                maps[row],
+                Anatomy.from_masks(features.masks[row]) if is_measured else None,
+            )
+        return seen
 
     def probabilities(self, images: Sequence[ExaminedImage], ratio: float | None) -> Tensor:
         by_view = pooled(torch.stack([image.maps for image in images]))

@@ -18,11 +18,11 @@ from torchvision import models
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import Orientation
-from hrgr_core.imaging.model_input import Placement
+from hrgr_core.imaging.model_input import Picture, Placement
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
 from hrgr_core.model.encoders import resized
-from hrgr_core.model.examination import ExaminedImage, Examiner
+from hrgr_core.model.examination import ExaminedImage, Examiner, PreparedImage
 from hrgr_core.model.image_model import MAP_CHANNELS
 
 _SIDE = 256
@@ -156,22 +156,28 @@ class Format1Examiner(Examiner):
     """Examines a study with an image model of format 1."""
 
     def __init__(self, model: Format1ImageModel) -> None:
-        super().__init__()
+        super().__init__(_SIDE, model.slope.device)
         self._model = model
 
-    def see(self, radiograph: Radiograph) -> ExaminedImage:
-        model = self._model
+    def picture_of(self, radiograph: Radiograph) -> tuple[Picture, Placement]:
         orientation = radiograph.header.orientation or Orientation()
-        picture = torch.from_numpy(_picture(orientation.apply(radiograph.bone_white())))
+        picture = _picture(orientation.apply(radiograph.bone_white()))
+        return picture, Placement(orientation=orientation)
+
+    def see(self, images: Sequence[PreparedImage]) -> list[ExaminedImage]:
+        return [self._see_one(image) for image in images]
+
+    def _see_one(self, prepared: PreparedImage) -> ExaminedImage:
+        model, picture = self._model, torch.from_numpy(prepared.picture)
         image = resized(picture.to(model.slope.device)[None, None] / 255, model.side)
         maps, summary, texture = (part.half().float() for part in model.encoder(image))
         evidence = model.classifier["evidence"](maps)[0].cpu()
         # These maps are no probabilities, so each is scaled from its median to its peak.
         above = (evidence - evidence.flatten(1).median(1).values[:, None, None]).relu()
         return _SeenImage(
-            radiograph.header,
+            prepared.header,
             model.gate(summary[0], texture[0]),
-            Placement(orientation=orientation),
+            prepared.placement,
             features=maps[0].half().cpu(),
             maps=(above / above.amax((1, 2), keepdim=True).clamp(min=1e-6)).logit(eps=0.01),
             summary=summary[0],

@@ -194,29 +194,36 @@ class FeatureCache:
         layers = nn.ModuleList([model.encoder, model.pyramid, model.anatomy])
         self._folder = folder and folder / "features" / f"{fingerprint(layers)}-{model.side}"
 
-    def features(self, picture: Picture) -> Features:
-        """Return the features of one picture, in half precision on the CPU."""
-        key = hashlib.sha256(picture.tobytes()).hexdigest()
-        entry = self._read(key)
-        if entry is None:
-            entry = Features(*(p.half().cpu().contiguous() for p in self._model.encode([picture])))
-            self._write(key, entry)
-        return entry
-
-    def _read(self, key: str) -> Features | None:
+    def features(self, pictures: Sequence[Picture]) -> Features:
+        """Return the pictures' features, in half precision on the CPU."""
         if self._folder is None:
-            return None
-        try:
-            return Features(**load((self._folder / key[:2] / key).read_bytes()))
-        except (OSError, SafetensorError, TypeError):
-            return None
+            return self._encoded(pictures)
+        keys = [hashlib.sha256(picture.tobytes()).hexdigest() for picture in pictures]
+        paths = [self._folder / key[:2] / key for key in keys]
+        entries = {path: entry for path in paths if (entry := _read_entry(path))}
+        missing = {p: each for p, each in zip(paths, pictures, strict=True) if p not in entries}
+        if missing:
+            encoded = self._encoded([*missing.values()])
+            for row, path in enumerate(missing):
+                entries[path] = Features(*(part[row : row + 1] for part in encoded))
+                _write_entry(path, entries[path])
+        parts = zip(*(entries[path] for path in paths), strict=True)
+        return Features(*(torch.cat(part) for part in parts))
 
-    def _write(self, key: str, entry: Features) -> None:
-        if self._folder is None:
-            return
-        path = self._folder / key[:2] / key
-        with contextlib.suppress(OSError):
-            for folder in reversed(path.parents[:4]):  # From the cache's own, down.
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Flushed, since zeros left by a power cut would read as features, and mislead a draft.
-            atomic_write(path, save(entry._asdict()))
+    def _encoded(self, pictures: Sequence[Picture]) -> Features:
+        return Features(*(part.half().contiguous().cpu() for part in self._model.encode(pictures)))
+
+
+def _read_entry(path: Path) -> Features | None:
+    try:
+        return Features(**load(path.read_bytes()))
+    except (OSError, SafetensorError, TypeError):
+        return None
+
+
+def _write_entry(path: Path, entry: Features) -> None:
+    with contextlib.suppress(OSError):
+        for folder in reversed(path.parents[:4]):  # From the cache's own, down.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Flushed, since zeros left by a power cut would read as features, and mislead a draft.
+        atomic_write(path, save(entry._asdict()))

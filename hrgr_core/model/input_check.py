@@ -3,10 +3,10 @@
 It is a small network of its own, so that it never depends on weights that a site tunes.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,7 +14,7 @@ from torch.nn import functional
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.model_input import Picture
 from hrgr_core.imaging.views import View
-from hrgr_core.model.devices import to_device
+from hrgr_core.model.devices import images_on
 from hrgr_core.model.encoders import Encoder, resized
 
 SKILLS = ("lateral", "turn", "mirrored", "ap")
@@ -94,20 +94,40 @@ class InputCheck(nn.Module):
         return ((texture - self.centre) @ self.whitening).square().mean(1).sqrt()
 
     @torch.no_grad()
-    def check(self, picture: Picture) -> CheckedPicture:
-        """Say what a picture is, and how it must be turned."""
+    def check(self, pictures: Sequence[Picture]) -> list[CheckedPicture]:
+        """Say what each picture is, and how it must be turned."""
         has = dict(zip(SKILLS, self.skills.tolist(), strict=True))
-        image = resized(to_device(np.stack([picture]), self.centre.device)[None] / 255, self.side)
-        logits, turns = self.both_ways(image), 0
-        if has["turn"] and logits.turn.max() - logits.turn[0, 0] > _SURE_LOGIT:
-            turns = int(logits.turn.argmax())
-            logits = self.both_ways(image.rot90(-turns, (2, 3)))
-        if logits.chest < self.min_chest_logit or self.distance(logits.texture) > self.max_distance:
-            return CheckedPicture(None)
-        if has["lateral"] and logits.lateral > 0:
-            return CheckedPicture(View.LATERAL, Orientation(turns))
-        return CheckedPicture(
-            View.FRONTAL if has["lateral"] else View.UNKNOWN,
-            Orientation(turns, has["mirrored"] and bool(logits.mirrored > _SURE_LOGIT)),
-            may_be_ap=has["ap"] and bool(logits.ap > _SURELY_PA_LOGIT),
-        )
+        images = resized(images_on(pictures, self.centre.device), self.side)
+        logits = self.both_ways(images)
+        checks = self._as_they_lie(logits, has)
+        is_sure = logits.turn.amax(1) - logits.turn[:, 0] > _SURE_LOGIT
+        for at, turns in enumerate((logits.turn.argmax(1) * is_sure).tolist()):
+            if has["turn"] and turns:
+                upright = images[at : at + 1].rot90(-turns, (2, 3))
+                (checks[at],) = self._as_they_lie(self.both_ways(upright), has, turns)
+        return checks
+
+    def _as_they_lie(
+        self, logits: Logits, has: dict[str, bool], turns: int = 0
+    ) -> list[CheckedPicture]:
+        """Judge pictures that have been turned by `turns`, reading from the device only once."""
+        is_far = self.distance(logits.texture) > self.max_distance
+        answers = [
+            (logits.chest < self.min_chest_logit) | is_far,
+            logits.lateral > 0,
+            logits.mirrored > _SURE_LOGIT,
+            logits.ap > _SURELY_PA_LOGIT,
+        ]
+
+        def checked(is_other: bool, lateral: bool, mirrored: bool, ap: bool) -> CheckedPicture:
+            if is_other:
+                return CheckedPicture(None)
+            if has["lateral"] and lateral:
+                return CheckedPicture(View.LATERAL, Orientation(turns))
+            return CheckedPicture(
+                View.FRONTAL if has["lateral"] else View.UNKNOWN,
+                Orientation(turns, has["mirrored"] and mirrored),
+                may_be_ap=has["ap"] and ap,
+            )
+
+        return [checked(*row) for row in torch.stack(answers, 1).tolist()]

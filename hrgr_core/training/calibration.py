@@ -71,8 +71,8 @@ def observe(
     def observe_batch(batch: Sequence[Example]) -> list[Observation]:
         pictures = [film.picture for example in batch for film in example.films]
         if cache:
-            stored = zip(*map(cache.features, pictures), strict=True)
-            features = Features(*(to_device(torch.cat(p), model.device).float() for p in stored))
+            stored = cache.features(pictures)
+            features = Features(*(to_device(part, model.device).float() for part in stored))
         else:
             features = model.encode(pictures, side, fast=fast)
         counts = [len(example.films) for example in batch]

@@ -96,6 +96,21 @@ class Corpus:
         return digest.hexdigest()
 
 
+class PictureStore:
+    """Keeps pictures in a nameless file, since a large collection's outgrow memory."""
+
+    def __init__(self, most: int, side: int, folder: Path | None) -> None:
+        """The file is made in `folder`, or else among the system's temporary files."""
+        with tempfile.TemporaryFile(dir=folder) as scratch:
+            self._free = iter(np.memmap(scratch, np.uint8, "w+", shape=(1 + most, side, side)))
+
+    def keep(self, picture: Picture) -> Picture:
+        """Return a copy of the picture that is mapped onto the file."""
+        kept = np.asarray(next(self._free))
+        kept[:] = picture
+        return kept
+
+
 def load_corpus(
     collections: Sequence[Collection],
     language: Language,
@@ -138,20 +153,15 @@ def load_corpus(
 
 
 def read_films(images: Sequence[CollectionImage], side: int, folder: Path) -> Iterator[Film | str]:
-    """Yield each image's film, or why it cannot be used, in order.
-
-    The pictures are mapped onto a file in `folder`, since a large collection outgrows memory.
-    """
-    with tempfile.TemporaryFile(dir=folder) as scratch:
-        store = np.memmap(scratch, np.uint8, "w+", shape=(1 + len(images), side, side))
+    """Yield each image's film, or why it cannot be used, in order. Its picture lies on disk."""
+    store = PictureStore(len(images), side, folder)
     workers = min(len(images) // _FILMS_A_WORKER, os.cpu_count() or 1, _MOST_WORKERS)
     loader = DataLoader(
         _FilmReader(images, side), 32, num_workers=workers if workers > 1 else 0, collate_fn=list
     )
-    for index, result in enumerate(result for batch in loader for result in batch):
+    for result in (result for batch in loader for result in batch):
         if isinstance(result, Film):
-            store[index] = result.picture
-            result = replace(result, picture=np.asarray(store[index]))
+            result = replace(result, picture=store.keep(result.picture))
         yield result
 
 
@@ -176,16 +186,21 @@ def _read_film(image: CollectionImage, side: int) -> Film:
     if header.kind != ImageKind.ORDINARY:
         raise FileError(image.path, tr("it is a raw or dual-energy image"))
     picture, placement = model_input(radiograph, side)
-    findings = sorted({outline.finding for outline in image.outlines})
     return Film(
         picture,
         header.view if image.view == View.UNKNOWN else image.view,
         image.projection or header.projection,
         min(header.rows, header.columns) < _SMALL_FILM,
-        {f: _drawn([o for o in image.outlines if o.finding == f], placement) for f in findings},
+        drawn_regions(image.outlines, placement),
         frozenset(outline.finding for outline in image.outlines if outline.complete),
         _read_masks(image.masks, placement) if image.masks else None,
     )
+
+
+def drawn_regions(outlines: Sequence[Outline], placement: Placement) -> dict[str, Plane]:
+    """Return, by finding, what the outlines cover of the picture that lies at `placement`."""
+    findings = sorted({outline.finding for outline in outlines})
+    return {f: _drawn([o for o in outlines if o.finding == f], placement) for f in findings}
 
 
 def _drawn(outlines: Sequence[Outline], placement: Placement) -> Plane:

@@ -206,7 +206,7 @@ def _with_borrowed_masks(
     chosen = range(0, len(examples), -(-len(examples) // _MOST_BORROWED_MASKS))
     for done, index in enumerate(chosen, 1):
         film, *others = examples[index].films
-        if starter.input_check.check(film.picture).view == View.FRONTAL:
+        if starter.input_check.check([film.picture])[0].view == View.FRONTAL:
             logits = starter.image.encode([film.picture]).masks
             anatomy = Anatomy.from_masks(logits[0])
             if anatomy and anatomy.cardiothoracic_ratio:

@@ -170,8 +170,7 @@ def _train(
     effort = effort_for(image, len(studies), taught, image.device.type, settings)
     if not (effort.showings and (taught.any() or corrections >= _RATIOS_TO_LEARN)):
         return _Trial(untuned)
-    folder, still = checkpoint("films").parent, Advanced(TUNING_ENCODER, 0, 1)
-    films = site_films(studies, image, folder, lambda: on_advance(still))
+    films = site_films(studies, image, lambda: on_advance(Advanced(TUNING_ENCODER, 0, 1)))
     tuned, scores = cross_validate(
         image,
         studies,

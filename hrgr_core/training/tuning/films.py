@@ -3,18 +3,16 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from hrgr_core.annotations import AnnotationKind, Point
-from hrgr_core.datasets.collection import CollectionImage, Outline
-from hrgr_core.errors import HrgrError
+from hrgr_core.datasets.collection import Outline
 from hrgr_core.imaging.views import View
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.image_model import ImageModel
-from hrgr_core.training.data import PLANE_SIDE, Film, Plane, read_films
+from hrgr_core.training.data import PLANE_SIDE, Film, Plane, drawn_regions
 from hrgr_core.training.tuning.snapshot import Mark
 from hrgr_core.training.tuning.studies import ExaminedStudy, ExaminedView
 
@@ -27,25 +25,21 @@ Calipers = tuple[tuple[float, float], tuple[float, float]]
 
 
 def site_films(
-    studies: Sequence[ExaminedStudy], model: ImageModel, folder: Path, on_study: Callable[[], None]
+    studies: Sequence[ExaminedStudy], model: ImageModel, on_study: Callable[[], None]
 ) -> list[tuple[Film, ...]]:
     """Return each study's films, with a region for each marked finding.
 
-    A film with calipers has the model's masks, stretched to fit them. Its pictures are mapped onto
-    a nameless file in `folder`.
+    A film with calipers has the model's masks, stretched to fit them.
     """
-    views = [view for study in studies for view in study.views]
-    files = [CollectionImage(view.path, view.view, outlines=_outlines(view)) for view in views]
-    read, films = read_films(files, model.side, folder), []
+    films = []
     for study in studies:
         own = []
         for view in study.views:
-            if isinstance(film := next(read), str):
-                raise HrgrError(film)
             turn = view.correction.apply
+            planes = drawn_regions(_outlines(view), view.prepared.placement)
             # An outline in a margin that was cropped away marks nothing.
-            regions = {name: turn(plane) for name, plane in film.regions.items() if plane.any()}
-            film = replace(film, picture=turn(film.picture), view=view.view, regions=regions)
+            regions = {name: turn(plane) for name, plane in planes.items() if plane.any()}
+            film = Film(turn(view.prepared.picture), view.view, regions=regions)
             own.append(replace(film, masks=_corrected_masks(film, view, model)))
         films.append(tuple(own))
         on_study()

@@ -1,7 +1,7 @@
 """Drafting test patients' studies with the model in use and the candidate, and scoring both."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from hrgr_core.drafts import Draft
 from hrgr_core.evaluation.baselines import as_system
 from hrgr_core.evaluation.comparison import compare
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Evidence
-from hrgr_core.imaging.reading_ahead import ReadImage, reading_ahead
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.own_wording import OwnWording, SignedFindings, learn_wording, reworded
 from hrgr_core.nlp.language import Language
@@ -29,10 +28,11 @@ class Contender:
     probabilities: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By study, the cross-validated probabilities that stand in for its own."""
 
-    def draft(self, study: ExaminedStudy, read: ReadImage) -> Draft:
-        examination = self.drafter.examine(study.images, read)
-        probabilities = self.probabilities.get(study.source.id, examination.probabilities)
-        return self.drafter.write(replace(examination, probabilities=probabilities))
+    def drafts(self, studies: Sequence[ExaminedStudy]) -> Iterator[Draft]:
+        examinations = self.drafter.examine_each(study.prepared for study in studies)
+        for study, examination in zip(studies, examinations, strict=True):
+            probabilities = self.probabilities.get(study.source.id, examination.probabilities)
+            yield self.drafter.write(replace(examination, probabilities=probabilities))
 
     def describes(self, finding: str, probe: ExaminedStudy) -> bool:
         return finding in self.drafter.draft(probe.images, [finding]).described
@@ -64,9 +64,10 @@ def draft_with_both(
     active: Contender, candidate: Contender, studies: Sequence[ExaminedStudy], on_advance: OnAdvance
 ) -> list[DraftedStudy]:
     """Draft each study with both models."""
-    drafted, reads = [], reading_ahead(study.images for study in studies)
-    for done, (study, read) in enumerate(zip(studies, reads, strict=True), 1):
-        drafted.append(DraftedStudy(study, active.draft(study, read), candidate.draft(study, read)))
+    drafted = []
+    each_study = zip(studies, active.drafts(studies), candidate.drafts(studies), strict=True)
+    for done, (study, before, after) in enumerate(each_study, 1):
+        drafted.append(DraftedStudy(study, before, after))
         on_advance(Advanced(COMPARING, done, len(studies)))
     return drafted
 

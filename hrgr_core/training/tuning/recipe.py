@@ -100,6 +100,8 @@ def fine_tune(
     """
     use_site_findings(snapshot.site_findings)
     loaded = load_model(root / snapshot.parent, device)
+    # A GPU encodes a film sooner than a disk stores its features.
+    cache = cache if loaded.device.type == "cpu" else None
     language = languages.language(snapshot.language or loaded.manifest.settings.language)
     library = TemplateLibrary(
         snapshot.templates, language.with_words(snapshot.site_words), snapshot.anatomy_order
@@ -108,7 +110,7 @@ def fine_tune(
     if snapshot.base:
         base = load_model(root / snapshot.base, device)
         base = replace(base, action_space=base.action_space.with_library(library))
-    examined, skipped = examine_studies(snapshot.studies, base, root, cache, on_advance)
+    examined, skipped = examine_studies(snapshot.studies, base, root, cache, on_advance, run)
     held_out = sum(study.source.held_out for study in examined)
     check_enough_reports(len(examined) - held_out, held_out, skipped)
     used = checkpoint_name(
@@ -119,7 +121,7 @@ def fine_tune(
         return run / checkpoint_name(stage, used, *inputs)
 
     seen = studies_to_see(examined, parent.device.type)
-    as_parent = _parents_probabilities(parent, base, seen, snapshot, root, cache)
+    as_parent = _parents_probabilities(parent, base, seen, snapshot, cache)
     known = parent.action_space.findings
     further = [f.key for f in snapshot.site_findings if not f.retired and f.key not in known]
     detection = tune_detection(
@@ -128,8 +130,8 @@ def fine_tune(
     is_conditioned = parent.manifest.settings.agent.conditioned
     # An agent that is told the findings takes only its choice of normal sentences from the image.
     if detection.probabilities and not is_conditioned:
-        sources = [study.source for study in examined]
-        examined, _ = examine_studies(sources, replace(parent, image=detection.image), root, cache)
+        tuned, sources = replace(parent, image=detection.image), [s.source for s in examined]
+        examined, _ = examine_studies(sources, tuned, root, cache, scratch=run)
 
     # An impression is not worded as findings are, unless the site writes nothing else.
     worded = [study for study in examined if not study.source.is_impression]
@@ -202,14 +204,16 @@ def _parents_probabilities(
     base: Model,
     studies: Sequence[ExaminedStudy],
     snapshot: Snapshot,
-    root: Path,
     cache: Path | None,
 ) -> list[tuple[float, ...]]:
     """Return what the parent makes of the studies, as if it had learned from none of them."""
     if base is parent:
         return [study.probabilities for study in studies]
-    examiner, stored = parent.examiner(cache), snapshot.parent_probabilities
-    return [stored.get(s.source.id) or examiner.examine(s.images).probabilities for s in studies]
+    stored = snapshot.parent_probabilities
+    unseen = parent.examiner(cache).examine_each(
+        study.prepared for study in studies if not stored.get(study.source.id)
+    )
+    return [stored.get(study.source.id) or next(unseen).probabilities for study in studies]
 
 
 def _with_detection(parent: Model, detection: TunedDetection) -> Model:

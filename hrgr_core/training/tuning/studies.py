@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from hrgr_core.imaging.reading_ahead import reading_ahead
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
+from hrgr_core.model.examination import PreparedImage
 from hrgr_core.nlp.sections import findings_as_sentences
+from hrgr_core.training.data import PictureStore
 from hrgr_core.training.tuning.events import EXAMINING, Advanced, OnAdvance
 from hrgr_core.training.tuning.labels import Label, text_labels
 from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, text_exclusion
@@ -37,13 +40,18 @@ class ExaminedView:
 
     path: Path
     view: View
-    size: tuple[int, int]
-    """Its columns and rows, as stored."""
+    prepared: PreparedImage
+    """Its picture lies on disk, for the later stages, so that a run decodes each film once."""
     placement: Placement
     correction: Orientation
     """How the input check turned it, beyond what its header asked for."""
     is_erect_pa: bool
     marks: tuple[Mark, ...]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its columns and rows, as stored."""
+        return self.prepared.header.columns, self.prepared.header.rows
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,10 @@ class ExaminedStudy:
         return [view.path for view in self.views]
 
     @property
+    def prepared(self) -> list[PreparedImage]:
+        return [view.prepared for view in self.views]
+
+    @property
     def findings(self) -> frozenset[str]:
         """The findings of which it is a case."""
         return frozenset(name for name, label in self.labels.items() if label.is_case)
@@ -74,18 +86,23 @@ def examine_studies(
     root: Path,
     cache: Path | None,
     on_advance: OnAdvance = lambda event: None,
+    scratch: Path | None = None,
 ) -> tuple[list[ExaminedStudy], dict[str, int]]:
-    """Return the usable studies, and how many were skipped for each reason."""
+    """Return the usable studies, and how many were skipped for each reason.
+
+    Their pictures are kept in a nameless file in `scratch`.
+    """
     examiner, language = model.examiner(cache), model.action_space.language
     examined, skipped = [], Counter[str]()
     files = [[root / image for image in study.images] for study in studies]
-    each_study = zip(studies, files, reading_ahead(files), strict=True)
-    for done, (study, paths, read) in enumerate(each_study, 1):
+    store = PictureStore(sum(map(len, files)), examiner.side, scratch)
+    to_examine, to_keep = tee(reading_ahead(files, examiner.prepare))
+    each_study = zip(studies, files, to_keep, examiner.examine_each(to_examine), strict=True)
+    for done, (study, paths, images, examination) in enumerate(each_study, 1):
         on_advance(Advanced(EXAMINING, done, len(studies)))
         if reason := text_exclusion(study.findings, language):
             skipped[reason] += 1
             continue
-        examination = examiner.examine(paths, read)
         used, kinds = examination.used, {w.kind for w in examination.warnings}
         # What the report says may be on the very view that is missing.
         if not used or WarningKind.UNREADABLE_IMAGE in kinds:
@@ -97,13 +114,14 @@ def examine_studies(
             ExaminedView(
                 paths[position],
                 examination.views[position],
-                (image.header.columns, image.header.rows),
+                replace(prepared, picture=store.keep(prepared.picture)),
                 image.placement,
                 image.correction,
                 image.is_erect_pa and image.view != View.LATERAL,
                 tuple(each for each in study.marks if each.image == position),
             )
             for position, image in used.items()
+            if isinstance(prepared := images[position], PreparedImage)
         )
         text = findings_as_sentences(study.findings, language)
         maps = study_maps(examination.features, model.manifest.settings.agent.grid)

@@ -1,19 +1,14 @@
-import numpy as np
-import pytest
-from PIL import Image
+from itertools import count, islice
 
-from hrgr_core.errors import FileError
 from hrgr_core.imaging.reading_ahead import reading_ahead
 
 
-def test_each_study_gets_its_own_images_and_errors_and_few_are_read_ahead(tmp_path):
-    paths, asked = [tmp_path / f"{number}.png" for number in range(20)], []
-    for number, path in enumerate(paths):
-        Image.fromarray(np.eye(64, 64 + number, dtype=np.uint8)).save(path)
-    gone = tmp_path / "gone.png"
-    reads = reading_ahead(asked.append(path) or [path, gone] for path in paths)
-    for number, (path, read) in enumerate(zip(paths, reads, strict=True)):
-        assert read(path).header.columns == 64 + number
-        assert len(asked) <= number + 7
-        with pytest.raises(FileError, match=r"gone\.png"):
-            read(gone)
+def test_each_study_gets_its_own_images_in_order():
+    studies = [[f"{number}-{view}" for view in range(number % 3)] for number in range(150)]
+    assert list(reading_ahead(studies, str)) == studies
+
+
+def test_only_so_many_studies_are_read_ahead():
+    numbers = count()
+    assert list(islice(reading_ahead(([n] for n in numbers), str), 2)) == [["0"], ["1"]]
+    assert 2 < next(numbers) < 100

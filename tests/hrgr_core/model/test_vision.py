@@ -111,12 +111,18 @@ def test_the_cache_skips_the_encoder_and_survives_damage(tmp_path):
     model, passes = ImageModel(Encoder("resnet18", 64), FINDINGS[:2], 64).eval(), []
     model.encoder.register_forward_hook(lambda *_: passes.append(1))
     picture = np.random.default_rng(0).integers(256, size=(64, 64), dtype=np.uint8)
-    fresh, cached = (FeatureCache(model, tmp_path).features(picture) for _ in range(2))
+    fresh, cached = (FeatureCache(model, tmp_path).features([picture]) for _ in range(2))
     assert len(passes) == 1
     assert all(map(torch.equal, fresh, cached))
     (entry,) = (path for path in tmp_path.rglob("*") if path.is_file())
     entry.write_bytes(b"cut")
-    assert all(map(torch.equal, fresh, FeatureCache(model, tmp_path).features(picture)))
+    assert all(map(torch.equal, fresh, FeatureCache(model, tmp_path).features([picture])))
     assert len(passes) == 2
+    cache, others = FeatureCache(model, tmp_path), [255 - picture, picture // 2]
+    mixed = [others[0], picture, others[1], others[0]]
+    expected = model.encode(mixed).maps.half()
+    for _ in range(2):
+        torch.testing.assert_close(cache.features(mixed).maps, expected, atol=1e-2, rtol=1e-2)
+    assert len(passes) == 4
     model.pyramid.laterals[0][0].bias.data[0] += 1
-    assert not torch.equal(FeatureCache(model, tmp_path).features(picture).maps, fresh.maps)
+    assert not torch.equal(FeatureCache(model, tmp_path).features([picture]).maps, fresh.maps)

@@ -6,11 +6,14 @@ from functools import cache, partial
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.baselines import evaluate_model
+from hrgr_core.imaging.model_input import model_input
+from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.imaging.views import View
 from hrgr_core.model.bundle import load_model, load_to_draft
@@ -171,6 +174,30 @@ def test_a_draft_is_the_cpus_and_moves_there_when_memory_runs_out(gpu, cpus_draf
         assert (drafter.model.device.type, model.device) == (device, gpu.device)
 
 
+@pytest.mark.parametrize("gpu", ["cuda"], indirect=True)
+def test_in_a_batch_each_study_keeps_its_own_images_whatever_else_it_holds(gpu, tmp_path):
+    chest, _ = model_input(read_image(sample_study()), 300)
+    noise = np.random.default_rng(0).integers(256, size=(300, 300), dtype=np.uint8)
+    for name, pixels in {"a": chest, "b": np.rot90(chest[20:]), "noise": noise}.items():
+        Image.fromarray(pixels).save(tmp_path / f"{name}.png")
+    names = (["noise", "b"], [], ["gone"], ["gone", "a"])
+    studies = [[tmp_path / f"{name}.png" for name in own] for own in names]
+    model, batches = load_model(STARTER_MODEL, gpu.device), []
+    examiner = model.examiner()
+    alone = [examiner.examine(study) for study in studies]
+    assert [list(each.used) for each in alone] == [[1], [], [], [1]]
+    assert alone[0].used[1].correction.quarter_turns == 1
+    assert alone[0].probabilities != pytest.approx(alone[3].probabilities, abs=2e-3)
+
+    model.image.register_forward_hook(lambda _, inputs, __: batches.append(len(inputs[0])))
+    together = examiner.examine_each([*map(examiner.prepare, study)] for study in studies)
+    for one, other in zip(alone, together, strict=True):
+        for field in ("views", "orientations", "warnings", "ratio"):
+            assert getattr(other, field) == getattr(one, field)
+        assert other.probabilities == pytest.approx(one.probabilities, abs=1e-3)
+    assert batches == [2]
+
+
 def test_calipers_correct_the_masks_that_a_gpu_drew(gpu, tmp_path):
     model = load_model(STARTER_MODEL, gpu.device)
     points = ((200, 1400), (1650, 1400), (600, 1200), (1400, 1300))
@@ -178,7 +205,7 @@ def test_calipers_correct_the_masks_that_a_gpu_drew(gpu, tmp_path):
     study = SignedStudy("s", "p", (str(sample_study()),), NORMAL, marks=(calipers,))
     examined, _ = examine_studies([study], model, tmp_path, None)
     assert examined[0].maps.is_cpu  # A large site's would fill the GPU.
-    assert films.site_films(examined, model.image, tmp_path, lambda: None)[0][0].masks.any()
+    assert films.site_films(examined, model.image, lambda: None)[0][0].masks.any()
 
 
 @pytest.mark.parametrize("gpu", ["cuda"], indirect=True)

@@ -298,7 +298,7 @@ class TimeLeft:
         return {
             events.IMITATING: step,
             events.REINFORCING: _REINFORCE_STEP * step,
-            # Each of the two models reads a held-out study's images again.
+            # Each of the two models looks at a held-out study's images again.
             events.COMPARING: 2 * self._paces.get(events.EXAMINING, 0) + _TWO_DRAFTS * step,
         }
 

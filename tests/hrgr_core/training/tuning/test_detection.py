@@ -1,6 +1,7 @@
 """What fine-tuning learns to see, with the toy model and the starter."""
 
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from hrgr_core.evaluation.finding_results import FindingChange
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
+from hrgr_core.model import examination
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
@@ -22,11 +24,13 @@ from hrgr_core.model.manifest import read_manifest
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.training.data import PLANE_SIDE
 from hrgr_core.training.tuning import events, image_tuning
+from hrgr_core.training.tuning.detection import studies_to_see, tune_detection
 from hrgr_core.training.tuning.films import site_films
+from hrgr_core.training.tuning.labels import text_labels
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.showings import WholeFilm
 from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot
-from hrgr_core.training.tuning.studies import examine_studies
+from hrgr_core.training.tuning.studies import ExaminedStudy, examine_studies
 from hrgr_core.translation import Message
 from hrgr_resources import STARTER_MODEL
 from tests.support.released import unpack_released
@@ -60,7 +64,7 @@ def film_of(pixels, marks, model, folder):
     Image.fromarray(np.ascontiguousarray(pixels)).save(folder / "film.png")
     study = SignedStudy("s", "p", ("film.png",), NORMAL, marks=tuple(marks))
     examined, _ = examine_studies([study], model, folder, None)
-    return site_films(examined, model.image, folder, lambda: None)[0][0]
+    return site_films(examined, model.image, lambda: None)[0][0]
 
 
 def test_a_box_stays_on_its_spot_through_a_border_and_a_turn(sample, tmp_path):
@@ -119,13 +123,41 @@ def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
 
     with pytest.raises(KeyboardInterrupt):
         fine_tune(snapshot, tmp_path, root, on_advance=listen)
+    reads = Counter()
+    monkeypatch.setattr(examination, "read_image", lambda p: reads.update([p]) or read_image(p))
     outcome = fine_tune(snapshot, tmp_path, root, on_advance=listen)
+    # One film is read again, to try the models' descriptions on it.
+    assert sorted(reads.values())[:-1] == [1] * 31
     assert [done for done, _ in heard] == list(range(1, 9))
     assert np.isfinite([loss for _, loss in heard]).all()
     # The toy model already sees every large heart, so the trained network gains nothing.
     assert not outcome.encoder_tuned
     assert result_for(outcome, "cardiomegaly").change is FindingChange.RECALIBRATED
     shutil.rmtree(tmp_path)  # Checkpoints are large.
+
+
+def test_a_site_of_thousands_is_recalibrated_and_promotes_a_finding(sample, tmp_path):
+    model, random = sample[1], np.random.default_rng(0)
+    names, language = model.action_space.findings, model.action_space.language
+    before = {record.name: record for record in model.manifest.findings}
+    assert not before["scoliosis"].assessed
+    texts = {"cardiomegaly": "Cardiomegaly.", "scoliosis": "There is scoliosis."}
+    studies = []
+    for number in range(2100):
+        present = [name for name, one_in in zip(texts, (5, 11), strict=True) if not number % one_in]
+        text = " ".join(texts[name] for name in present) or NORMAL
+        logits = random.normal([-2 if name in present else -6 for name in names])
+        source = SignedStudy(f"s{number}", f"p{number}", (), text)
+        scores = tuple(1 / (1 + np.exp(-logits)))
+        studies.append(ExaminedStudy(source, (), None, scores, None, text_labels(text, language)))
+    seen = studies_to_see(studies, "cpu")
+    as_parent = [study.probabilities for study in seen]
+    tuned = tune_detection(model, model, (), seen, as_parent, BRIEF, tmp_path.joinpath, print)
+    results = {result.name: result for result in tuned.results}
+    assert results["scoliosis"].change is FindingChange.PROMOTED
+    assert results["cardiomegaly"].change is FindingChange.RECALIBRATED
+    assert results["cardiomegaly"].hits > 0.8 * results["cardiomegaly"].cases == 0.8 * 420
+    assert tuned.records[names.index("scoliosis")].assessed
 
 
 def test_reports_of_other_patients_change_no_detection_and_are_called_worse(
