@@ -7,7 +7,8 @@ has a planted mass with its box. Both runs are the process that the window start
 from its launch to its end, with no features cached. Both do the work that the GPU is given by
 default, which is more than the CPU would choose. The GPU's trial comes first, and is not counted.
 
-A CPU run that is still going when the time is up is stopped, and then gives only a lower bound.
+A CPU run that is still going when the time is up is stopped. The rest of the stage that it was in
+is then estimated from its pace, and the later stages count as nothing.
 Without a GPU, `--device cpu --reports 32 --showings 8` shows that the benchmark itself works.
 """
 
@@ -60,6 +61,10 @@ class Timing:
     stages: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     shares_done: dict[str, float] = field(default_factory=dict)
     has_finished: bool = False
+
+    def whole_stage(self, stage: str) -> float:
+        """Return a stage's seconds, at its pace so far if it was stopped."""
+        return self.stages[stage] / (self.shares_done[stage] or 1)
 
 
 def made_up_studies(count: int, folder: Path) -> Iterator[SignedStudy]:
@@ -134,18 +139,19 @@ def compared(gpu: Timing, cpu: Timing) -> Iterator[Figure]:
     """Compare the whole runs, and the pace of each stage as far as the CPU came."""
     for stage, share in cpu.shares_done.items():
         if share and gpu.stages[stage]:
-            seconds = cpu.stages[stage] / share
+            seconds = cpu.whole_stage(stage)
             note = f"{amount(gpu.stages[stage], 's')} against {amount(seconds, 's')}"
             note += "" if share == 1 else f", estimated from {share:.0%} of it"
             yield observed(f"  {stage}", seconds / gpu.stages[stage], "times", note)
     yield observed(f"  {_OTHER_WORK}, on the GPU", gpu.stages[_OTHER_WORK], "s")
-    name, ratio = "Speed against the CPU", cpu.seconds / gpu.seconds
+    unfinished = sum(cpu.whole_stage(stage) - cpu.stages[stage] for stage in cpu.shares_done)
+    name, ratio = "Speed against the CPU", (cpu.seconds + unfinished) / gpu.seconds
     if cpu.has_finished:
         yield at_least(name, ratio, TIMES_THE_CPU, "times")
     elif ratio >= TIMES_THE_CPU:
-        yield at_least(name, ratio, TIMES_THE_CPU, "times", "at least: the CPU was stopped")
+        yield at_least(name, ratio, TIMES_THE_CPU, "times", "estimated: the CPU was stopped")
     else:
-        reason = f"at least {amount(ratio, 'times')} when the CPU was stopped; give more --seconds"
+        reason = f"{amount(ratio, 'times')} without the CPU's later stages; give more --seconds"
         yield not_measured(name, f">= {TIMES_THE_CPU} times", reason)
 
 
