@@ -215,7 +215,8 @@ class ReportPanel(QFrame):
         if is_working and self._notice_area.parent() is not self._below:
             self._below_column.insertWidget(0, self._notice_area)
         elif not is_working and self._notice_area.parent() is not self:
-            self._column.insertWidget(self._column.indexOf(self.signature), self._notice_area)
+            # Below the signature, which would otherwise seem to be a waiting addendum's.
+            self._column.insertWidget(self._column.indexOf(self.addenda), self._notice_area)
         for button in (self.form.normal_button, self.form.impression_button):
             button.setVisible(not self._is_signed)
         for signed in (self.signature, self.addenda):

@@ -90,9 +90,8 @@ class CosigningController(QObject):
         if done.is_declined:
             heading = tr("{0} declined an addendum by {1}")
         self._box.heading.setText(heading.format(done.attending, before.author))
-        self._box.note.setText(
-            " · ".join(filter(None, (grade_name(feedback.grade), feedback.comment)))
-        )
+        grade = grade_name(feedback.grade) if feedback.grade else ""
+        self._box.note.setText(" · ".join(filter(None, (grade, feedback.comment))))
 
     def _last_visible(self, case: Case | None) -> Cosignature | None:
         """Return the last co-signature that is the reader's to see. No resident sees another's."""
