@@ -15,6 +15,7 @@ from hrgr_core.nlp.findings import importance
 from hrgr_core.nlp.languages import language_of, sentences_by_language
 from hrgr_core.nlp.mentions import Mention
 from hrgr_core.nlp.statements import Assertion
+from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind, parse_sections
 from hrgr_core.reports.questions import without_questions
 from hrgr_core.reports.report import Report, Section
@@ -97,6 +98,20 @@ def checked_sections(report: Report) -> dict[str, str]:
 def critical_findings(sections: Sections) -> list[str]:
     """Return the critical findings that a text states or suspects."""
     return _critical_names(_sentences(sections))
+
+
+def unconfirmed(report: Report) -> set[str]:
+    """Return the critical findings that only unfinished sentences state, as a draft's do.
+
+    A sentence is unfinished while it has an empty field, unless the reader has ticked its finding.
+    """
+    sentences = _sentences(checked_sections(report))
+    confirmed = [
+        each
+        for each in sentences
+        if not fields_in(each.text) or any(map(report.ticks.get, each.parsed.stated))
+    ]
+    return set(_critical_names(sentences)) - set(_critical_names(confirmed))
 
 
 def subjects_of(sections: Sections, record: CriticalRecord) -> list[str]:

@@ -26,6 +26,7 @@ from hrgr_core.reports.critical import (
     is_unanswered,
     subjects_of,
     told_sentence,
+    unconfirmed,
     untold,
 )
 from hrgr_core.reports.report import Communication, Report
@@ -217,7 +218,12 @@ def list_open(workspace: Workspace) -> list[OpenResult]:
 
 def _note(tx: Transaction, study_id: int, texts: Sequence[Report]) -> None:
     status = critical_status(tx, study_id)
-    subjects = [each for text in texts for each in untold(checked_sections(text), status.record)]
+    subjects = [
+        each
+        for text in texts
+        for each in untold(checked_sections(text), status.record)
+        if each not in unconfirmed(text)
+    ]
     if subjects or status.open:
         critical_results.note(tx, study_id, _version_being_written(tx, study_id), subjects)
 

@@ -85,6 +85,16 @@ def test_an_unsigned_text_can_drop_its_result_and_a_signed_one_cannot(clinic):
     assert still_open(clinic) == []
 
 
+def test_a_drafted_finding_is_not_listed_until_the_reader_takes_it_up(clinic):
+    drafted = "There is a [# cm] mass in the [right|left] lung."
+    study = clinic.write(clinic.add(), drafted)
+    assert still_open(clinic) == []
+    case = clinic.case(study)
+    ticked = replace(case.report, ticks={"mass": True})
+    reading.save_report(clinic.workspace, case.study, ticked, None)
+    assert still_open(clinic) == ["possible cancer"]
+
+
 def test_a_call_covers_what_was_known_and_not_what_is_found_later(clinic):
     study = clinic.write(clinic.add(), PNEUMOTHORAX)
     call(clinic, study)
