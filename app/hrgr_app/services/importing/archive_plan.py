@@ -23,7 +23,7 @@ from hrgr_core.ris.sheet import TEXT_FIELDS, Field, Sheet
 from hrgr_core.translation import tr
 from hrgr_db import studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Identity, Study
+from hrgr_db.records import Identity, Status, Study
 
 _DATE_FIELDS = (Field.EXAM_DATE, Field.BORN, Field.SIGNED, Field.ADDENDUM_SIGNED)
 _DAYS_APART = 7
@@ -182,6 +182,10 @@ class _Planner:
         entries = [self._decide(entry) for entry in entries]
         named = {entry.study for entry in entries}
         for study in (each for each in self._stored if each not in named):
+            # One folder may be imported with several sheets, as one for each month.
+            if (stored := self._stored[study]) and stored.status is Status.SIGNED:
+                entries.append(PlanEntry(Outcome.UNCHANGED, study=study))
+                continue
             reason = (
                 tr("No row of the sheet fits it.")
                 if study.exam.accession

@@ -81,8 +81,9 @@ def store_report(tx: Transaction, study: Study, new: SheetReport) -> tuple[Outco
         reports.sign(tx, study, new.report, signer=None, elsewhere=elsewhere)
     if outcome in (Outcome.SIGNED, Outcome.ADDENDA):
         for addendum in _new_addenda(tx, study, new):
-            # Its report's time is nearer the truth than today is.
-            at = in_utc(addendum.signed_at) or in_utc(new.signed_at) or datetime.now(UTC)
+            # One with no time, or with only the day, is not put before its report.
+            known = filter(None, map(in_utc, (addendum.signed_at, new.signed_at)))
+            at = max(known, default=datetime.now(UTC))
             author = addendum.signer or tr("an unknown author")
             imported_reports.add_addendum(tx, study.id, addendum.text, author, at)
     return outcome, reason

@@ -40,6 +40,20 @@ def local(text):
     return datetime.fromisoformat(text).astimezone()
 
 
+def test_a_study_that_an_earlier_sheet_reported_does_not_lack_a_report(workspace, archive):
+    archive.write("Accession,Report", ("1", CLEAR))
+    archive.import_into(workspace)
+    archive.write("Accession,Report", ("2", CLEAR))
+    assert outcomes(archive.plan(workspace)) == ["NO_IMAGES", "UNCHANGED"]
+
+
+def test_an_addendum_of_the_same_day_does_not_precede_its_report(workspace, archive):
+    archive.write(FULL, ("1", "P1", "Final", "Bo", AT, f"{CLEAR}\nAddendum 2024-03-05: {NODULE}"))
+    archive.import_into(workspace)
+    (addendum,) = open_case(workspace, 1).addenda
+    assert addendum.written_at == local(AT)
+
+
 @pytest.mark.both_databases
 def test_an_archive_keeps_identity_signer_date_status_and_addenda(workspace, archive):
     archive.film(1, view=2)
