@@ -139,7 +139,8 @@ def site_snapshot(parent):
     settings = TuningSettings(
         batch_size=5, epochs=1, min_steps=2, rehearsals=2, min_reinforce_steps=2
     )
-    settings = replace(settings, image_showings=8, image_batch_size=4)
+    # Of five showings, three are films or three are mosaics, which is too many for the memory.
+    settings = replace(settings, image_showings=10, image_batch_size=5)
     return Snapshot(
         str(parent), tuple(studies), templates, settings=settings, site_findings=(ring_shadow(),)
     )
