@@ -44,7 +44,9 @@ def main() -> int:
     probe_model.add_argument("images", type=Path, nargs="*")
     add("index", _index).add_argument("workspace", type=Path)
     add("probe-device", _probe_device).add_argument("device")
-    add("serve-speech", _serve_speech).add_argument("model", type=Path)
+    serve_speech = add("serve-speech", _serve_speech)
+    serve_speech.add_argument("model", type=Path)
+    serve_speech.add_argument("device", nargs="?", default="auto")
     add("download-speech-model", _download_speech_model).add_argument("name")
     add("probe-qt", _probe_qt)
     arguments = vars(parser.parse_args())
@@ -120,11 +122,11 @@ def _if_present(device: str) -> str:
     return device if device == "cpu" or device in gpu_names() else "auto"
 
 
-def _serve_speech(send: _Send, model: Path) -> int:
+def _serve_speech(send: _Send, model: Path, device: str) -> int:
     """Transcribe recordings until standard input closes."""
     from hrgr_core.speech.worker import serve
 
-    return serve(model, sys.stdin.buffer, send)
+    return serve(model, device, sys.stdin.buffer, send)
 
 
 def _download_speech_model(send: _Send, name: str) -> int:

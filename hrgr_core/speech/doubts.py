@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from hrgr_core.nlp.chinese.script import HAN
 from hrgr_core.speech.numbers import NUMBER, in_digits
 from hrgr_core.speech.protocol import Piece
 from hrgr_core.speech.vocabulary import Vocabulary
@@ -33,9 +32,7 @@ def doubtful_ranges(pieces: Sequence[Piece], vocabulary: Vocabulary) -> list[_Ra
 
     found = list(spans(forms.patterns["sound_alike"], forms.unheard))
     found += [s for s in spans(*forms.critical.values(), NUMBER) if confidence(*s) < _SURE]
-    # Nearly any sound fits some character of report language, so being one proves little.
-    unproven = [*vocabulary.unknown_spans(text), *spans(f"[{HAN}]")]
-    found += [span for span in unproven if confidence(*span) < _SURE_OF_UNKNOWN]
+    found += [s for s in vocabulary.unknown_spans(text) if confidence(*s) < _SURE_OF_UNKNOWN]
     for (start, end, piece), following in zip(placed, [*pieces[1:], Piece("")], strict=False):
         is_inside_word = bool(re.fullmatch("[A-Za-z]{2}", text[max(start - 1, 0) : start + 1]))
         # The rival of a comma is often just the word after it.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hrgr_core.interop.deidentification.english import is_listed
 from hrgr_core.nlp.chinese.script import typeset
 from hrgr_core.nlp.language import Language
-from hrgr_core.reports.fields import as_doubtful
+from hrgr_core.reports.fields import as_doubtful, fields_in
 from hrgr_core.reports.report import Section
 from hrgr_core.speech.numbers import NUMBER, in_digits
 from hrgr_core.speech.vocabulary import SpokenForms, spoken_forms
@@ -18,6 +18,7 @@ _MARKS = ".,;:!?。，、；：！？"
 _PAUSE = rf"[\s{_MARKS}]*"
 _NOT_SPEECH = r"\[[^\]]*\]|\*[^*]*\*|^\W*[(（][^)）]*[)）]\W*$|\.{2,}|[…♪\"“”\[\]{}<>⟦⟧*_|]"
 _WHOLE_WORD = re.compile(r"[A-Za-z\d]+(?:(?:['-]|(?<=\d)\.(?=\d))[A-Za-z\d]+)*")
+_CLAUSE = re.compile(r"[\w（](?:[^，。；：？！\n]*[\w%）])?")
 
 
 class Verb(StrEnum):
@@ -58,6 +59,14 @@ def steps_of(text: str, doubtful: Iterable[tuple[int, int]], language: Language)
         name = sections[command["section"].lower()] if verb is Verb.GO_TO else command["name"]
         steps.append(Step(verb, (name or "").strip()))
     return [*steps, *_written(heard.part(position, len(heard.text)), forms, language)]
+
+
+def with_clauses_marked(text: str) -> str:
+    """Return Chinese text with each clause marked as doubtful, but for the fields in it."""
+    ends = [0, *(at for field in fields_in(text) for at in (field.start, field.end)), len(text)]
+    parts = [text[start:end] for start, end in pairwise(ends)]
+    parts[::2] = [_CLAUSE.sub(lambda clause: as_doubtful(clause[0]), each) for each in parts[::2]]
+    return "".join(parts)
 
 
 @dataclass(frozen=True)
@@ -140,9 +149,11 @@ def _written(heard: _Heard, forms: SpokenForms, language: Language) -> list[Step
     for pattern, spelling in forms.spellings.items():
         heard = heard.sub(pattern, spelling)
     heard = _punctuated(_with_measurements(heard, forms, language), forms)
-    text = _cased(heard, forms).marked().strip()
+    heard = _cased(heard, forms)
+    text = (heard.marked() if forms.trusts_confidence else heard.text).strip()
     stop = language.normalise("x")[-1] if is_closed and text[-1] not in _MARKS else ""
-    return [Step(Verb.WRITE, typeset(text) if language.code == "zh" else text, stop)]
+    text = typeset(text) if language.code == "zh" else text
+    return [Step(Verb.WRITE, text if forms.trusts_confidence else with_clauses_marked(text), stop)]
 
 
 def _with_measurements(heard: _Heard, forms: SpokenForms, language: Language) -> _Heard:

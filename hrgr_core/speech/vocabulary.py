@@ -32,6 +32,7 @@ class SpokenForms:
 
     prompt: str
     unheard: str
+    trusts_confidence: bool
     critical: dict[str, str]
     commands: dict[str, str]
     punctuation: dict[str, str]

@@ -22,8 +22,10 @@ from hrgr_core.errors import FileError
 from hrgr_core.speech.audio import RATE, Samples, spoken_parts
 from hrgr_core.speech.protocol import Piece
 from hrgr_core.speech.vocabulary import Vocabulary
+from hrgr_core.training.device_choice import choose_device
 from hrgr_core.translation import tr
 
+_CPU = torch.device("cpu")
 _WINDOW_SECONDS = 30
 _SHORTEST_WINDOW_SECONDS = 15
 _SILENCE_AFTER_SECONDS = 5
@@ -56,17 +58,36 @@ class _Hypothesis:
 class Whisper:
     """One of OpenAI's Whisper models, loaded from a folder and from nowhere else."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        """With `auto`, it uses a GPU that has passed its trial, for as long as that GPU works."""
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._folder = folder
-        self.device = torch.device("cpu")
+        try:
+            self._load(choose_device(device).device)
+        except RuntimeError:
+            self._load(_CPU)
+        self._end = self._id("endoftext")
+
+    def listen(self, samples: Samples, vocabulary: Vocabulary) -> list[Piece]:
+        """Return what was said in a recording at `RATE`, which is nothing if nobody spoke."""
+        try:
+            return self._listen(samples, vocabulary)
+        except RuntimeError:
+            if self.device == _CPU:
+                raise
+        self._load(_CPU)  # From the folder, since a GPU that has failed may give nothing back.
+        return self._listen(samples, vocabulary)
+
+    def _load(self, device: torch.device) -> None:
+        folder = self._folder
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._features = WhisperFeatureExtractor.from_pretrained(folder, local_files_only=True)
             result: Any = WhisperForConditionalGeneration.from_pretrained(
                 folder,
-                dtype=_precision_on_cpu(),
+                # A GPU's trial says nothing of float16.
+                dtype=_precision_on_cpu() if device == _CPU else torch.float32,
                 attn_implementation="eager",  # In bfloat16, it takes half the time of torch's own.
                 local_files_only=True,
                 use_safetensors=True,
@@ -77,27 +98,7 @@ class Whisper:
                 raise ValueError("Some weights are missing.")
         except Exception as error:  # Each of three libraries has errors of its own.
             raise FileError(folder, tr("it is damaged, or is not a Whisper model")) from error
-        self._model: Any = model.eval()
-        self._end = self._id("endoftext")
-        if gpu := torch.accelerator.current_accelerator(check_available=True):
-            try:
-                self._move_to(gpu, torch.float16)
-            except RuntimeError:
-                self._move_to(torch.device("cpu"), _precision_on_cpu())
-
-    def listen(self, samples: Samples, vocabulary: Vocabulary) -> list[Piece]:
-        """Return what was said in a recording at `RATE`, which is nothing if nobody spoke."""
-        try:
-            return self._listen(samples, vocabulary)
-        except RuntimeError:
-            if self.device.type == "cpu":
-                raise
-        # The GPU is too old for this torch, or fine-tuning has filled its memory.
-        self._move_to(torch.device("cpu"), _precision_on_cpu())
-        return self._listen(samples, vocabulary)
-
-    def _move_to(self, device: torch.device, precision: torch.dtype) -> None:
-        self._model.to(device).to(precision)
+        self._model: Any = model.eval().to(device)
         self.device = device
 
     @torch.inference_mode()
@@ -167,6 +168,8 @@ class Whisper:
         for layer in encoder.layers:
             states = layer(states, None)
         encoded: Tensor = encoder.layer_norm(states)
+        if not encoded.isfinite().all():
+            raise RuntimeError(f"Whisper's encoder miscalculated on {self.device}.")
         return encoded
 
     def _logits(self, ids: list[list[int]], sound: Tensor, cache: EncoderDecoderCache) -> Tensor:

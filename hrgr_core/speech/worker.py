@@ -15,11 +15,13 @@ from hrgr_core.speech.vocabulary import Vocabulary
 from hrgr_core.speech.whisper import Whisper
 
 
-def serve(folder: Path, lines: Iterable[bytes], send: Callable[[protocol.Reply], None]) -> int:
+def serve(
+    folder: Path, device: str, lines: Iterable[bytes], send: Callable[[protocol.Reply], None]
+) -> int:
     """Answer each request line until there are no more, and return the exit status."""
     vocabulary_for = lru_cache(maxsize=2)(Vocabulary)
     try:
-        whisper = Whisper(folder)
+        whisper = Whisper(folder, device)
         send(protocol.Ready())
         for line in lines:
             request = msgspec.json.decode(line, type=protocol.Request)

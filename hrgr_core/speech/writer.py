@@ -26,7 +26,7 @@ from hrgr_core.reports.provenance import Origin, SourcedText
 from hrgr_core.reports.report import Section
 from hrgr_core.speech.anchors import Anchor
 from hrgr_core.speech.numbers import NUMBER, in_digits
-from hrgr_core.speech.phrases import Step, Verb
+from hrgr_core.speech.phrases import Step, Verb, with_clauses_marked
 from hrgr_core.speech.vocabulary import spoken_forms
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.translation import tr
@@ -163,6 +163,8 @@ class DictationWriter:
         texts = {section: template.wording}
         if template.is_macro:
             texts = macro_sections(template.wording, section, document.language)
+        if _may_be_misheard(template, document.library):
+            texts = {each: with_clauses_marked(text) for each, text in texts.items()}
         wording = texts.pop(section, "")
         for other, text in texts.items():
             length = len(document.text(other).text)
@@ -276,6 +278,17 @@ def _template_named(name: str, library: TemplateLibrary) -> Template | None:
         if re.findall(critical, named[index].shortcut.lower()) == re.findall(critical, name.lower())
     ]
     return near[0] if len(near) == 1 else None
+
+
+def _may_be_misheard(template: Template, library: TemplateLibrary) -> bool:
+    """Return whether a side or a negation that cannot be trusted has chosen this template."""
+    forms = spoken_forms(library.language.code)
+    critical = re.compile("|".join(forms.critical.values()))
+    rest = critical.sub("", _key(template.shortcut))
+    return not forms.trusts_confidence and any(
+        critical.search(each.shortcut) and critical.sub("", _key(each.shortcut)) == rest
+        for each in library.in_use
+    )
 
 
 def _fitted(step: Step, text: str, start: int, end: int) -> Edit:

@@ -15,7 +15,7 @@ _TIMEOUT_MS = 180_000  # A first start, under a virus scanner, can take a minute
 
 
 class SpeechProcess(QObject):
-    """Has Whisper transcribe recordings in their order. After one crash, it asks again."""
+    """Has Whisper transcribe recordings in order. After a crash, it asks again on the CPU."""
 
     heard = Signal(object)
     """Emitted with the `protocol.Heard` that answers a request."""
@@ -28,6 +28,7 @@ class SpeechProcess(QObject):
         """The model of the process that is running, if one is."""
         self._requests: list[protocol.Request] = []
         self._is_ready = self._has_crashed = False
+        self._device = "auto"
         self._process = ChildProcess(protocol.decode_reply, self)
         self._process.received.connect(self._on_reply)
         self._process.exited.connect(self._on_exit)
@@ -49,7 +50,7 @@ class SpeechProcess(QObject):
             self._end()
             self._folder = folder
             self._watchdog.start()
-            self._process.start(child_command("serve-speech", folder))
+            self._process.start(child_command("serve-speech", folder, self._device))
 
     def ask(self, folder: Path, request: protocol.Request) -> None:
         self._requests.append(request)
@@ -91,6 +92,7 @@ class SpeechProcess(QObject):
             return
         log_exit("speech", status)
         self._end()
+        self._device = "cpu"  # A GPU's driver can crash or hang a process, and would do so again.
         if self._requests and self._has_crashed:
             self._give_up()
         elif self._requests:

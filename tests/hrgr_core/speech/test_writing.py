@@ -22,13 +22,20 @@ MACROS = [
     Template("macro-1", "Lungs are clear.\nIMPRESSION: Normal chest.", shortcut="normal chest 2"),
     Template("macro-2", "There is a [small|large] left effusion.", shortcut="left side effusion"),
 ]
+CHINESE_MACROS = [
+    Template("macro-1", "左侧[少量|大量]积液。", shortcut="左侧积液"),
+    Template("macro-2", "见气胸。", shortcut="气胸"),
+    Template("macro-3", "未见气胸。", shortcut="无气胸"),
+    Template("macro-4", "心影不大。", shortcut="心影"),
+]
 
 
 class Dictating:
     """A report whose findings have a cursor at "‸", or a selection between "«" and "»"."""
 
     def __init__(self, findings="‸", document=None):
-        self.document = document or ReportDocument(lambda each: TemplateLibrary(MACROS, each))
+        macros = {"en": MACROS, "zh": CHINESE_MACROS}
+        self.document = document or ReportDocument(lambda at: TemplateLibrary(macros[at.code], at))
         plain, start = re.sub("[‸«»]", "", findings), re.search("[‸«]", findings).start()
         if document is None:
             self.document.load(Report(findings=SourcedText.typed(plain)))
@@ -68,8 +75,9 @@ class Dictating:
         ("Thanks for watching!", ""),
         ("[BLANK_AUDIO] ...", ""),
         ("(music)", ""),
-        ("^左肺见三点五乘两厘米结节逗号边缘清晰,句号。", "⟦左⟧肺见3.5×2cm结节，边缘清晰。"),
-        ("两肺清晰。换行。十二毫米。", "两肺清晰。\n12mm。"),
+        ("^左肺见三点五乘两厘米结节逗号边缘清晰,句号。", "⟦左肺见3.5×2cm结节⟧，⟦边缘清晰⟧。"),
+        ("两肺清晰。换行。十二毫米。", "⟦两肺清晰⟧。\n⟦12mm⟧。"),
+        ("见气胸,右肺、纵隔(陈旧)", "⟦见气胸⟧，⟦右肺、纵隔（陈旧）⟧"),
     ],
 )
 def test_speech_is_written_as_reports_are(heard, written):
@@ -97,7 +105,10 @@ def test_speech_is_written_as_reports_are(heard, written):
         ("A «[left|right]» mass.", ["Choose ^two."], "A ⟦right⟧ mass."),
         ("A [left|ri‸ght] mass.", ["Leave it out."], "A mass."),
         ("A ⟦left⟧ mass.‸", ["Next field.", "Right."], "A right mass."),
-        ("«[左侧|右侧]»胸腔积液。", ["右。"], "右侧胸腔积液。"),
+        ("«[左侧|右侧]»胸腔积液。", ["右。"], "⟦右侧⟧胸腔积液。"),
+        ("肺清晰。‸", ["插入宏左侧积液。"], "肺清晰。⟦左侧⟧[少量|大量]⟦积液⟧。"),
+        ("肺清晰。‸", ["插入宏气胸。"], "肺清晰。⟦见气胸⟧。"),
+        ("肺清晰。‸", ["插入宏心影。"], "肺清晰。心影不大。"),
         ("A «left» mass.", ["Light.", "Scratch that.", "Right."], "A right mass."),
         ("Clear.‸", ["One thing.", "Another.", "Scratch that.", "Scratch that."], "Clear."),
         ("‸", ["Macro left side effusions.", "Large."], "There is a large left effusion."),
@@ -158,6 +169,13 @@ def test_awaited_speech_keeps_a_draft_away_and_blocks_signing():
     document.sign(StudyContext(1), problems)
     assert [problem.blocks for problem in problems] == [True]
     assert document.state is State.EDITABLE
+
+
+def test_chinese_that_was_heard_with_confidence_still_blocks_signing():
+    dictating = Dictating("肺清晰。‸")
+    dictating.say("见气胸。")  # "未" was lost.
+    problems = dictating.document.sign(StudyContext(1)).problems
+    assert any(each.blocks and "见气胸" in each.message for each in problems)
 
 
 def test_a_doubtful_word_is_read_as_it_was_heard():

@@ -19,7 +19,7 @@ from hrgr_core.speech.protocol import Heard
 from tests.support.accounts import reader_named
 from tests.support.report_driver import ask_to_sign, press
 from tests.support.speech import EFFUSION, EFFUSION_TEXT, sound_server, tiny_whisper
-from tests.support.window import select
+from tests.support.window import PATIENCE_MS, select
 
 DRAFT = "The heart is normal in size. Study 1 has 1 views. No pneumothorax."
 
@@ -100,14 +100,20 @@ def test_a_recording_corrects_a_draft_though_the_speech_process_crashes(
     hold()
     gui.wait(lambda: controller.button.text() == "Listening")
     assert sound.is_recording()
+    # The bar shows a level only for a moment, which a busy machine can miss.
+    levels = []
+    controller._microphone.level_changed.connect(lambda _: levels.append(controller.button.level))
     with sound.play(EFFUSION) as playing:
-        gui.wait(lambda: controller.button.level > 0.5)
         gui.wait(lambda: playing.poll() == 0)
+    gui.wait(lambda: max(levels, default=0) > 0.5 and not any(levels[-3:]))  # All has arrived.
     let_go(gui)
     assert controller.button.text() == "Writing…"
     gui.wait(lambda: not sound.is_recording())
+    assert controller.process.process_id  # 0 would mean all the tests' processes.
     os.kill(controller.process.process_id, signal.SIGKILL)
-    gui.wait(lambda: controller.button.text() == "Dictate")
+    # The window waits longer for Whisper to start than tests usually wait.
+    gui.qtbot.waitUntil(lambda: controller.button.text() == "Dictate", timeout=3 * PATIENCE_MS)
+    assert controller.process._device == "cpu"
 
     corrected, heard = DRAFT.replace("Study 1 has 1 views.", EFFUSION_TEXT), gui.findings
     press("Ctrl+Z")
