@@ -34,6 +34,8 @@ def test_import_then_list(hrgr, tmp_path):
         "urgent": False,
         "parked": False,
         "unsigned_addendum": False,
+        "to_cosign": False,
+        "critical": [],
         "needs_attention": False,
         "for_comparison": False,
     }
