@@ -18,6 +18,7 @@ from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.nlp.languages import language
+from hrgr_core.training.tuning import showings
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from hrgr_db import annotations, site_findings, studies
@@ -25,7 +26,7 @@ from tests.support.site_findings import ring_shadow
 from tests.support.toy_site import QUICK_TUNING, site_report
 
 SIGNED = 44
-SETTINGS = replace(QUICK_TUNING, image_showings=200, image_learning_rate=1e-3)
+SETTINGS = replace(QUICK_TUNING, image_showings=240, image_learning_rate=1e-3)
 
 
 def spot_of(number):
@@ -36,6 +37,7 @@ def spot_of(number):
 
 @pytest.fixture
 def site(workspace, toy_model, toy_collection, tmp_path, monkeypatch):
+    monkeypatch.setattr(showings, "_PLANTED_SHARE", 0)  # The toy model knows no lesions to keep.
     starter = load_model(toy_model)
     starter.input_check.max_distance.fill_(np.inf)  # It has never seen a spot.
     starter.input_check.min_chest_logit.fill_(-np.inf)
