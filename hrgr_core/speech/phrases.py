@@ -57,6 +57,8 @@ def steps_of(text: str, doubtful: Iterable[tuple[int, int]], language: Language)
         steps += _written(heard.part(position, command.start()), forms, language)
         verb, position = Verb(command.lastgroup or ""), command.end()
         name = sections[command["section"].lower()] if verb is Verb.GO_TO else command["name"]
+        if verb is Verb.MACRO and forms.trusts_confidence:
+            name = heard.part(*command.span("name")).marked()
         steps.append(Step(verb, (name or "").strip()))
     return [*steps, *_written(heard.part(position, len(heard.text)), forms, language)]
 

@@ -156,6 +156,8 @@ class DictationWriter:
 
     def _write_macro(self, name: str, cursor: Anchor) -> None:
         document, section = self._document, cursor.section
+        if any(field.heard for field in fields_in(name)):
+            raise _RefusalError(tr("The macro's name was not heard clearly. Say it again."))
         template = _template_named(name, document.library)
         if template is None:
             raise _RefusalError(tr("No macro is called “{}”.").format(name))

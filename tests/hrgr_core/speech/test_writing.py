@@ -126,6 +126,8 @@ def test_a_macro_fills_its_sections_and_no_near_name_stands_for_another_side():
     assert dictating.document.report().is_empty
     assert dictating.say("Macro right side effusion. Large.") == ""
     assert dictating.refusal == "No macro is called “right side effusion”."
+    assert dictating.say("Macro ^left side effusion.") == ""
+    assert "not heard clearly" in dictating.refusal
 
 
 def test_a_place_follows_typing_and_a_changed_selection_is_not_replaced():

@@ -75,7 +75,7 @@ class CosigningController(QObject):
         heading = tr("Addendum by {}, {}") if waiting.is_addendum else tr("Preliminary by {}, {}")
         when = f"{waiting.written_at.astimezone():%Y-%m-%d %H:%M}"
         self._box.heading.setText(heading.format(waiting.author, when))
-        attestation = tr("You attest that you reviewed the images, and agree.")
+        attestation = tr("You attest that you reviewed the images and this text.")
         self._box.note.setText(attestation if self._key else tr("It waits for an attending."))
         self._box.decline_button.setVisible(waiting.is_addendum)
         self._compare(waiting)
