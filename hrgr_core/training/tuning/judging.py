@@ -10,9 +10,12 @@ from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.drafts import Draft
 from hrgr_core.evaluation.baselines import as_system
 from hrgr_core.evaluation.comparison import compare
+from hrgr_core.evaluation.finding_results import FindingChange, FindingResult
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Evidence
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.own_wording import OwnWording, SignedFindings, learn_wording, reworded
+from hrgr_core.nlp.findings import all_findings
 from hrgr_core.nlp.language import Language
 from hrgr_core.person_names import name_key
 from hrgr_core.training.tuning.events import COMPARING, Advanced, OnAdvance
@@ -58,6 +61,19 @@ def lost_descriptions(
         for finding in active.drafter.model.action_space.findings
         if not candidate.describes(finding, probe) and active.describes(finding, probe)
     )
+
+
+def unlearned_findings(
+    active: Sequence[FindingRecord], results: Sequence[FindingResult]
+) -> list[str]:
+    """Return the findings that the model in use had learned, and this run had too few cases of.
+
+    Every run starts from the base model, so it loses them, and has no cases to show the loss.
+    """
+    learned = {record.name for record in active if record.assessed} & {*all_findings()}
+    return [
+        r.name for r in results if r.change is FindingChange.TOO_FEW_CASES and r.name in learned
+    ]
 
 
 def draft_with_both(

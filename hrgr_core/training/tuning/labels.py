@@ -97,7 +97,7 @@ def study_labels(
 
     asked = {finding for draft in drafts.values() for finding in draft.open}
     for finding, is_ticked in report.ticks.items():
-        is_unanswered = finding in asked and finding not in labels
+        is_unanswered = finding in asked and labels.get(finding) is not Label.ABSENT
         if not is_ticked:
             labels[finding] = Label.UNKNOWN if is_unanswered else Label.ABSENT
         elif labels.get(finding) is not Label.SUSPECTED:

@@ -210,7 +210,7 @@ def _decide(
         auc = auc_with_error(sample.cases, sample.controls)[0]
         precision, recall = round(counts.precision, 4), round(counts.recall, 4)
         new = replace(new, positives=cases, auc=round(auc, 4), precision=precision, recall=recall)
-    if new.assessed != was_assessed:
+    if new.assessed != was_assessed and change is not FindingChange.TOO_FEW_CASES:
         change = FindingChange.PROMOTED if new.assessed else FindingChange.DEMOTED
     return new, change, counts
 

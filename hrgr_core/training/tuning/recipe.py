@@ -42,6 +42,7 @@ from hrgr_core.training.tuning.judging import (
     in_signers_wording,
     lost_descriptions,
     score_drafts,
+    unlearned_findings,
 )
 from hrgr_core.training.tuning.site_library import reusable_text, site_library
 from hrgr_core.training.tuning.snapshot import (
@@ -157,11 +158,12 @@ def fine_tune(
     evidence, drafts = score_drafts(drafted, active.drafter)
     compared = detection.comparison
     is_changed = bool(detection.probabilities or (compared and compared.differs))
+    unlearned = unlearned_findings(parent.manifest.findings, detection.results)
     evidence = replace(
         evidence,
         # An agent that is not told the findings detects them itself.
         detection_changed=is_changed or not is_conditioned,
-        indescribable=lost_descriptions(active, candidate, examined[0]),
+        indescribable=(*lost_descriptions(active, candidate, examined[0]), *unlearned),
         detection=compared if is_conditioned else None,
         is_mismatch=compared is None,
         ratios=None if snapshot.parent_probabilities else detection.ratios,

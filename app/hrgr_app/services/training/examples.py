@@ -11,6 +11,7 @@ from hrgr_app.services.settings import language_to_learn
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.findings import all_findings
 from hrgr_core.nlp.headings import headed_parts
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
@@ -84,6 +85,7 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
     The text is masked so that no name reaches the model. The labels are read before that.
     """
     found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
+    taught = {"", *all_findings()}  # Calipers need no finding, and a retired one is not trained.
     for start in range(0, len(usable), _PAGE):
         page = {example.study: example for example in usable[start : start + _PAGE]}
         signed = training_examples.signed_reports(tx, list(page))
@@ -96,7 +98,7 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
             marks = tuple(
                 Mark([*paths].index(each.image_id), each.kind, each.points, each.finding)
                 for each in drawn.get(study, ())
-                if each.image_id in paths and each.is_complete
+                if each.image_id in paths and each.is_complete and each.finding in taught
             )
             report, drafts = signed[study]
             is_impression = not report.findings.text.strip()
