@@ -93,7 +93,7 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(gui, qtbot):
     qtbot.waitUntil(lambda: bool(endings), timeout=5 * PATIENCE_MS)
     assert getattr(endings[0], "verdict", endings[0]) is Verdict.BETTER
     assert english_words(re.sub("[0-9a-f]{12}", "", gui.show_verdict().status.text())) == []
-    gui.button("activate_model").click()
+    gui.change_model("activate_model")
     gui.wait(lambda: gui.findings == as_drafted(BIG_HEART))
     assert gui.document.draft.draft.sentences[0].template == mined
 

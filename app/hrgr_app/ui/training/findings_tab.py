@@ -82,7 +82,7 @@ class FindingController(QObject):
             Command("edit_finding", tr("Edi&t the finding…"), self._edit, ("F2",), is_own),
             Command(
                 "retire_finding",
-                tr("Retire the finding, or br&ing it back"),
+                tr("Retire the finding, or bring it bac&k"),
                 self._toggle_retired,
                 enabled_when=is_own,
             ),

@@ -4,7 +4,14 @@ import os
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QKeySequenceEdit,
+    QLineEdit,
+    QPlainTextEdit,
+    QTextEdit,
+    QWidget,
+)
 
 from hrgr_app.services.reading import open_case
 from hrgr_app.ui.common.input_method import enable_fcitx
@@ -29,13 +36,13 @@ def text_fields(widget):
         if isinstance(field, QLineEdit | QTextEdit | QPlainTextEdit)
         and field.isVisible()
         and field.isEnabled()
-        and not (field.isReadOnly() or takes_only_numbers(field))
+        and not (field.isReadOnly() or takes_no_prose(field))
     ]
 
 
-def takes_only_numbers(field):
+def takes_no_prose(field):
     is_validated = isinstance(field, QLineEdit) and field.validator()
-    return is_validated or isinstance(field.parent(), QAbstractSpinBox)
+    return is_validated or isinstance(field.parent(), QAbstractSpinBox | QKeySequenceEdit)
 
 
 def text_of(field):
@@ -53,6 +60,7 @@ def test_every_text_field_takes_chinese_and_no_key_acts_while_composing(gui, tou
             enter("𠮷祥")
             compose("jie'jie")
             press("Down", "Tab", "Escape")
+            assert field.hasFocus(), where
             compose("结节")
             press("Return")
             assert (field.hasFocus(), field.isVisible()) == (True, True), where
