@@ -64,6 +64,11 @@ def test_an_answer_is_the_readers_own_and_a_question_left_out_teaches_nothing(pa
     assert labels_of(HEART, *parts, ticks=ticks)["pneumothorax"] is label
 
 
+def test_a_question_left_out_is_not_denied_by_default_text_that_was_left_alone():
+    default = SourcedText.from_pieces([("No pneumothorax.", DEFAULT_TEXT)])
+    assert labels_of(default, ticks={"pneumothorax": False})["pneumothorax"] is Label.UNKNOWN
+
+
 def test_a_layouts_default_text_was_left_alone_too():
     default = SourcedText.from_pieces([("No pneumoperitoneum.", DEFAULT_TEXT)])
     assert labels_of(default)["pneumoperitoneum"] is Label.LEFT_DENIED

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from hrgr_core.evaluation.detection import Calls
-from hrgr_core.evaluation.finding_results import CASES_TO_RULE_OUT, FindingChange
+from hrgr_core.evaluation.finding_results import CASES_TO_RULE_OUT, FindingChange, FindingResult
 from hrgr_core.model.manifest import FindingRecord
+from hrgr_core.training.tuning.judging import unlearned_findings
 from hrgr_core.training.tuning.recalibration import NEVER, proven_rule_out, recalibrate
 from hrgr_core.training.tuning.studies import LabelTable
 
@@ -34,6 +37,18 @@ def calibrated(record, cases, case_logit, control_logit=-3.5, *, drafted=False, 
 
 def denies_more(old, new):
     return bool((old.noticed & ~new.noticed).any())
+
+
+def test_a_learned_finding_that_a_later_run_has_too_few_cases_of_is_named_as_lost():
+    base = FindingRecord("hiatal_hernia", NEVER, False, 0, 0.5, 0, 0)
+    learned, rows = replace(base, threshold=0.3, assessed=True), np.arange(CONTROLS)
+    truth, logits = (rows < 3)[:, None], np.linspace(-4, 0, CONTROLS)[:, None]
+    labels = LabelTable(truth.astype(np.int8), np.ones(truth.shape), truth, rows, rows % 4)
+    active = Calls.of(1 / (1 + np.exp(-logits)), [learned])
+    (change,) = recalibrate([base], logits, logits, labels, active).changes
+    results = [FindingResult(base.name, change, False, 3, CONTROLS - 3, 15)]
+    assert unlearned_findings([learned], results) == [base.name]
+    assert unlearned_findings([base], results) == []
 
 
 def test_a_rule_out_is_proved_by_59_cases_and_no_fewer():
