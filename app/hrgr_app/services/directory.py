@@ -94,7 +94,7 @@ class Directory:
         try:
             connection.open(read_server_info=False)
             if scheme == "ldap" and not connection.start_tls(read_server_info=False):
-                raise OSError("StartTLS was refused")
+                raise OSError(tr("StartTLS was refused"))
             yield connection
         except (LDAPException, OSError) as error:
             problem = tr("There is no secure connection to the directory {} ({}).")

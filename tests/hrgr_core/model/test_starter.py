@@ -1,5 +1,6 @@
 """The model that ships, on real films."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
@@ -157,10 +158,12 @@ def test_children_are_declined_and_ap_films_get_a_warning(drafter, film, tmp_pat
 
 
 def test_the_heart_is_not_measured_on_a_bedside_picture_that_only_leans_to_pa(drafter, shared_data):
-    films = sorted((shared_data / "intensive-care" / "images").iterdir())[:12]
-    drafts = [drafter.draft([film]) for film in films]
+    folder = shared_data / "intensive-care"
+    rows = csv.DictReader((folder / "films.csv").read_text(encoding="utf-8").splitlines())
+    films = [folder / "images" / f"{row['film']}.jpg" for row in rows if row["view"] == "AP"]
+    drafts = [drafter.draft([film]) for film in films[::10]]
     warned = [each for each in drafts if WarningKind.AP_OR_PORTABLE in kinds(each)]
-    assert len(warned) >= 9
+    assert len(warned) >= 0.75 * len(drafts)
     assert not any(each.cardiothoracic_ratio or each.is_erect_pa for each in warned)
 
 

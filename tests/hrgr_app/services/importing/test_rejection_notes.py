@@ -11,12 +11,12 @@ from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.outbox import retry_entries
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.priors import priors_of
-from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db import training_examples
 from hrgr_db.errors import StaleImagesError
 from hrgr_db.records import Rejection
+from tests.support.accounts import reader_named
 from tests.support.corrections import audit_actions
 from tests.support.deliveries import write_outside_report, write_rejection_note
 from tests.support.drafts import a_draft
@@ -100,7 +100,7 @@ def test_its_draft_and_marks_go_and_whoever_saw_it_must_look_again(
     case = clinic.case(1)
     assert (case.offer, annotations_of(workspace, 1), case.study.has_late_view) == (None, [], False)
     with pytest.raises(StaleImagesError):
-        reading.sign_report(workspace, seen.study, seen.report, choose_user(workspace, "A"))
+        reading.sign_report(workspace, seen.study, seen.report, reader_named(workspace, "A"))
     report = clinic.export(clinic.sign(1, "Clear."), "sr").report
     assert (len(report.study.images), report.is_signed_on_rejected) == (1, False)
 
