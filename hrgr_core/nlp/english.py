@@ -130,7 +130,7 @@ def _singular(word: str) -> str:
     return word
 
 
-@lru_cache(maxsize=2048)  # The editor and its checks split the same text many times for each key.
+@lru_cache(maxsize=256)  # The editor and its checks split the same text many times for each key.
 def _spans_with_words(text: str) -> tuple[tuple[int, int], ...]:
     return tuple(span for span in _spans(text) if _WORD.search(text, *span))
 

@@ -187,8 +187,9 @@ def _with_measurements_placed(passages: list[_Passage], language: Language) -> l
     described = [p for p in passages if not search("measurement", p[0].body)]
     for passage in passages:
         body, stated = passage[0].body, _stated(passage, language)
-        owners = [p for p in described if stated and stated <= _stated(p, language)]
-        if not search("measurement", body) or len(owners) != 1 or passage[1:]:
+        measures = stated and search("measurement", body) and not passage[1:]
+        owners = [p for p in described if stated <= _stated(p, language)] if measures else []
+        if len(owners) != 1:
             kept.append(passage)
         elif stated & _SIZE_MATTERS or _says_more(body, owners[0], language):
             owners[0].append(_Sentence(body))
