@@ -93,6 +93,9 @@ class SourcedText:
     text: str = ""
     spans: tuple[Span, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.text)  # It keys caches many times for each key, and spans are slow.
+
     @classmethod
     def from_pieces(cls, pieces: Iterable[tuple[str, Origin]]) -> "SourcedText":
         """Concatenate strings, each with its origin."""

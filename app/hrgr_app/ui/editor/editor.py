@@ -363,6 +363,10 @@ class ReportEditor(QTextEdit):
         text = self.sourced_text()
         # A longer text from before there was a limit can still be cut and pasted back.
         self._max_length = max(MAX_SECTION_CHARACTERS, len(text.text))
+        old = self.document()
+        is_used = self.composition() or old.isUndoAvailable() or old.isRedoAvailable()
+        if not (text.text or is_used) and old.isEmpty() and old.begin().blockFormat().lineHeight():
+            return  # It was empty, and stays so.
         paragraph = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight
         paragraph.setLineHeight(100 if self._is_minor else 130, proportional.value)

@@ -164,9 +164,9 @@ class AddendumController(QObject):
 
     def _on_opened(self) -> None:
         self._typed.clear()
-        self._load()
+        self._load(is_empty=True)
 
-    def _load(self) -> None:
+    def _load(self, *, is_empty: bool = False) -> None:
         case, user = self._session.case, self._reader.user
         self._document.settle()  # What is still being composed is the last reader's.
         self._key, self.preliminary, text = None, None, ""
@@ -178,7 +178,8 @@ class AddendumController(QObject):
             )
             text = self._typed.get(self._key, stored)
             self.preliminary = waiting if text else None
-        self._document.load_addendum(text)
+        if text or not is_empty:  # A report that has just been loaded has no addendum to clear.
+            self._document.load_addendum(text)
         self._box.set_writing(bool(text))
         self._notifier.clear("addendum")
         self._show_signed()
