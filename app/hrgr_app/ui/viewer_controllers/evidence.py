@@ -57,7 +57,6 @@ class EvidenceController(QObject):
         self._maps: dict[tuple[str, ...], dict[int, HeatMap]] = {}
         """The heat maps by findings, and then by image id."""
         self._asked: tuple[str, ...] = ()
-        self._is_blank = True
         self._stored_orientations: dict[int, Orientation] = {}
         panel.findings_in_focus.connect(self._on_focus)
         panel.findings_hovered.connect(self._on_hover)
@@ -112,9 +111,6 @@ class EvidenceController(QObject):
             self._source, self._maps, self._asked = source, {}, ()
         proposals = self._proposals(case, draft) if case and draft else []
         maps, note = self._maps_and_note(case, draft) if case else ({}, "")
-        was_blank, self._is_blank = self._is_blank, not (proposals or maps or note)
-        if was_blank and self._is_blank:
-            return
         for viewport in self._viewer_panel.grid.viewports:
             if viewport.canvas:
                 viewport.canvas.heat_map = maps.get(viewport.shown.image_id)
