@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import Text, case, cast, delete, func, insert, literal, select
 
 from hrgr_core.drafts import Draft
-from hrgr_db import reports
 from hrgr_db.database import Transaction
+from hrgr_db.drafts import drafts_by_id
 from hrgr_db.reports import IS_NOT_REOPENED
 from hrgr_db.tables.indexes import DraftComparisonRow
 from hrgr_db.tables.labels import LabelRow
@@ -71,7 +71,7 @@ def unused_drafts(tx: Transaction, study_ids: Collection[int]) -> dict[int, Draf
         .where(DraftRow.offered_at <= SignedReportRow.signed_at)
     )
     studies = {row[0]: row.study_id for row in tx.execute(latest.group_by(DraftRow.study_id))}
-    return {studies[id_]: draft for id_, draft in reports.drafts_by_id(tx, list(studies)).items()}
+    return {studies[id_]: draft for id_, draft in drafts_by_id(tx, list(studies)).items()}
 
 
 def replace(

@@ -1,10 +1,10 @@
-"""A study's drafts, its working report, the signed report that replaces it, and its addenda.
+"""A study's working report, the signed report that replaces it, and its addenda.
 
 Every write of a report takes `seen`, the study as its author has it on screen, and fails if the
-report revision has changed since. Drafts, versions, signed reports and addenda are append-only.
+report revision has changed since. Versions, signed reports and addenda are append-only.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -15,17 +15,17 @@ from sqlalchemy import delete, exists, func, select, update
 from hrgr_core.drafts import Draft
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText, Span
-from hrgr_core.reports.report import Communication, Report, StoredDraft, SuggestedImpression
+from hrgr_core.reports.report import Communication, Report, SuggestedImpression
 from hrgr_core.translation import tr
 from hrgr_db import audit, leases, studies, users
 from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
+from hrgr_db.drafts import drafts_by_id, sources_of
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Status, Study, User
 from hrgr_db.tables.reports import (
     AddendumRow,
-    DraftRow,
     ReopeningRow,
     ReportColumns,
     ReportVersionRow,
@@ -100,16 +100,6 @@ class ReportVersion:
     """It is a resident's addendum, as `Report.of_addendum` gives it."""
     id: int = 0
     author_id: int = 0
-
-
-@dataclass(frozen=True)
-class OfferedDraft:
-    """A draft as the study's history shows it."""
-
-    offered_at: datetime
-    draft: Draft
-    ticked: tuple[str, ...] | None
-    """The findings that a redraft was asked for; None for the model's own offer."""
 
 
 def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> None:
@@ -226,7 +216,9 @@ def _with_drafts(tx: Transaction, rows: Iterable[SignedReportRow]) -> list[Signe
     read = [(row, report_from_row(row)) for row in rows]
     known = drafts_by_id(tx, {each for _, report in read for each in report.draft_ids})
     return [
-        SignedReport(row.id, row.study_id, report, signature_from_row(row), _sources(report, known))
+        SignedReport(
+            row.id, row.study_id, report, signature_from_row(row), sources_of(report, known)
+        )
         for row, report in read
     ]
 
@@ -275,76 +267,6 @@ def archive_displaced(tx: Transaction, study_id: int, report: Report, author: Us
     """Keep a text that another reader's replaces as a version, unless it is one already."""
     if all(version.report != report for version in versions_of(tx, study_id)):
         _add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)
-
-
-def add_draft(
-    tx: Transaction,
-    study_id: int,
-    image_revision: int,
-    draft: Draft,
-    ticked: Collection[str] | None = None,
-) -> StoredDraft:
-    """Store a draft exactly as the model wrote it.
-
-    With `ticked` it is a redraft for those findings, which `latest_draft` never returns.
-    """
-    row = DraftRow(
-        study_id=study_id,
-        model=draft.model,
-        image_revision=image_revision,
-        content=msgspec.to_builtins(draft),
-        ticked=None if ticked is None else sorted(ticked),
-    )
-    tx.add(row)
-    tx.flush()
-    return StoredDraft(row.id, image_revision, draft)
-
-
-def get_draft(tx: Transaction, draft_id: int) -> StoredDraft:
-    """Return the draft with this id."""
-    return _stored_draft(tx.get_one(DraftRow, draft_id))
-
-
-def latest_draft(
-    tx: Transaction, study_id: int, image_revision: int, since: datetime | None = None
-) -> StoredDraft | None:
-    """Return the model's latest own draft of these images, unless it predates `since`."""
-    query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
-    row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
-    return _stored_draft(row) if row and (since is None or row.offered_at >= since) else None
-
-
-def drafts_by_id(
-    tx: Transaction, ids: Collection[int], study_id: int | None = None
-) -> dict[int, Draft]:
-    """Return the drafts with these ids. Given a study, those of others are left out."""
-    if not ids:
-        return {}
-    query = select(DraftRow).where(DraftRow.id.in_(ids))
-    if study_id is not None:
-        query = query.filter_by(study_id=study_id)
-    return {row.id: _stored_draft(row).draft for row in tx.scalars(query)}
-
-
-def drafts_of(tx: Transaction, study_id: int) -> list[OfferedDraft]:
-    """Return all of a study's drafts and redrafts, the oldest first."""
-    rows = tx.scalars(select(DraftRow).filter_by(study_id=study_id).order_by(DraftRow.id))
-    return [
-        OfferedDraft(
-            row.offered_at,
-            _stored_draft(row).draft,
-            None if row.ticked is None else tuple(row.ticked),
-        )
-        for row in rows
-    ]
-
-
-def source_drafts(tx: Transaction, study_id: int, report: Report) -> dict[int | None, Draft]:
-    """Return the drafts that the findings refer to, by `Origin.redraft`."""
-    known = drafts_by_id(tx, report.draft_ids, study_id)
-    if known.keys() != report.draft_ids:
-        raise StaleReportError(tr("This report refers to a draft of another study."))
-    return _sources(report, known)
 
 
 def add_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
@@ -551,17 +473,9 @@ def version_from_row(row: ReportVersionRow) -> ReportVersion:
     )
 
 
-def _sources(report: Report, known: Mapping[int, Draft]) -> dict[int | None, Draft]:
-    return {None if each == report.draft_id else each: known[each] for each in report.draft_ids}
-
-
 def signature_from_row(row: SignedReportRow) -> Signature:
     """Return the signature that a signed report's row holds."""
     if row.imported:
         elsewhere = SignedElsewhere(row.signer_name or "", row.imported_at and row.signed_at)
         return Signature(None, row.signed_at, elsewhere=elsewhere)
     return Signature(row.signer_name, row.signed_at, tuple(row.confirmed), row.reopenable_until)
-
-
-def _stored_draft(row: DraftRow) -> StoredDraft:
-    return StoredDraft(row.id, row.image_revision, msgspec.convert(row.content, Draft))

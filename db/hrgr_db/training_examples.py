@@ -14,6 +14,7 @@ from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark
 from hrgr_db import reports, studies
 from hrgr_db.database import Transaction, max_values
+from hrgr_db.drafts import drafts_by_id
 from hrgr_db.records import Status
 from hrgr_db.reports import IS_NOT_REMOVED, IS_NOT_REOPENED
 from hrgr_db.tables.models import ExclusionRow
@@ -120,7 +121,7 @@ def signed_reports(
     """Return the signed reports of these studies, each with its drafts by `Origin.redraft`."""
     query = select(SignedReportRow).where(SignedReportRow.study_id.in_(study_ids), IS_NOT_REOPENED)
     found = {row.study_id: reports.report_from_row(row) for row in tx.scalars(query)}
-    known = reports.drafts_by_id(tx, {id_ for each in found.values() for id_ in each.draft_ids})
+    known = drafts_by_id(tx, {id_ for each in found.values() for id_ in each.draft_ids})
     return {
         study: (each, {None if id_ == each.draft_id else id_: known[id_] for id_ in each.draft_ids})
         for study, each in found.items()

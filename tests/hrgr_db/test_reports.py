@@ -8,6 +8,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, studies
+from hrgr_db.drafts import add_draft, get_draft
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Instance, Status
 from tests.support.drafts import a_draft
@@ -31,7 +32,7 @@ def read(db, query, *arguments):
 
 def test_a_signed_report_comes_back_beside_its_draft(db, add_study, user):
     study = add_study()
-    stored = write(db, reports.add_draft, study.id, 0, a_draft())
+    stored = write(db, add_draft, study.id, 0, a_draft())
     report = replace(REPORT, findings=SourcedText.from_draft(a_draft()), draft_id=stored.id)
     write(db, reports.sign, study, report, user, ("pneumothorax",))
 
@@ -39,7 +40,7 @@ def test_a_signed_report_comes_back_beside_its_draft(db, add_study, user):
     assert signed == report
     assert (signature.signer, signature.confirmed) == ("Reader One", ("pneumothorax",))
     assert signature.signed_at.tzinfo is UTC
-    assert read(db, reports.get_draft, signed.draft_id).draft == a_draft()
+    assert read(db, get_draft, signed.draft_id).draft == a_draft()
     assert read(db, studies.get_study, study.id).status is Status.SIGNED
 
 
@@ -76,7 +77,7 @@ def test_the_database_itself_keeps_signed_reports_and_drafts(
     db, backend, add_study, user, statement
 ):
     study = add_study()
-    write(db, reports.add_draft, study.id, 0, a_draft())
+    write(db, add_draft, study.id, 0, a_draft())
     write(db, reports.sign, study, REPORT, user)
     with pytest.raises(HrgrError, match="append-only"), db.write() as tx:
         tx.execute(text(statement.format(replace=WITHOUT_DELETE[backend])))
@@ -84,7 +85,7 @@ def test_the_database_itself_keeps_signed_reports_and_drafts(
 
 def test_a_report_cannot_refer_to_another_studys_draft(db, add_study, user):
     one, other = add_study(), add_study()
-    stored = write(db, reports.add_draft, other.id, 0, a_draft())
+    stored = write(db, add_draft, other.id, 0, a_draft())
     with pytest.raises(HrgrError, match=r"(?i)foreign key"):
         write(db, reports.save, one, replace(REPORT, draft_id=stored.id), user)
 

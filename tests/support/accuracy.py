@@ -4,6 +4,7 @@ from hrgr_core.drafts import Draft, DraftSentence, Question, Source
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, studies, users
+from hrgr_db.drafts import add_draft
 
 CLEAR, EFFUSION = "The lungs are clear.", "There is a left pleural effusion."
 BIG_HEART, AIR = "The heart is enlarged.", "There is a right pneumothorax."
@@ -27,8 +28,8 @@ def sign_over(workspace, study_id, draft, text, by="Ann", *, uses_draft=True, **
     with workspace.db.write() as tx:
         study, draft_id = studies.get_study(tx, study_id), None
         if draft:
-            draft_id = reports.add_draft(tx, study_id, study.image_revision, draft).id
-            reports.add_draft(tx, study_id, study.image_revision, saying(text), ticked=["effusion"])
+            draft_id = add_draft(tx, study_id, study.image_revision, draft).id
+            add_draft(tx, study_id, study.image_revision, saying(text), ticked=["effusion"])
         report = Report("", SourcedText.typed(text), "", draft_id if uses_draft else None)
         signer = users.choose(tx, "account", by) if by else None
         reports.sign(tx, study, report, signer, **others)

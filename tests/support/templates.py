@@ -7,6 +7,7 @@ from hrgr_core.reports.report import Report
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.wordings import without_fields
 from hrgr_db import reports, studies
+from hrgr_db.drafts import add_draft
 from hrgr_db.records import Exam, Identity, StudyKind
 
 ENGLISH = language("en")
@@ -47,7 +48,7 @@ def sign_reports(workspace, findings, draft=None, name="Signed^Earlier"):
         for text in findings:
             patient = studies.add_patient(tx, Identity(name=name))
             study = studies.add_study(tx, patient, Exam(f"9.9.{patient.id}", StudyKind.DICOM))
-            draft_id = draft and reports.add_draft(tx, study.id, study.image_revision, draft).id
+            draft_id = draft and add_draft(tx, study.id, study.image_revision, draft).id
             sourced = SourcedText.typed(text) if isinstance(text, str) else text
             reports.sign(tx, study, Report(findings=sourced, draft_id=draft_id), signer=None)
             ids.append(study.id)

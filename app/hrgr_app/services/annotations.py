@@ -4,8 +4,9 @@ from hrgr_app.services.roles import Permission, require
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.annotations import Annotation, model_orientations
 from hrgr_core.imaging.header import Orientation
-from hrgr_db import annotations, reports
+from hrgr_db import annotations
 from hrgr_db.annotations import StoredAnnotation
+from hrgr_db.drafts import drafts_of
 from hrgr_db.records import User
 
 
@@ -36,7 +37,7 @@ def save_annotation(
 def stored_orientations(workspace: Workspace, study_id: int) -> dict[int, Orientation]:
     """Return how the model last oriented each of a study's images, by image id."""
     with workspace.db.read() as tx:
-        offered = reports.drafts_of(tx, study_id)
+        offered = drafts_of(tx, study_id)
     return {
         image: turn for each in offered for image, turn in model_orientations(each.draft).items()
     }

@@ -13,8 +13,9 @@ from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark, tr
 from hrgr_db import audit, corrections, cosignatures, critical_results, reopenings, reports
 from hrgr_db.audit import AuditAction, AuditEntry
+from hrgr_db.drafts import OfferedDraft, drafts_of
 from hrgr_db.records import Status
-from hrgr_db.reports import OfferedDraft, Signature
+from hrgr_db.reports import Signature
 
 _PROBLEMS = {
     "view_not_shown": mark("A view could not be shown"),
@@ -83,7 +84,7 @@ def report_history(
 ) -> list[HistoryEvent]:
     """Return a study's drafts, versions, signatures and addenda, oldest first."""
     with workspace.db.read() as tx:
-        events = [_drafted(each) for each in reports.drafts_of(tx, study_id) if with_drafts]
+        events = [_drafted(each) for each in drafts_of(tx, study_id) if with_drafts]
         for version in reports.versions_of(tx, study_id):
             kind = (
                 HistoryEventKind.PRELIMINARY

@@ -44,6 +44,7 @@ from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.corrections import Correction
 from hrgr_db.cosignatures import Cosignature, Feedback
 from hrgr_db.database import Transaction
+from hrgr_db.drafts import add_draft, drafts_by_id, get_draft, latest_draft, source_drafts
 from hrgr_db.leases import Lease
 from hrgr_db.records import Grade, Identity, Image, Status, Study, User
 from hrgr_db.reports import Addendum, ReportVersion, Signature
@@ -151,9 +152,9 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             conflicts=tuple(studies.conflicts_of(tx, study_id)),
             report=report,
             signature=signature,
-            draft=reports.get_draft(tx, report.draft_id) if report.draft_id else None,
+            draft=get_draft(tx, report.draft_id) if report.draft_id else None,
             offer=None if signature else _current_draft(tx, study),
-            redrafts=reports.drafts_by_id(tx, replace(report, draft_id=None).draft_ids),
+            redrafts=drafts_by_id(tx, replace(report, draft_id=None).draft_ids),
             addenda=reports.addenda_of(tx, study_id) if signature else (),
             working_addenda=reports.working_addenda(tx, study_id) if signature else {},
             lease=leases.current(tx).get(study_id),
@@ -196,13 +197,13 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
         # The images are sorted by view, so their places may change as soon as it is guessed.
         study, given = asked.study, tuple(image.id for image in asked.images)
         draft = replace(draft_for_corrected_age(draft, study), image_ids=given)
-        return reports.add_draft(tx, study.id, study.image_revision, draft)
+        return add_draft(tx, study.id, study.image_revision, draft)
 
 
 def record_reworded(workspace: Workspace, seen: Study, draft: Draft) -> StoredDraft:
     """Store a case's `reworded_offer`, which then is the study's offer."""
     with workspace.db.write() as tx:
-        return reports.add_draft(tx, seen.id, seen.image_revision, draft)
+        return add_draft(tx, seen.id, seen.image_revision, draft)
 
 
 def record_redraft(
@@ -211,7 +212,7 @@ def record_redraft(
     """Store the draft that the model wrote for some ticked findings."""
     draft = _in_readers_wording(workspace, draft)
     with workspace.db.write() as tx:
-        return reports.add_draft(
+        return add_draft(
             tx, seen.id, seen.image_revision, draft_for_corrected_age(draft, seen), ticked
         )
 
@@ -413,7 +414,7 @@ def _hand_in(
     is_major: bool = False,
 ) -> None:
     """Do what comes before any signature: check the report, and record what it leaves open."""
-    first_draft = reports.source_drafts(tx, seen.id, report).get(None)
+    first_draft = source_drafts(tx, seen.id, report).get(None)
     require_complete(report, first_draft, seen.exam.indication)
     reports.archive_other_authors_text(tx, seen.id, report, author)
     raise_results(tx, seen.id, report, author, is_major=is_major)
@@ -432,9 +433,7 @@ def _load_lexicon(draft: Draft) -> None:
 
 def _current_draft(tx: Transaction, study: Study) -> StoredDraft | None:
     """Return the stored draft of the study's present images, templates and model, if any."""
-    offer = reports.latest_draft(
-        tx, study.id, study.image_revision, since=templates.last_changed(tx)
-    )
+    offer = latest_draft(tx, study.id, study.image_revision, since=templates.last_changed(tx))
     if offer and (active := models.active(tx)) and offer.draft.model != active.version:
         return None
     # A file that the model could not read may be back by now.

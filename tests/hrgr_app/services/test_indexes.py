@@ -21,6 +21,7 @@ from hrgr_core.evaluation.accuracy import Result
 from hrgr_core.progress import ignore_progress
 from hrgr_core.reports.report import Report
 from hrgr_db import indexing, reopenings, report_terms, reports
+from hrgr_db.drafts import add_draft
 from hrgr_db.tables.indexes import DraftComparisonRow, ReportTermRow
 from hrgr_db.tables.labels import LabelRow
 from tests.support.accounts import reader_named
@@ -75,7 +76,7 @@ def test_the_indexes_follow_every_change_a_restore_and_a_move_to_a_server(tmp_pa
         sign_over(site, 3, saying(CLEAR), AZYGOS)
         with site.db.write() as tx:
             revision = clinic.case(4).study.image_revision
-            draft_id = reports.add_draft(tx, 4, revision, saying(BIG_HEART)).id
+            draft_id = add_draft(tx, 4, revision, saying(BIG_HEART)).id
         report = replace(Report.of_addendum(BIG_HEART), draft_id=draft_id)
         reading.sign_report(
             site, clinic.case(4).study, report, reader_named(site, "Bo", "resident")

@@ -42,6 +42,7 @@ from hrgr_core.templates.files import to_cell
 from hrgr_core.translation import mark, tr
 from hrgr_db import annotations, corrections, critical_results, reports, studies
 from hrgr_db.annotations import StoredAnnotation
+from hrgr_db.drafts import get_draft
 from hrgr_db.records import Image, Study, ViewBasis
 
 REPORTS_FILE, _ANNOTATIONS_FILE = "reports.csv", "annotations.csv"
@@ -134,7 +135,7 @@ class _ResearchStudy:
                 raise HrgrError(tr("Its report was signed under another identity."))
             if signed is None:
                 raise HrgrError(tr("Its report is not signed."))
-            draft = reports.get_draft(tx, signed[0].draft_id).draft if signed[0].draft_id else None
+            draft = get_draft(tx, signed[0].draft_id).draft if signed[0].draft_id else None
             reported = studies.reported_images(tx, study.id)
             marks = annotations.of_study(tx, study.id)
             moves = corrections.moves(tx, study.id)

@@ -17,8 +17,9 @@ from hrgr_core.nlp.findings import FINDINGS, SiteFinding
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.progress import OnProgress, ignore_progress
-from hrgr_db import example_counts, models, reports, site_findings, studies
+from hrgr_db import example_counts, models, site_findings, studies
 from hrgr_db.database import Transaction
+from hrgr_db.drafts import drafts_by_id
 from hrgr_db.example_counts import UnmarkedCase
 from hrgr_db.records import ModelOrigin, Study
 
@@ -117,7 +118,7 @@ def studies_to_box(
     """
     with workspace.db.read() as tx:
         cases = example_counts.unmarked_cases(tx, finding, language, signer, _CANDIDATES)
-        drafts = reports.drafts_by_id(tx, [case.draft_id for case in cases if case.draft_id])
+        drafts = drafts_by_id(tx, [case.draft_id for case in cases if case.draft_id])
         need = {case: _need(finding, drafts.get(case.draft_id or 0)) for case in cases}
         ranked = sorted(cases, key=need.__getitem__)
         firsts = {case.patient: case for case in reversed(ranked)}
