@@ -1,4 +1,4 @@
-"""The system libraries that Qt's wheels for Linux load but do not bring.
+"""The system libraries that wheels load but do not bring: Qt's on Linux, and torch's on Windows.
 
 The launcher imports this before anything is installed, so it uses only the standard library.
 """
@@ -7,6 +7,12 @@ import ctypes
 import os
 import shlex
 import shutil
+import sys
+
+VISUAL_CPP_INSTALLER = "vc_redist.x64.exe"
+VISUAL_CPP_URL = f"https://aka.ms/vc14/{VISUAL_CPP_INSTALLER}"
+VISUAL_CPP_REMEDY = f"Install the latest Visual C++ runtime from {VISUAL_CPP_URL}."
+_VISUAL_CPP = ("vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll")
 
 _INSTALLERS = {
     "apt-get": ("install", "-y", "--no-install-recommends"),
@@ -43,6 +49,11 @@ _PACKAGES = _ALWAYS | _FOR_X11
 def missing_libraries(*, x11: bool) -> list[str]:
     """Return the libraries that Qt needs and that cannot be loaded."""
     return [library for library in (_PACKAGES if x11 else _ALWAYS) if not _loads(library)]
+
+
+def lacks_visual_cpp() -> bool:
+    """Return whether this is a Windows without Microsoft's C++ runtime, which torch needs."""
+    return sys.platform == "win32" and not all(map(_loads, _VISUAL_CPP))
 
 
 def install_commands(libraries: list[str]) -> list[list[str]]:

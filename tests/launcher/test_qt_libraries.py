@@ -5,7 +5,7 @@ import pytest
 
 from hrgr_core import system_libraries
 from launcher import main
-from launcher.main import SetupError
+from launcher.environment import SetupError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks Qt's libraries")
 

@@ -78,6 +78,10 @@ def download(
     name: Annotated[
         str, typer.Argument(metavar="[NAME]", help="small, base or tiny.")
     ] = dictation.DEFAULT_MODEL,
+    to: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Only put it in DIR/whisper-NAME, for another computer."),
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Download a Whisper model from Hugging Face, and dictate with it."""
@@ -85,9 +89,13 @@ def download(
         names = ", ".join(dictation.SPEECH_MODELS)
         raise typer.BadParameter(f"choose from: {names}", param_hint="NAME")
     print_err(f"Whisper {name} takes {model.megabytes} MB.")
+    folder = to / model.folder.name if to else model.folder
     with progress_bar() as on_progress:
-        dictation.download_model(model, on_progress)
-    use(model.folder)
+        dictation.download_model(model, on_progress, folder)
+    if to:
+        print(f"Wrote {folder}")
+    else:
+        use(folder)
 
 
 @dictation_app.command()

@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from hrgr_app.cli.options import JsonOption, WorkspaceOption, command_group
-from hrgr_app.services.desktop import install_entry, remove_entry
+from hrgr_app.services.desktop import find_entry, install_entry, remove_entry
 from hrgr_app.services.doctor.checks import run_checks
 from hrgr_app.services.doctor.results import Level
 from hrgr_app.services.workspace import workspace_folder
@@ -36,8 +37,16 @@ def doctor(as_json: JsonOption = False, workspace: WorkspaceOption = None) -> No
 
 
 @desktop_app.command()
-def install(workspace: WorkspaceOption = None) -> None:
+def install(
+    if_absent: Annotated[
+        bool, typer.Option("--if-absent", help="Keep an entry that is already there.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
     """Add the entry. It opens the workspace that is named now, or else the default one."""
+    if if_absent and (entry := find_entry()):
+        print(f"Kept {entry}. To replace it, run `hrgr desktop install`.")
+        return
     folder = workspace_folder(workspace) if workspace else None
     print(f"Wrote {install_entry(folder, _icon_as_png)}")
 

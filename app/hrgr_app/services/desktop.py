@@ -68,6 +68,12 @@ def install_entry(
     return _install_desktop_file(command)
 
 
+def find_entry(platform: str = sys.platform) -> Path | None:
+    """Return the entry's path, or None if there is none."""
+    entry = {"win32": _shortcut, "darwin": _bundle}.get(platform, _desktop_file)()
+    return entry if entry.exists() else None
+
+
 def remove_entry(platform: str = sys.platform) -> Path | None:
     """Remove the entry, and return its path, or None if there was none."""
     removers = {"win32": _remove_shortcut, "darwin": _remove_bundle}

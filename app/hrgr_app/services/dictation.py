@@ -120,12 +120,17 @@ def use_model(folder: Path) -> None:
     store_setup(replace(load_setup(), model=str(checked_model_folder(folder))))
 
 
-def download_model(model: SpeechModel, on_progress: OnProgress = ignore_progress) -> None:
-    """Download a model into its folder, resuming earlier work. `HF_ENDPOINT` names a mirror."""
+def download_model(
+    model: SpeechModel, on_progress: OnProgress = ignore_progress, folder: Path | None = None
+) -> None:
+    """Download a model into its own folder or another, resuming earlier work.
+
+    `HF_ENDPOINT` names a mirror.
+    """
     from hrgr_app.services.download import download  # Not needed at launch.
 
     hub = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
-    folder = model.folder
+    folder = folder or model.folder
     folder.mkdir(parents=True, exist_ok=True)
 
     def fetch(name: str, target: Path, on_progress: OnProgress = ignore_progress) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from hrgr_app.services.desktop import install_entry, remove_entry
+from hrgr_app.services.desktop import find_entry, install_entry, remove_entry
 from hrgr_app.ui.shell.application import icon_as_png, set_desktop_identity
 from hrgr_core.errors import FileError
 from tests.support.programs import program
@@ -43,6 +43,13 @@ def test_a_desktop_starts_the_entry_with_its_paths_intact(hrgr, tmp_path, monkey
     assert not entry.exists()
     assert not workspace.exists()
     assert hrgr("desktop", "remove")[:2] == (0, "There is no entry to remove.\n")
+
+
+@on_linux
+def test_installing_again_keeps_the_entry_and_its_workspace(hrgr, tmp_path):
+    assert hrgr("desktop", "install", "--if-absent", "--workspace", tmp_path / "ours")[0] == 0
+    assert hrgr("desktop", "install", "--if-absent")[1].startswith("Kept ")
+    assert str(tmp_path / "ours") in find_entry().read_text()
 
 
 @on_posix

@@ -56,11 +56,14 @@ def mirror(tmp_path, monkeypatch):
         thread.join()
 
 
-def test_a_download_is_used_only_if_it_is_the_model(hrgr, mirror):
+def test_a_download_is_used_only_if_it_is_the_model(hrgr, mirror, tmp_path):
     folder = dictation.SPEECH_MODELS["tiny"].folder
     assert "is not the speech model" in hrgr("dictation", "download", "tiny")[2]
     assert "lacks model.safetensors" in hrgr("dictation", "use", folder)[2]
     assert not dictation.load_setup().model
     (mirror / "model.safetensors").write_bytes(b"right")
+    assert hrgr("dictation", "download", "tiny", "--to", tmp_path)[0] == 0
+    assert (tmp_path / "whisper-tiny" / "model.safetensors").read_bytes() == b"right"
+    assert not dictation.load_setup().model
     assert hrgr("dictation", "download", "tiny")[0] == 0
     assert dictation.load_setup().model == str(folder.resolve())

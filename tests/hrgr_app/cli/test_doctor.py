@@ -18,6 +18,7 @@ from hrgr_db import models
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
+from tests.support.nvidia import OLD_DRIVER, RTX_4070, fit_cards
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it is about Linux's displays")
 
@@ -91,6 +92,25 @@ def test_missing_fonts_are_told(tmp_path, monkeypatch):
     fonts = [each for each in checks.check_display() if each.topic == "fonts"]
     assert [each.level for each in fonts] == ["failed", "warning"]
     assert "fonts-noto-cjk" in fonts[1].remedy
+
+
+def test_a_windows_without_its_runtime_is_told_where_to_get_it(shadow):
+    shadow("torch", "raise OSError('[WinError 126] Error loading c10.dll')")
+    assert "vc_redist.x64.exe" in problems(checks.check_drafting(STARTER_MODEL))["torch"].remedy
+
+
+@pytest.mark.parametrize(
+    ("card", "remedy"),
+    [(RTX_4070, "cu130 build, which `python run.py install`"), (OLD_DRIVER, "Update it to 525")],
+)
+def test_a_card_that_torch_does_not_see_gets_a_remedy(tmp_path, monkeypatch, card, remedy):
+    found = {"torch": "2", "device": "cpu", "why": "", "fell_back": False, "problem": "None."}
+    monkeypatch.setattr(checks, "_probe", lambda *_: found)
+    fit_cards(tmp_path, monkeypatch)
+    assert "gpu" not in problems(checks.check_drafting(STARTER_MODEL))
+    fit_cards(tmp_path, monkeypatch, card)
+    gpu = problems(checks.check_drafting(STARTER_MODEL))["gpu"]
+    assert (gpu.level, card.name in gpu.text, remedy in gpu.remedy) == ("warning", True, True)
 
 
 def test_a_missing_codec_names_its_transfer_syntaxes(monkeypatch):

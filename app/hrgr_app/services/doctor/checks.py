@@ -20,7 +20,13 @@ from hrgr_app.services.child_processes import child_command, run_child
 from hrgr_app.services.doctor.results import REINSTALL, CheckResult, failed, ok, warning
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.system_libraries import as_shell_line, install_commands, missing_libraries
+from hrgr_core.system_libraries import (
+    VISUAL_CPP_REMEDY,
+    as_shell_line,
+    install_commands,
+    missing_libraries,
+)
+from hrgr_core.torch_builds import best_gpu, build_for, why_no_build_suits
 from hrgr_resources import STARTER_MODEL
 
 # Each codec by the start of a transfer syntax's keyword. The first match counts.
@@ -33,8 +39,8 @@ _TORCH_REMEDY = (
     "Install torch and torchvision together and from one source, so that their builds match."
 )
 _GPU_REMEDY = (
-    "Update its driver, or install a build of torch that suits it. To try it again as it is, "
-    "choose it on the Training page."
+    "Update its driver, and run `python run.py install` for the build of torch that suits it. "
+    "To try it again as it is, choose it on the Training page."
 )
 _ROLLBACK_REMEDY = "Go back with `hrgr models rollback` or `hrgr models activate starter`."
 _TIMEOUT_SECONDS = 180
@@ -110,13 +116,16 @@ def check_drafting(model: Path) -> Iterator[CheckResult]:
     try:
         found = _probe("probe-model", str(model), *images)
     except _ProbeError as error:
-        yield failed("torch", f"It cannot draft ({error})", _TORCH_REMEDY)
+        # Error 126 is a library that is missing, and 1114 one that is too old to start.
+        needs_runtime = re.search(r"WinError (126|1114)\b|DLL load failed", str(error))
+        remedy = VISUAL_CPP_REMEDY if needs_runtime else _TORCH_REMEDY
+        yield failed("torch", f"It cannot draft ({error})", remedy)
         return
     yield ok("torch", found["torch"])
     if found["fell_back"]:
         yield warning("gpu", f"Training uses the CPU. {found['why']}", _GPU_REMEDY)
     elif found["device"] == "cpu":
-        yield ok("gpu", f"None, so training uses the CPU. {found['why']}")
+        yield _check_unused_gpu(found["why"])
     else:
         yield ok("gpu", found["why"])
     is_starter = model == STARTER_MODEL
@@ -128,6 +137,18 @@ def check_drafting(model: Path) -> Iterator[CheckResult]:
         yield ok("model", f"{name} drafted the sample in {found['sentences']} sentences")
     else:
         yield warning("model", f"{name} loads, but did not draft the sample")
+
+
+def _check_unused_gpu(why_torch_has_none: str) -> CheckResult:
+    """Check for an NVIDIA card that torch does not see, such as one that was fitted later."""
+    if (gpu := best_gpu()) is None:
+        return ok("gpu", f"None, so training uses the CPU. {why_torch_has_none}")
+    if build := build_for(gpu):
+        remedy = f"It needs torch's {build} build, which `python run.py install` installs."
+    else:
+        remedy = why_no_build_suits(gpu)
+    text = f"Training uses the CPU, and not the {gpu.name}. {why_torch_has_none}"
+    return warning("gpu", text, remedy)
 
 
 def _check_versions() -> Iterator[CheckResult]:
