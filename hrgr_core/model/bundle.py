@@ -22,7 +22,7 @@ from hrgr_core.model.devices import copy_on_cpu, on_device, stored_weights
 from hrgr_core.model.encoders import Encoder
 from hrgr_core.model.examination import Examiner, MapExaminer
 from hrgr_core.model.format1 import Format1Examiner, Format1ImageModel
-from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.image_model import ImageModel, TunedMaps
 from hrgr_core.model.input_check import InputCheck
 from hrgr_core.model.manifest import (
     AGENT,
@@ -189,6 +189,8 @@ def _image_networks(
         old.load_state_dict(weights)
         return old, None
     image = ImageModel(Encoder(backbone, side), findings, side)
+    while f"tuned.{len(image.tuned)}.shares" in weights:
+        image.tuned.append(TunedMaps(image))
     image.load_state_dict({k: v for k, v in weights.items() if not k.startswith(_INPUT_CHECK)})
     input_check = InputCheck(settings.input_check.side)
     input_check.load_state_dict(input_check_weights(weights))

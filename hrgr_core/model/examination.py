@@ -248,9 +248,10 @@ class MapExaminer(Examiner):
         chests = [at for at, checked in enumerate(checks) if checked.view is not None]
         if not chests:
             return seen
-        upright = (checks[at].orientation.apply(images[at].picture) for at in chests)
-        features = self._cache.features([np.ascontiguousarray(each) for each in upright])
-        maps = model.finding_head(to_device(features.maps, model.device).float()).cpu()
+        turned = (checks[at].orientation.apply(images[at].picture) for at in chests)
+        upright = [np.ascontiguousarray(each) for each in turned]
+        features = self._cache.features(upright)
+        maps = model.finding_maps(upright, to_device(features.maps, model.device).float()).cpu()
         has_anatomy = bool(model.has_anatomy)
         for row, at in enumerate(chests):
             image, checked = images[at], checks[at]

@@ -5,6 +5,7 @@ prediction. Shapes: V views, F findings, and h by w cells of about 16 pixels.
 """
 
 import contextlib
+import copy
 import hashlib
 import math
 from collections.abc import Sequence
@@ -12,7 +13,6 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
@@ -22,7 +22,7 @@ from torch.nn import functional
 from hrgr_core.imaging.model_input import Picture
 from hrgr_core.imaging.views import View
 from hrgr_core.io.atomic import atomic_write
-from hrgr_core.model.devices import fingerprint, mixed_precision, to_device
+from hrgr_core.model.devices import fingerprint, images_on, mixed_precision
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.nlp.findings import FINDINGS
@@ -105,6 +105,32 @@ def pooled(maps: Tensor, within: Tensor | None = None) -> Tensor:
     return (scaled.flatten(-2).logsumexp(-1) - math.log(cells)) / _POOLING_SHARPNESS
 
 
+class TunedMaps(nn.Module):
+    """A copy of the layers that make the finding maps, trained on a site's films.
+
+    The original layers stay as they are, so a finding that the site did not teach is not forgotten.
+    """
+
+    shares: Tensor
+    """By finding, how far the model's map moves towards this one's, from 0 to 1."""
+
+    def __init__(self, source: "ImageModel | TunedMaps") -> None:
+        super().__init__()
+        self.encoder: Encoder = copy.deepcopy(source.encoder)
+        self.pyramid: FeaturePyramid = copy.deepcopy(source.pyramid)
+        self.finding_head: MapHead = copy.deepcopy(source.finding_head)
+        self.register_buffer("shares", torch.zeros_like(source.finding_head.bias))
+
+    def features(self, images: Tensor) -> Tensor:
+        """Return what its finding head reads, (V, 256, h, w)."""
+        features: Tensor = self.pyramid(self.encoder(images))
+        return features
+
+    def forward(self, images: Tensor) -> Tensor:
+        maps: Tensor = self.finding_head(self.features(images))
+        return maps
+
+
 class ImageModel(nn.Module):
     """The encoder with its finding maps, its anatomy masks and its calibration."""
 
@@ -126,6 +152,8 @@ class ImageModel(nn.Module):
             FeaturePyramid(encoder, _ANATOMY_CHANNELS, (1, 2, 1)),
             MapHead(_ANATOMY_CHANNELS, len(ORGANS), _MASK_ZOOM),
         )
+        # One for each workspace in which the model was fine-tuned.
+        self.tuned = nn.ModuleList()
         self.register_buffer("has_anatomy", torch.tensor(False))
         # Platt scaling, and what the cardiothoracic ratio adds to it.
         self.register_buffer("slope", torch.ones(len(findings)))
@@ -148,12 +176,24 @@ class ImageModel(nn.Module):
 
         `fast` allows mixed precision, which drafts do without so as to be alike on every machine.
         """
-        images = resized(
-            to_device(np.stack(pictures), self.device)[:, None] / 255, side or self.side
-        )
         with mixed_precision(self.device) if fast else nullcontext():
-            features = self(images)
+            features = self(self._images(pictures, side))
         return Features(*(part.half().float() for part in features))
+
+    @torch.no_grad()
+    def finding_maps(
+        self, pictures: Sequence[Picture], features: Tensor, *, fast: bool = False
+    ) -> Tensor:
+        """Return the pictures' maps in logits, (V, F, 2h, 2w), given their `Features.maps`."""
+        maps: Tensor = self.finding_head(features)
+        for tuned in self.tuned:
+            with mixed_precision(self.device) if fast else nullcontext():
+                own = tuned(self._images(pictures))
+            maps = maps.lerp(own, tuned.get_buffer("shares")[:, None, None])
+        return maps
+
+    def _images(self, pictures: Sequence[Picture], side: int | None = None) -> Tensor:
+        return resized(images_on(pictures, self.device), side or self.side)
 
     def calibrated(self, logits: Tensor, ratio: float | None = None) -> Tensor:
         """Return the logits of calibrated probabilities, given any cardiothoracic ratio."""
@@ -190,7 +230,7 @@ class FeatureCache:
 
     def __init__(self, model: ImageModel, folder: Path | None) -> None:
         self._model = model
-        # Without the finding head, so that a model in which only that was tuned shares the entries.
+        # Only the layers that make the features, so that a tuned model shares its parent's entries.
         layers = nn.ModuleList([model.encoder, model.pyramid, model.anatomy])
         self._folder = folder and folder / "features" / f"{fingerprint(layers)}-{model.side}"
 

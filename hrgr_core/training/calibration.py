@@ -76,7 +76,8 @@ def observe(
         else:
             features = model.encode(pictures, side, fast=fast)
         counts = [len(example.films) for example in batch]
-        logits = torch.split(pooled(model.finding_head(features.maps)).cpu(), counts)
+        finding_maps = model.finding_maps(pictures, features.maps, fast=fast)
+        logits = torch.split(pooled(finding_maps).cpu(), counts)
         if grid is None:
             return [Observation(by_view) for by_view in logits]
         maps, masks = torch.split(features.maps, counts), torch.split(features.masks.cpu(), counts)

@@ -1,8 +1,8 @@
 """Fine-tuning what the model sees: training the image model, and then recalibrating it.
 
-The path is the same for a site of any size. A finding with enough cases trains the network, the
-trained network is kept only if cross-validation shows that it sees better, and every finding is
-then recalibrated on scores from patients that the network had not seen.
+The path is the same for a site of any size. A finding with enough cases trains its map, and enough
+corrected ratios train the masks. Each is kept only if cross-validation shows it to be better. Every
+finding is then recalibrated on scores from patients that the network had not seen.
 """
 
 import copy
@@ -30,20 +30,22 @@ from hrgr_core.evaluation.promotion import RatioResult
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.devices import to_device
 from hrgr_core.model.format1 import Format1ImageModel
-from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.image_model import ImageModel, ratio_term
 from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.training.data import Film
 from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
-from hrgr_core.training.tuning.films import calipers_of, site_films
+from hrgr_core.training.tuning.films import site_films
 from hrgr_core.training.tuning.image_tuning import (
     BLANK_PROBABILITY,
     Scores,
-    cross_validate,
     effort_for,
     score,
+    tune_maps,
     with_findings,
+    with_tuned,
 )
+from hrgr_core.training.tuning.mask_tuning import readers_ratio, tune_masks
 from hrgr_core.training.tuning.recalibration import NEVER, ONE_SIDED_95, Calibration, recalibrate
 from hrgr_core.training.tuning.studies import ExaminedStudy, LabelTable, label_table
 
@@ -109,7 +111,9 @@ def tune_detection(
     image = copy.deepcopy(base.image)
     if isinstance(image, ImageModel):
         image = with_findings(image, names)
-        trial = _train(image, studies, labels, untuned, settings, checkpoint, on_advance)
+        if settings.image_showings != 0:
+            trial = _try_maps(image, studies, labels, untuned, settings, checkpoint, on_advance)
+            trial = _try_masks(trial, image, studies, labels, settings, checkpoint, on_advance)
     if _is_mismatch(before, trial.logits, labels):
         unchanged = (
             _result(record.name, FindingChange.MISMATCH, studies, assessed=record.assessed)
@@ -152,7 +156,7 @@ class _Trial:
     ratios: RatioResult | None = None
 
 
-def _train(
+def _try_maps(
     image: ImageModel,
     studies: Sequence[ExaminedStudy],
     labels: LabelTable,
@@ -161,17 +165,14 @@ def _train(
     checkpoint: Callable[..., Path],
     on_advance: OnAdvance,
 ) -> _Trial:
-    """Train the network if anything can teach it, and keep it if it then sees better."""
+    """Train the maps of the findings that have enough cases, and keep them if they are better."""
     # Controls alone would only teach it to see nothing.
     taught = np.minimum((labels.truth == 1).sum(0), (labels.truth == 0).sum(0)) >= CASES_TO_LEARN
-    drawn = np.array([_readers_ratio(study) for study in studies])
-    measured = np.array([study.ratio or np.nan for study in studies])
-    corrections = int((abs(drawn - measured) > _RATIO_TOLERANCE).sum())
-    effort = effort_for(image, len(studies), taught, image.device.type, settings)
-    if not (effort.showings and (taught.any() or corrections >= _RATIOS_TO_LEARN)):
+    if not taught.any():
         return _Trial(untuned)
-    films = site_films(studies, image, lambda: on_advance(Advanced(TUNING_ENCODER, 0, 1)))
-    tuned, scores = cross_validate(
+    effort = effort_for(image, len(studies), taught, image.device.type, settings)
+    films = site_films(studies, lambda: on_advance(Advanced(TUNING_ENCODER, 0, 1)))
+    tuned, scores = tune_maps(
         image,
         studies,
         films,
@@ -184,17 +185,43 @@ def _train(
         on_advance,
     )
     placed_before = _placed_by(image, studies, films)
-    errors = np.stack([abs(measured - drawn), abs(scores.ratios - drawn)])
-    errors = errors[:, np.isfinite(errors).all(0)]
-    measures_better = corrections >= _RATIOS_TO_LEARN and _is_positive(errors[0] - errors[1])
-    least = math.floor(_LEAST_STILL_MEASURED * np.isfinite(measured).sum())
-    keeps_masks = np.isfinite(scores.ratios).sum() >= least
-    is_better = _sees_better(scores, untuned, placed_before, labels, taught, measures_better)
-    if not (keeps_masks and is_better):
+    if not _sees_better(scores, untuned, placed_before, labels, taught):
         return _Trial(untuned, placed_before)
     names = frozenset(np.array(image.findings)[taught].tolist())
-    ratios = RatioResult(errors.shape[1], *errors.mean(1).tolist()) if measures_better else None
-    return _Trial(scores.logits, scores.is_placed, tuned, names, ratios)
+    return _Trial(scores.logits, scores.is_placed, with_tuned(image, tuned), names)
+
+
+def _try_masks(
+    trial: _Trial,
+    image: ImageModel,
+    studies: Sequence[ExaminedStudy],
+    labels: LabelTable,
+    settings: TuningSettings,
+    checkpoint: Callable[..., Path],
+    on_advance: OnAdvance,
+) -> _Trial:
+    """Train the masks if enough ratios were corrected, and keep them if they measure better."""
+    drawn = np.array([readers_ratio(study) for study in studies])
+    before = np.array([study.ratio or np.nan for study in studies])
+    if (abs(drawn - before) > _RATIO_TOLERANCE).sum() < _RATIOS_TO_LEARN:
+        return trial
+    anatomy, after = tune_masks(image, studies, labels.folds, settings, checkpoint, on_advance)
+    errors = abs(np.stack([before, after]) - drawn)
+    errors = errors[:, np.isfinite(errors).all(0)]
+    is_measured = np.isfinite(before)
+    still_measures = np.isfinite(after[is_measured]).mean() >= _LEAST_STILL_MEASURED
+    if not (still_measures and _is_positive(errors[0] - errors[1])):
+        return trial
+    tuned = trial.image or copy.deepcopy(image)
+    tuned.anatomy = anatomy
+    # The probability of cardiomegaly depends on the ratio.
+    shifts = [
+        ratio_term(new if new > 0 else None) - ratio_term(study.ratio) if study.ratio else 0
+        for study, new in zip(studies, after, strict=True)
+    ]
+    logits = trial.logits + np.outer(shifts, image.ratio_weight.cpu()).astype(np.float32)
+    ratios = RatioResult(errors.shape[1], *errors.mean(1).tolist())
+    return replace(trial, logits=logits, image=tuned, ratios=ratios)
 
 
 def _sees_better(
@@ -203,21 +230,20 @@ def _sees_better(
     placed_before: NDArray[np.bool_],
     labels: LabelTable,
     taught: NDArray[np.bool_],
-    measures_better: bool,
 ) -> bool:
-    """Return whether it detects, places or measures better beyond doubt, and detects no worse."""
+    """Return whether it detects or places better beyond doubt, and detects no worse."""
     if not np.isfinite(scores.logits).all():
         return False
     pairs = [
         auc_gain(labels.truth[:, column], untuned[:, column], scores.logits[:, column])
         for column in np.flatnonzero(taught)
     ]
-    gains, errors = np.array(pairs or [(0.0, 0.0)]).T
+    gains, errors = np.array(pairs).T
     detects_better = gains.sum() > ONE_SIDED_95 * math.hypot(*errors) or any(
         gains > _ALONE_BEYOND_DOUBT * errors
     )
     places_better = _is_positive((scores.is_placed.astype(int) - placed_before).sum(1))
-    return (detects_better or places_better or measures_better) and gains.mean() >= -_AUC_TOLERANCE
+    return (detects_better or places_better) and gains.mean() >= -_AUC_TOLERANCE
 
 
 def _is_positive(differences: NDArray[np.number]) -> bool:
@@ -336,12 +362,6 @@ def _result(
 
 def _marked(study: ExaminedStudy) -> set[str]:
     return {mark.finding for view in study.views for mark in view.marks}
-
-
-def _readers_ratio(study: ExaminedStudy) -> float:
-    for (left, right), (start, end) in filter(None, map(calipers_of, study.views)):
-        return (end - start) / (right - left)
-    return math.nan
 
 
 def _with_blank_records(

@@ -95,7 +95,7 @@ def recalibrate(
     `untuned` are that model's logits, and `active` is what the model in use makes of the studies.
     The arrays are (studies, findings).
     """
-    # A network that was trained has drifted, even where it was taught nothing.
+    # Training moves a finding's logits, so they are put back on the scale of its thresholds.
     has_spread = (untuned.std(0) > _LEAST_SPREAD) & (logits.std(0) > _LEAST_SPREAD)
     scales = np.where(has_spread, untuned.std(0) / logits.std(0).clip(_LEAST_SPREAD), 1)
     shifts = np.where(has_spread, untuned.mean(0) - scales * logits.mean(0), 0)
@@ -118,11 +118,6 @@ def recalibrate(
         inherited = _inherited(
             record, slopes[column], intercepts[column], untuned[:, column], samples[column]
         )
-        if inherited.rule_out and len(samples[column].cases) < CASES_TO_LEARN:
-            # No cases here would show what the drift has cost, so the threshold allows for it.
-            drift = slopes[column] * float((aligned - untuned)[:, column].std())
-            lowered = float(_sigmoid(_logit(inherited.rule_out) - drift))
-            inherited = replace(inherited, rule_out=lowered)
         was_assessed = bool(active.assessed[column])
         decided.append(_decide(inherited, samples[column], best[column], was_assessed=was_assessed))
     records, changes, counts = zip(*decided, strict=True)

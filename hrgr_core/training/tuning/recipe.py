@@ -129,10 +129,6 @@ def fine_tune(
         base, parent, further, seen, as_parent, snapshot.settings, checkpoint, on_advance
     )
     is_conditioned = parent.manifest.settings.agent.conditioned
-    # An agent that is told the findings takes only its choice of normal sentences from the image.
-    if detection.probabilities and not is_conditioned:
-        tuned, sources = replace(parent, image=detection.image), [s.source for s in examined]
-        examined, _ = examine_studies(sources, tuned, root, cache, scratch=run)
 
     # An impression is not worded as findings are, unless the site writes nothing else.
     worded = [study for study in examined if not study.source.is_impression]

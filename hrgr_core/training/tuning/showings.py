@@ -18,14 +18,11 @@ from hrgr_core.imaging.views import View
 from hrgr_core.training.data import PLANE_SIDE, Film, Plane
 from hrgr_core.training.tuning.studies import LabelTable
 
-HELD_ONE_IN = 3
-"""One whole film in so many is also shown to the untuned model, to be held to it."""
 TILES_ACROSS = 3
 _CASE_SHARE, _MOST_REPEATS, _MARKED_REPEATS = 0.3, 4.0, 1.5
 _LATERAL_SHARE = 0.5
 _LARGEST_TILED, _LEAST_TILED_REGIONS = 0.25, 5
 _MOSAIC_SHARE_OF_NEW, _MOSAIC_SHARE_OF_KNOWN = 0.5, 0.04
-_PLANTABLE, _PLANTED_SHARE = ("nodule", "mass", "pneumothorax"), 0.25
 _TILE_SHIFT, _CONTROL_SCATTER = 0.09, 0.1
 """In shares of a film's width."""
 
@@ -36,9 +33,6 @@ class WholeFilm(NamedTuple):
     film: Film
     targets: NDArray[np.float32]
     weights: NDArray[np.float32]
-    is_held: bool = False
-    planted: str = ""
-    """The finding of which a synthetic one is drawn on it, only for it to be held."""
 
 
 class Tile(NamedTuple):
@@ -102,22 +96,12 @@ def draw_showings(
         control = controls[finding][random.integers(len(controls[finding]))]
         return Tile(control.picture, (x, y), finding, None)
 
-    # A model keeps only what it is held to, and the site's films may show none of these.
-    rare = [name for at, name in enumerate(findings) if name in _PLANTABLE and not taught[at]]
-    frontal = [each for each in whole if each.film.view != View.LATERAL]
-    planted = round(count * _PLANTED_SHARE) if rare and frontal else 0
-
-    def with_planted(finding: str) -> WholeFilm:
-        film, targets, weights, *_ = frontal[random.integers(len(frontal))]
-        return WholeFilm(replace(film, regions={}, masks=None), targets, 0 * weights, True, finding)
-
     # Evenly spaced draws give each film its share as nearly as the count allows.
-    plain = count - mosaics - planted
+    plain = count - mosaics
     steps = (np.arange(plain) + random.random()) * repeats.sum() / max(plain, 1)
     drawn = random.permutation(np.searchsorted(repeats.cumsum(), steps))
     return [
-        *(whole[at]._replace(is_held=n % HELD_ONE_IN == 0) for n, at in enumerate(drawn)),
-        *(with_planted(rare[n % len(rare)]) for n in range(planted)),
+        *(whole[at] for at in drawn),
         *(Mosaic(tuple(tile() for _ in range(TILES_ACROSS**2))) for _ in range(mosaics)),
     ]
 
@@ -142,7 +126,7 @@ def _whole_films(
             if film.view == View.LATERAL and has_frontal and not regions:
                 # Nothing says that a new finding shows from the side.
                 share, often = _LATERAL_SHARE * ~(cases & is_new), _LATERAL_SHARE
-            if regions or film.masks is not None:
+            if regions:
                 often *= _MARKED_REPEATS
             film_weights = np.where(is_marked, 1, weights * share).astype(np.float32)
             shown = replace(film, regions=regions)

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from hrgr_core.drafts import WarningKind
 from hrgr_core.imaging.header import Orientation
-from hrgr_core.imaging.model_input import Placement
+from hrgr_core.imaging.model_input import Picture, Placement
 from hrgr_core.imaging.reading_ahead import reading_ahead
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
@@ -47,6 +47,11 @@ class ExaminedView:
     """How the input check turned it, beyond what its header asked for."""
     is_erect_pa: bool
     marks: tuple[Mark, ...]
+
+    @property
+    def upright(self) -> Picture:
+        """Its picture, turned as the model saw it."""
+        return self.correction.apply(self.prepared.picture)
 
     @property
     def size(self) -> tuple[int, int]:

@@ -6,9 +6,8 @@ from hrgr_app.services.models import ModelRegistry, model_name, reason_given, ro
 from hrgr_app.services.training.findings import FindingStatus
 from hrgr_app.services.training.overview import Advice, Overview
 from hrgr_app.services.training.results import VoteTally, tested_on_text
-from hrgr_core.evaluation.finding_results import BOXES_TO_PLACE, CASES_TO_LEARN
+from hrgr_core.evaluation.finding_results import BOXES_TO_PLACE
 from hrgr_core.evaluation.promotion import Outcome, Verdict
-from hrgr_core.model.manifest import GRAVE
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS, left_out_text
 from hrgr_core.translation import Message, tr
@@ -88,10 +87,8 @@ def status_text(model: ModelRecord, registry: ModelRegistry) -> str:
 
 
 def run_summary_text(model: ModelRecord, outcome: Outcome) -> str:
-    """Say what a run learned from, what it changed, and what it could not test."""
+    """Say what a run learned from, and what it changed."""
     taught = findings_in_words(outcome.taught_findings)
-    rare = (each for each in outcome.findings if each.assessed and each.cases < CASES_TO_LEARN)
-    untested = outcome.encoder_tuned and findings_in_words(r.name for r in rare if r.name in GRAVE)
     parts = (
         tested_on_text(outcome),
         model.signer and tr("All signed by {}.").format(model.signer),
@@ -100,7 +97,6 @@ def run_summary_text(model: ModelRecord, outcome: Outcome) -> str:
             len(outcome.new_templates), len(outcome.reworded_templates)
         ),
         taught and tr("Detection changed for: {}.").format(taught),
-        untested and tr("Too few cases to test whether it still sees: {}.").format(untested),
     )
     return " ".join(part for part in parts if part)
 
