@@ -90,7 +90,8 @@ SUITE = (
         ("--nih", "{nih}", "--iu", "{iu}", "--masks", "{masks}/films.csv", *_CACHE),
         is_long=True,
     ),
-    Benchmark("report_quality", ("{iu}", *_WORK), is_long=True),
+    Benchmark("report_quality", ("{iu}", *_CACHE), is_long=True),
+    Benchmark("paper_table", ("{iu}", "{nih}", *_WORK), is_long=True),
     Benchmark(
         "fine_tuning",
         ("{iu}", "styles", "curve", "rounds", *_WORK),

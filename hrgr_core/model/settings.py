@@ -113,6 +113,8 @@ class ReinforceSettings:
     """How the agent is trained by reinforcement learning."""
 
     epochs: _Count = 4
+    patience: _Positive | None = None
+    """Stop after this many epochs without a better reward on val."""
     learning_rate: _Weight = 6e-4
     anneals: bool = True
     """The learning rate falls to nearly nothing, so that the last epochs settle."""

@@ -126,6 +126,7 @@ def train_reinforce(
         learning_rate=settings.learning_rate,
         schedule=one_cycle(warm_up=0.02) if settings.anneals else lambda step: 1.0,
         seed=seed,
+        patience=settings.patience,
     )
     fit(
         agent,

@@ -28,8 +28,9 @@ from hrgr_core.training.checkpoint import Checkpoint
 from hrgr_core.training.data import PLANE_SIDE, Film
 from hrgr_core.training.pretraining import ImageObjective, LabelledFilm
 from hrgr_core.training.recipe import train_model
-from hrgr_core.training.tuning import detection, events, films, showings
+from hrgr_core.training.tuning import detection, events, showings
 from hrgr_core.training.tuning import recipe as tuning
+from hrgr_core.training.tuning.mask_tuning import tune_masks
 from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot, fold_of
 from hrgr_core.training.tuning.studies import examine_studies
 from hrgr_resources import STARTER_MODEL
@@ -103,15 +104,10 @@ def test_every_stage_of_training_and_fine_tuning_resumes_in_little_memory(
     assert any(each.note.startswith("Out of memory; going on with 2") for each in heard)
     assert evaluate_model(load_model(out, gpu.device), collection, "test").studies == 2
 
-    # So few films could not convince a run, nor give the masks that calipers correct.
+    # So few films could not convince a run.
     monkeypatch.setattr(detection, "CASES_TO_LEARN", 2)
-    monkeypatch.setattr(detection, "_LEAST_STILL_MEASURED", 0)
     monkeypatch.setattr(detection, "_sees_better", lambda *arguments: True)
     monkeypatch.setattr(showings, "_LEAST_TILED_REGIONS", 1)
-    masks = np.stack([PLANE] * 3)
-    monkeypatch.setattr(
-        films, "_corrected_masks", lambda _, view, __: masks if view.marks else None
-    )
     snapshot = site_snapshot(out)
     tune = partial(
         tuning.fine_tune, snapshot, tmp_path, tmp_path, cache=features, device=gpu.device
@@ -199,14 +195,18 @@ def test_in_a_batch_each_study_keeps_its_own_images_whatever_else_it_holds(gpu, 
     assert batches == [2]
 
 
-def test_calipers_correct_the_masks_that_a_gpu_drew(gpu, tmp_path):
+def test_calipers_teach_the_masks_that_a_gpu_drew(gpu, tmp_path):
     model = load_model(STARTER_MODEL, gpu.device)
     points = ((200, 1400), (1650, 1400), (600, 1200), (1400, 1300))
     calipers = Mark(0, AnnotationKind.CARDIOTHORACIC, points)
     study = SignedStudy("s", "p", (str(sample_study()),), NORMAL, marks=(calipers,))
     examined, _ = examine_studies([study], model, tmp_path, None)
     assert examined[0].maps.is_cpu  # A large site's would fill the GPU.
-    assert films.site_films(examined, model.image, lambda: None)[0][0].masks.any()
+    settings, folds = TuningSettings(image_showings=1), np.arange(2)
+    anatomy, ratios = tune_masks(model.image, examined * 2, folds, settings, tmp_path.joinpath, id)
+    assert not anatomy[-1].weight.cpu().equal(model.image.anatomy[-1].weight.cpu())
+    assert ((ratios > 0.3) & (ratios < 0.7)).all()
+    assert waits_within_steps(gpu) == set()
 
 
 @pytest.mark.parametrize("gpu", ["cuda"], indirect=True)

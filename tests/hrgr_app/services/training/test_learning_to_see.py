@@ -18,7 +18,6 @@ from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.nlp.languages import language
-from hrgr_core.training.tuning import showings
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from hrgr_db import annotations, site_findings, studies
@@ -37,7 +36,6 @@ def spot_of(number):
 
 @pytest.fixture
 def site(workspace, toy_model, toy_collection, tmp_path, monkeypatch):
-    monkeypatch.setattr(showings, "_PLANTED_SHARE", 0)  # The toy model knows no lesions to keep.
     starter = load_model(toy_model)
     starter.input_check.max_distance.fill_(np.inf)  # It has never seen a spot.
     starter.input_check.min_chest_logit.fill_(-np.inf)
@@ -72,7 +70,7 @@ def site(workspace, toy_model, toy_collection, tmp_path, monkeypatch):
         shutil.rmtree(folder)  # Models are large.
 
 
-def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(site, toy_model, tmp_path):
+def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(site, tmp_path):
     with locked_run(site) as run:
         run.start("Ann", settings=SETTINGS)
         outcome = fine_tune(read_snapshot(run.folder), run.folder, site.folder)
@@ -94,12 +92,18 @@ def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(site, to
 
     forget_site_findings()  # The model carries the definition.
     drafter = Drafter(load_model(site.folder / record.path))
-    old, new = load_model(toy_model).image.encoder, drafter.model.image.encoder
-    is_same = [
-        one.equal(other) for one, other in zip(old.parameters(), new.parameters(), strict=True)
-    ]
+    old, (tuned,) = load_model(tmp_path / "starter"), drafter.model.image.tuned
+    pairs = zip(old.image.encoder.parameters(), tuned.encoder.parameters(), strict=True)
+    is_same = [one.equal(other) for one, other in pairs]
     assert (is_same[0], is_same[-1]) == (True, False)
-    assert all(one.equal(other) for one, other in zip(old.buffers(), new.buffers(), strict=True))
+    # What the site had no cases of is seen exactly as before.
+    film = [tmp_path / f"{SIGNED}.png"]
+    before, after = (model.examiner().examine(film) for model in (old, drafter.model))
+    untaught = [at for at, name in enumerate(old.image.findings) if name != "cardiomegaly"]
+    assert after.used[0].maps[untaught].equal(before.used[0].maps[untaught])
+    assert [after.probabilities[at] for at in untaught] == pytest.approx(
+        [before.probabilities[at] for at in untaught], rel=1e-4
+    )
     drafts = [drafter.draft([tmp_path / f"{n}.png"]) for n in range(SIGNED, SIGNED + 4)]
     assert [set(draft.described) for draft in drafts] == [
         {"ring_shadow"},

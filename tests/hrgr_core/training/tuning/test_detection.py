@@ -18,18 +18,19 @@ from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.model import examination
 from hrgr_core.model.anatomy import Anatomy
-from hrgr_core.model.bundle import load_model
+from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.image_model import TunedMaps
 from hrgr_core.model.manifest import read_manifest
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.training.data import PLANE_SIDE
-from hrgr_core.training.tuning import events, image_tuning
+from hrgr_core.training.tuning import detection, events, folds, image_tuning
 from hrgr_core.training.tuning.detection import studies_to_see, tune_detection
 from hrgr_core.training.tuning.films import site_films
 from hrgr_core.training.tuning.labels import text_labels
+from hrgr_core.training.tuning.mask_tuning import corrected_masks
 from hrgr_core.training.tuning.recipe import fine_tune
-from hrgr_core.training.tuning.showings import WholeFilm
-from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot
+from hrgr_core.training.tuning.snapshot import Mark, SignedStudy, Snapshot, fold_of
 from hrgr_core.training.tuning.studies import ExaminedStudy, examine_studies
 from hrgr_core.translation import Message
 from hrgr_resources import STARTER_MODEL
@@ -38,6 +39,7 @@ from tests.support.site_findings import ring_shadow
 from tests.support.toy_site import NORMAL, QUICK_TUNING, site_report
 
 BRIEF = replace(QUICK_TUNING, min_steps=2, min_reinforce_steps=0, reinforce_epochs=0)
+CALIPERS = Mark(0, AnnotationKind.CARDIOTHORACIC, ((40, 300), (360, 300), (130, 260), (322, 280)))
 
 
 def toy_snapshot(model, report_of, count=48, **changes):
@@ -60,11 +62,10 @@ def sample():
     )
 
 
-def film_of(pixels, marks, model, folder):
+def examined_with(pixels, marks, model, folder):
     Image.fromarray(np.ascontiguousarray(pixels)).save(folder / "film.png")
     study = SignedStudy("s", "p", ("film.png",), NORMAL, marks=tuple(marks))
-    examined, _ = examine_studies([study], model, folder, None)
-    return site_films(examined, model.image, lambda: None)[0][0]
+    return examine_studies([study], model, folder, None)[0][0]
 
 
 def test_a_box_stays_on_its_spot_through_a_border_and_a_turn(sample, tmp_path):
@@ -73,7 +74,8 @@ def test_a_box_stays_on_its_spot_through_a_border_and_a_turn(sample, tmp_path):
     stored[300:312, 210:222] = 255
     box = Mark(0, AnnotationKind.BOX, ((222, 312), (210, 300)), "nodule")
     on_other_image = replace(box, image=1, finding="mass")
-    film = film_of(stored, [box, on_other_image], model, tmp_path)
+    study = examined_with(stored, [box, on_other_image], model, tmp_path)
+    ((film,),) = site_films([study], lambda: None)
     picture = np.asarray(Image.fromarray(film.picture).resize((PLANE_SIDE, PLANE_SIDE)))
     assert list(film.regions) == ["nodule"]
     assert picture[film.regions["nodule"] == 255].min() > 220
@@ -83,26 +85,52 @@ def test_a_box_stays_on_its_spot_through_a_border_and_a_turn(sample, tmp_path):
 
 def test_calipers_stretch_the_masks_to_the_readers_ratio(sample, tmp_path):
     greys, model = sample
-    points = ((40, 300), (360, 300), (130, 260), (322, 280))
-    film = film_of(greys, [Mark(0, AnnotationKind.CARDIOTHORACIC, points)], model, tmp_path)
-    anatomy = Anatomy.from_masks(torch.from_numpy(film.masks / 255).logit(eps=1e-3))
+    (view,) = examined_with(greys, [CALIPERS], model, tmp_path).views
+    masks = corrected_masks(view, model.image)
+    anatomy = Anatomy.from_masks(torch.from_numpy(masks / 255).logit(eps=1e-3))
     assert anatomy.cardiothoracic_ratio == pytest.approx(0.6, abs=0.02)
-    slip = Mark(0, AnnotationKind.CARDIOTHORACIC, (*points[:3], (135, 280)))
-    assert film_of(greys, [slip], model, tmp_path).masks is None
+    slip = replace(CALIPERS, points=(*CALIPERS.points[:3], (135, 280)))
+    assert corrected_masks(replace(view, marks=(slip,)), model.image) is None
 
 
-def test_calipers_teach_the_masks_and_nothing_else_moves_them(sample, tmp_path):
+def test_corrected_ratios_teach_the_masks_and_move_no_finding_map(sample, tmp_path):
     greys, model = sample
-    points = ((40, 300), (360, 300), (130, 260), (322, 280))
-    film = film_of(greys, [Mark(0, AnnotationKind.CARDIOTHORACIC, points)], model, tmp_path)
-    nothing, pulls = np.zeros(len(model.image.findings), np.float32), []
-    for each in (film, replace(film, masks=None)):
-        torch.manual_seed(0)
-        objective = image_tuning._Objective(model.image, nothing > 0, nothing)
-        objective.model.encoder.requires_grad_(False)
-        objective([WholeFilm(each, nothing, nothing, is_held=True)]).backward()
-        pulls.append(float(objective.model.anatomy[-1].weight.grad.norm()))
-    assert pulls[0] > 100 * pulls[1]
+    study = examined_with(greys, [CALIPERS], model, tmp_path)
+    study = replace(study, ratio=0.47, views=(replace(study.views[0], is_erect_pa=True),))
+    names = [f"p{n}" for n in range(99) if fold_of(f"p{n}") < 2][:10]
+    studies = [replace(study, source=replace(study.source, id=p, patient=p)) for p in names]
+    settings, as_parent = replace(BRIEF, image_showings=24), [study.probabilities] * 10
+    tuned = tune_detection(model, model, (), studies, as_parent, settings, tmp_path.joinpath, id)
+    assert tuned.ratios.studies == 10
+    assert tuned.ratios.after < 0.7 * tuned.ratios.before
+    old, new = (each.encode([study.views[0].upright]) for each in (model.image, tuned.image))
+    was, now = (Anatomy.from_masks(each.masks[0]).cardiothoracic_ratio for each in (old, new))
+    assert now > was + 0.02
+    assert new.maps.equal(old.maps)
+    assert not tuned.image.tuned
+
+
+def test_a_model_that_was_tuned_elsewhere_keeps_what_it_learned_there(
+    toy_model, toy_collection, tmp_path, monkeypatch
+):
+    model = load_model(toy_model)
+    torch.manual_seed(0)
+    elsewhere, theirs = TunedMaps(model.image), model.image.findings.index("effusion")
+    elsewhere.finding_head.weight.data.normal_(std=0.1)
+    elsewhere.shares[theirs] = 1
+    model.image.tuned.append(elsewhere)
+    save_model(model, tmp_path / "parent")
+    monkeypatch.setattr(detection, "_sees_better", lambda *arguments: True)
+    settings, own = replace(BRIEF, image_showings=8), (ring_shadow(),)
+    snapshot = toy_snapshot(tmp_path / "parent", site_report, 32, settings=settings)
+    fine_tune(replace(snapshot, site_findings=own), tmp_path, toy_collection.parent)
+    folders = (toy_model, tmp_path / "parent", tmp_path / events.CANDIDATE)
+    film = [toy_collection.with_name("41.png")]
+    first, parent, new = (load_model(f).examiner().examine(film).used[0].maps for f in folders)
+    assert not parent[theirs].equal(first[theirs])
+    names = model.image.findings
+    assert [n for at, n in enumerate(names) if not new[at].equal(parent[at])] == ["cardiomegaly"]
+    shutil.rmtree(tmp_path)
 
 
 def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
@@ -111,7 +139,7 @@ def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
     monkeypatch.setattr(
         image_tuning, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16)
     )
-    monkeypatch.setattr(image_tuning, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(folds, "_SECONDS_BETWEEN_SAVES", 0)
     snapshot = toy_snapshot(toy_model, site_report, 32, settings=replace(BRIEF, image_showings=16))
     root, heard = toy_collection.parent, []
 

@@ -1,25 +1,72 @@
-"""CNN-RNN, LRCN, AdaAtt and Att2in, on the agent's feature maps.
+"""CNN-RNN, LRCN, AdaAtt and Att2in, which write a report as one run of words.
 
 Shapes: B reports, T words, L image locations, D the hidden size.
 """
 
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pack_sequence
 
+from hrgr_core.model.action_space import BOUNDARY, UNKNOWN
 from hrgr_core.model.agent import Attention, image_encoder
+from hrgr_core.model.settings import AgentSettings
 
 State = tuple[Tensor, ...]
+Sentences = list[list[int]]
+"""A report as the ids of each sentence's words."""
 
 
-class Captioner(nn.Module):
-    """What the four share. Each defines `start` and `step`."""
+class Lesson(NamedTuple):
+    """A study as a baseline learns from it."""
 
-    def __init__(self, words: int, size: int, dropout: float) -> None:
+    maps: Tensor
+    sentences: Sentences
+    tags: Tensor
+    """Whether its coders gave it each of the collection's common terms."""
+
+
+class Baseline(nn.Module):
+    """A network that learns to write a report from feature maps, (B, L, 256)."""
+
+    def __init__(self, settings: AgentSettings, words: int, tags: int) -> None:
         super().__init__()
+        self.settings = settings
+        size, dropout = settings.hidden, settings.dropout
         self.image = image_encoder(size, dropout)
         self.embedding = nn.Sequential(nn.Embedding(words, size), nn.Dropout(dropout))
         self.output = nn.Sequential(nn.Dropout(dropout), nn.Linear(size, words))
-        self.build(size)
+
+    def loss(self, batch: Sequence[Lesson]) -> Tensor:
+        """Return the loss, summed over the reports."""
+        raise NotImplementedError
+
+    def write(self, maps: Tensor) -> list[Sentences]:
+        """Write each study's report by greedy search."""
+        raise NotImplementedError
+
+    def likeliest_word(self, output: Tensor) -> Tensor:
+        logits: Tensor = self.output(output)
+        logits[:, UNKNOWN] = -torch.inf
+        return logits.argmax(1)
+
+
+def until(ids: list[int], end: int) -> list[int]:
+    """Return the ids before the first `end`, or all of them."""
+    return ids[: ids.index(end)] if end in ids else ids
+
+
+class Captioner(Baseline):
+    """What the four share. Each defines `build`, `start` and `step`."""
+
+    def __init__(self, settings: AgentSettings, words: int, tags: int) -> None:
+        super().__init__(settings, words + 1, tags)
+        self._full_stop = words
+        self.build(settings.hidden)
 
     def build(self, size: int) -> None:
         raise NotImplementedError
@@ -32,13 +79,29 @@ class Captioner(nn.Module):
         """Turn the last word's embedding into the (B, D) vector that predicts the next."""
         raise NotImplementedError
 
-    def forward(self, maps: Tensor, previous_words: Tensor) -> Tensor:
-        """Return the outputs, (B, T, D), given the true words."""
+    def loss(self, batch: Sequence[Lesson]) -> Tensor:
+        texts = [[w for each in b.sentences for w in (*each, self._full_stop)] for b in batch]
+        previous = pack_sequence([torch.tensor([BOUNDARY, *text]) for text in texts], False)
+        following = pack_sequence([torch.tensor([*text, BOUNDARY]) for text in texts], False)
+        maps = torch.stack([lesson.maps for lesson in batch])[previous.sorted_indices]
         state, outputs = self.start(self.image(maps)), []
-        for word in self.embedding(previous_words).unbind(1):
+        # The longest reports come first, so those that have ended fall off the batch's end.
+        for word in self.embedding(previous.data).split(previous.batch_sizes.tolist()):
+            if len(word) < len(state[0]):
+                state = tuple(part[: len(word)] for part in state)
             state, output = self.step(state, word)
             outputs.append(output)
-        return torch.stack(outputs, 1)
+        logits = self.output(torch.cat(outputs))
+        return functional.cross_entropy(logits, following.data, reduction="sum")
+
+    def write(self, maps: Tensor) -> list[Sentences]:
+        state, words = self.start(self.image(maps)), [torch.full((len(maps),), BOUNDARY)]
+        for _ in range(self.settings.max_sentences * (self.settings.max_tokens + 1)):
+            state, output = self.step(state, self.embedding(words[-1]))
+            words.append(self.likeliest_word(output))
+        texts = (until(row, BOUNDARY) for row in torch.stack(words[1:], 1).tolist())
+        runs = (groupby(text, self._full_stop.__eq__) for text in texts)
+        return [[list(run) for is_stop, run in own if not is_stop] for own in runs]
 
 
 class CnnRnn(Captioner):
@@ -114,11 +177,3 @@ class Att2in(Captioner):
         memory = keep.sigmoid() * memory + take.sigmoid() * candidate
         hidden = show.sigmoid() * memory.tanh()
         return (image, keys, hidden, memory), hidden
-
-
-CAPTIONERS: dict[str, type[Captioner]] = {
-    "CNN-RNN": CnnRnn,
-    "LRCN": Lrcn,
-    "AdaAtt": AdaAtt,
-    "Att2in": Att2in,
-}

@@ -1,0 +1,1 @@
+"""The paper's encoder and baselines, which only `benchmarks.paper_table` uses."""
