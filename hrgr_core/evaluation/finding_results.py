@@ -41,19 +41,23 @@ class FindingChange(StrEnum):
 
 
 _EXPLANATIONS = {
-    FindingChange.PROMOTED: mark("Learned. It finds {0} of {1} cases, with {2} false alarms."),
+    FindingChange.PROMOTED: mark(
+        "Learned. It finds {0} of {1} cases, with {2} false alarms in {5} other studies."
+    ),
     FindingChange.DEMOTED: mark("No longer assessed: it cannot tell your cases from the others."),
-    FindingChange.TRAINED: mark("Retrained. It finds {0} of {1} cases, with {2} false alarms."),
+    FindingChange.TRAINED: mark(
+        "Retrained. It finds {0} of {1} cases, with {2} false alarms in {5} other studies."
+    ),
     FindingChange.RECALIBRATED: mark(
-        "Recalibrated. It finds {0} of {1} cases, with {2} false alarms."
+        "Recalibrated. It finds {0} of {1} cases, with {2} false alarms in {5} other studies."
     ),
     FindingChange.NO_CASES: mark("Not taught: no report states it."),
     FindingChange.TOO_FEW_CASES: mark(
         "Not learned: it needs {3} studies with it and {4} without, and had {1} and {5}."
     ),
     FindingChange.NOT_SEEN: mark(
-        "Not learned: it would find only {0} of {1} cases, with {2} false alarms. "
-        "More cases and boxes would help."
+        "Not learned: it would find only {0} of {1} cases, with {2} false alarms in {5} other "
+        "studies. More cases and boxes would help."
     ),
     FindingChange.NOT_RULED_OUT: mark(
         "Not learned: it could not rule this out safely. More cases and boxes would help."

@@ -46,6 +46,8 @@ class Tuning(QObject):
         self.device: events.Started | None = None
         """Where a run trains, once a child has said so."""
         self.gpus: tuple[str, ...] = ()
+        self.has_probe_failed = False
+        """Whether the child that looked for a device ended without an answer."""
         self.queue = TaskQueue("models", self)
         """The thread for all that copies, checks or lists models, which can take seconds."""
         self._workspace = workspace
@@ -60,6 +62,8 @@ class Tuning(QObject):
         )
         self._probe = ChildProcess(events.decode, self)
         self._probe.received.connect(self._on_probed)
+        self._probe.exited.connect(self._on_probe_ended)
+        self._probe.failed_to_start.connect(self._on_probe_ended)
         self._has_probed = False
 
     @property
@@ -77,6 +81,7 @@ class Tuning(QObject):
         prefer_device(name)
         self._probe.stop()
         self.preferred_device, self.device, self._has_probed = name, None, False
+        self.has_probe_failed = False
         self.device_changed.emit()
         self.find_device()
 
@@ -124,6 +129,10 @@ class Tuning(QObject):
     def _on_probed(self, event: events.Started) -> None:
         # A run that began meanwhile has said where it does train.
         self.gpus, self.device = event.gpus, self.device or event
+        self.device_changed.emit()
+
+    def _on_probe_ended(self) -> None:
+        self.has_probe_failed = self.device is None
         self.device_changed.emit()
 
     def _on_event(self, event: events.Event) -> None:

@@ -36,8 +36,13 @@ class DeviceChoice(QWidget):
         self.choices.addItem("CPU", "cpu")
         self.choices.setCurrentIndex(max(self.choices.findData(tuning.preferred_device), 0))
         self.choices.setEnabled(tuning.state is RunState.IDLE)
-        self._row.setVisible(bool(gpus) or tuning.preferred_device != AUTOMATIC)
-        if tuning.device is None:
+        has_failed = tuning.has_probe_failed and tuning.device is None
+        self._row.setVisible(bool(gpus) or has_failed or tuning.preferred_device != AUTOMATIC)
+        if has_failed:
+            self.reason.setText(
+                tr("The search for a GPU failed. Choose the CPU to train without one.")
+            )
+        elif tuning.device is None:
             self.reason.setText(tr("Looking for a GPU…"))
         else:
             is_cpu = tuning.device.device == "cpu"

@@ -184,6 +184,8 @@ class TrainingPage(LazyPage):
         self.run_controller = RunController(
             workspace, events, active_model, tuning, self._notifier, store, self
         )
+        # The search loads torch, which would slow the reading of the page's figures.
+        self.run_controller.changed.connect(self._find_device)
         self.model_controller = ModelController(
             workspace, events, tuning, self._notifier, store, self.run_controller, self
         )
@@ -218,12 +220,15 @@ class TrainingPage(LazyPage):
     def showEvent(self, event: QShowEvent) -> None:
         self.run_controller.set_visible(True)  # First, so that it reads while the page is built.
         super().showEvent(event)
-        self._tuning.find_device()
         self._show_headline()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.view:
             self.run_controller.set_visible(False)
+
+    def _find_device(self) -> None:
+        if self.run_controller.overview:
+            self._tuning.find_device()
 
     def _make_content(self) -> QWidget:
         commands = {command.id: command for command in self.commands()}

@@ -71,6 +71,17 @@ def test_an_empty_workspace_says_what_is_missing_and_which_device_it_has(open_pa
     assert (choices.currentText(), preferred_device()) == ("GPU 2", "cuda:1")
 
 
+def test_a_search_for_a_gpu_that_crashes_says_so_and_offers_the_cpu(
+    open_page, workspace, monkeypatch
+):
+    gui = open_page(workspace)
+    monkeypatch.setattr(tuning, "device_command", lambda name: [sys.executable, "-c", "1 / 0"])
+    device = gui.show_training().run.device
+    gui.wait(lambda: device.reason.text().startswith("The search for a GPU failed"))
+    assert device.choices.isVisible()
+    assert device.choices.findData("cpu") > 0
+
+
 def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, outcome):
     gui = open_page()
     verdict = gui.show_verdict()
