@@ -22,7 +22,7 @@ from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.image_model import TunedMaps
 from hrgr_core.model.manifest import read_manifest
-from hrgr_core.nlp.findings import forget_site_findings
+from hrgr_core.nlp.findings import FINDINGS, forget_site_findings
 from hrgr_core.training.data import PLANE_SIDE
 from hrgr_core.training.tuning import detection, events, folds, image_tuning
 from hrgr_core.training.tuning.detection import studies_to_see, tune_detection
@@ -115,7 +115,7 @@ def test_a_model_that_was_tuned_elsewhere_keeps_what_it_learned_there(
 ):
     model = load_model(toy_model)
     torch.manual_seed(0)
-    elsewhere, theirs = TunedMaps(model.image), model.image.findings.index("effusion")
+    elsewhere, theirs = TunedMaps(model.image), FINDINGS.index("effusion")
     elsewhere.finding_head.weight.data.normal_(std=0.1)
     elsewhere.shares[theirs] = 1
     model.image.tuned.append(elsewhere)
