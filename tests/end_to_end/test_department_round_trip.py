@@ -1,5 +1,6 @@
 """From a modality to Orthanc, through the real window and model, and back to Orthanc."""
 
+import pytest
 from pydicom import dcmread
 
 from hrgr_app.services.pacs.nodes import save_remote_node
@@ -26,12 +27,14 @@ def real_film(folder):
     return folder / "film.dcm"
 
 
-def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path):
+@pytest.mark.parametrize("protocol", ["dimse", "dicomweb"])
+def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path, protocol):
     apply_theme(qapp)
     with running_orthanc(tmp_path) as orthanc, Workspace(tmp_path / "workspace") as workspace:
         said = storescu(orthanc.port, real_film(tmp_path), calling="HRGR", called="ORTHANC")
         assert "(Success)" in said
         choose_user(workspace, "李医生")
+        orthanc.uses_dicomweb = protocol == "dicomweb"
         save_remote_node(workspace, orthanc.node(takes_reports=True))
         gui = WindowDriver(qtbot, workspace)
         gui.window.jobs.settings.set(REOPEN_SECONDS, 1)

@@ -1,17 +1,22 @@
-"""A real PACS, with its own folder and ports, and no plugins."""
+"""A real PACS, with its own folder and ports. Its only plugin is that for DICOMweb."""
 
 import json
 import subprocess
+from base64 import b64encode
 from contextlib import contextmanager
+from dataclasses import replace
 from http.client import HTTPConnection
 from io import BytesIO
+from pathlib import Path
 
 from pydicom import dcmread
 
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from tests.support.loopback import await_port, loopback_environment
 from tests.support.ports import free_port
-from tests.support.programs import program
+from tests.support.programs import installed_file, program
+
+_DICOMWEB_PLUGIN = Path("/usr/share/orthanc/plugins/libOrthancDicomWeb.so")
 
 
 @contextmanager
@@ -25,19 +30,27 @@ def running_orthanc(folder, **settings):
 
 
 class Orthanc:
-    """An Orthanc server. It knows one station, HRGR, with a receiver at `station_port`."""
+    """An Orthanc server. It knows one station, HRGR, with a receiver at `station_port`.
+
+    Its `node` speaks DIMSE, or DICOMweb while `uses_dicomweb` is set.
+    """
 
     def __init__(self, folder, settings):
         self._command = [program("Orthanc"), str(folder / "orthanc.json")]
         self._environment = loopback_environment(folder)
         self._log = folder / "orthanc.log"
         self._process = None
+        self.uses_dicomweb = False
+        login = ":".join(next(iter(settings.get("RegisteredUsers", {}).items()), ()))
+        self._headers = {"Authorization": "Basic " + b64encode(login.encode()).decode()}
         self.port, self._http_port, self.station_port = free_port(), free_port(), free_port()
+        self.url = f"http://127.0.0.1:{self._http_port}/dicom-web"
         configuration = {
             "StorageDirectory": str(folder / "storage"),
             "IndexDirectory": str(folder / "storage"),
             "TemporaryDirectory": str(folder),
-            "Plugins": [],
+            "Plugins": [str(installed_file(_DICOMWEB_PLUGIN))],
+            "DicomWeb": {"Enable": True},
             "HttpPort": self._http_port,
             "HttpThreadsCount": 2,
             "RemoteAccessAllowed": False,
@@ -72,7 +85,8 @@ class Orthanc:
 
     def node(self, **changes):
         own = {"name": "Orthanc", "host": "127.0.0.1", "port": self.port, "ae_title": "ORTHANC"}
-        return RemoteNode(kind=NodeKind.PACS, **own | changes)
+        node = RemoteNode(kind=NodeKind.PACS, **own)
+        return replace(node.at_url(self.url) if self.uses_dicomweb else node, **changes)
 
     def put(self, *files):
         for file in files:
@@ -91,7 +105,7 @@ class Orthanc:
     def _request(self, method, path, body=None):
         connection = HTTPConnection("127.0.0.1", self._http_port, timeout=60)
         try:
-            connection.request(method, path, body)
+            connection.request(method, path, body, self._headers)
             response = connection.getresponse()
             assert response.status == 200, f"{method} {path}: {response.status}"
             return response.read()

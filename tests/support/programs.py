@@ -14,6 +14,17 @@ def program(name, *folders):
     path = os.pathsep.join([*places, "/usr/sbin", *map(str, folders)])
     found = shutil.which(name, path=path)
     if found is None:
-        stop = pytest.fail if os.environ.get("HRGR_REQUIRE_PROGRAMS") else pytest.skip
-        stop(f"{name} is not installed")
+        _stop(name)
     return found
+
+
+def installed_file(path):
+    """Return the path of a program's part, such as a plugin. A missing one is as above."""
+    if not path.exists():
+        _stop(path.name)
+    return path
+
+
+def _stop(name):
+    stop = pytest.fail if os.environ.get("HRGR_REQUIRE_PROGRAMS") else pytest.skip
+    stop(f"{name} is not installed")

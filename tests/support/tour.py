@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog
 from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.settings import choose_report_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
-from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
+from hrgr_core.interop.network.nodes import Login, NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
 from tests.support.accuracy import saying, sign_over
 from tests.support.curating import TemplatesDriver
@@ -31,7 +31,7 @@ _READING_DIALOGS = (
 )
 _CORRECTING_DIALOGS = ("audit_trail", "move_study", "remove_study", "removed_studies")
 _DEPARTMENT_DIALOGS = (
-    *("search_pacs", "outbox", "whole_audit_trail"),
+    *("search_pacs", "pacs_sign_in", "outbox", "whole_audit_trail"),
     *("print_report", "export_report", "export_research", "masked_words", "letterhead"),
 )
 _TEMPLATE_DIALOGS = (
@@ -116,16 +116,14 @@ def accuracy_stops(gui):
 def department_stops(gui):
     """Tour the Department menu. Nothing is sent: the archive is only there to be listed."""
     jobs = gui.window.jobs
-    archive = RemoteNode(
-        name="主存档", kind=NodeKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
-    )
-    save_remote_node(jobs.workspace, archive)
+    archive = RemoteNode(name="主存档", kind=NodeKind.PACS, host="", port=0, login=Login.TOKEN)
+    save_remote_node(jobs.workspace, archive.at_url(f"http://127.0.0.1:{free_port()}"))
     jobs.network.refresh()
     gui.wait(lambda: jobs.network.status.archives)
     yield from _dialogs(gui, _DEPARTMENT_DIALOGS)
     for name, connections in _dialogs(gui, ["connections"]):
         yield name, connections
-        for button in ("add_pacs", "add_ris", "local_node_button"):
+        for button in ("add_pacs", "edit_button", "add_ris", "local_node_button"):
             yield from _opened_by(gui, button, getattr(connections, button).click, connections)
 
 

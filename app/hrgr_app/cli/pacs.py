@@ -17,7 +17,7 @@ import typer
 from hrgr_app.cli.maintenance import automatic_backup
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err, printable, progress_bar
-from hrgr_app.cli.sign_in import signed_in
+from hrgr_app.cli.sign_in import read_secret, signed_in
 from hrgr_app.services.pacs.nodes import (
     local_node,
     remote_node_named,
@@ -25,6 +25,7 @@ from hrgr_app.services.pacs.nodes import (
     remove_remote_node,
     save_local_node,
     save_remote_node,
+    sign_in_to_pacs,
     verify_remote_node,
 )
 from hrgr_app.services.pacs.receiving import ReceiverController, move_destination
@@ -34,18 +35,20 @@ from hrgr_app.services.pacs.retrieval import (
     retrieve_studies,
     search_pacs,
 )
+from hrgr_app.services.pacs.secrets import secret_of, secret_variable
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.network.dimse import StudyMatch, StudyQuery
 from hrgr_core.interop.network.nodes import (
     DEFAULT_PORTS,
     AllowedCaller,
     CharacterSet,
     LocalNode,
+    Login,
     NodeKind,
     RemoteNode,
     RetrieveMethod,
 )
+from hrgr_core.interop.network.queries import StudyMatch, StudyQuery
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db.errors import DatabaseUnreachableError
 
@@ -89,6 +92,11 @@ def set_(
     port: Annotated[int | None, _option("By default 104, or 2575 for a RIS.")] = None,
     ae_title: Annotated[str | None, _option("The PACS's AE title.")] = None,
     tls: Annotated[bool | None, _option("Call it over TLS.")] = None,
+    url: Annotated[
+        str | None, _option("Use DICOMweb at this URL, in place of the four above; '' for DIMSE.")
+    ] = None,
+    login: Annotated[Login | None, _option("How to sign in to DICOMweb.")] = None,
+    user: Annotated[str | None, _option("The user name, for signing in with a password.")] = None,
     retrieve_by: Annotated[
         RetrieveMethod | None, _option("C-GET, or C-MOVE to the receiver.")
     ] = None,
@@ -111,6 +119,8 @@ def set_(
         port=port,
         ae_title=ae_title,
         uses_tls=tls,
+        login=login or (Login.PASSWORD if user else None),
+        user=user,
         retrieval=retrieve_by,
         query_characters=search_in,
         takes_reports=reports,
@@ -127,11 +137,39 @@ def set_(
         if old and kind not in (None, old.kind):
             raise HrgrError(f"{old.name} is a {old.kind.upper()}; give the new one another name.")
         kind = kind or NodeKind.PACS
-        node = replace(
-            old or RemoteNode(name=name, kind=kind, host="", port=DEFAULT_PORTS[kind]), **changes
-        )
+        node = old or RemoteNode(name=name, kind=kind, host="", port=DEFAULT_PORTS[kind])
+        if url:
+            node = node.at_url(url)
+        elif url is not None and node.uses_dicomweb:
+            node = replace(node, uses_dicomweb=False, port=DEFAULT_PORTS[kind])
+        node = replace(node, **changes)
+        if (login or user) and not node.uses_dicomweb:
+            raise HrgrError("Only a DICOMweb connection signs in; give its --url.")
+        if node.uses_dicomweb and (ae_title or retrieve_by or search_in):
+            raise HrgrError(
+                "DICOMweb has no --ae-title, --retrieve-by or --search-in; give --url '' for DIMSE."
+            )
         save_remote_node(opened, node, replacing=old.name if old else None)
     print(_describe_node(node))
+    if node.needs_secret and not secret_of(node):
+        _warn(f'At each station, enter its {node.login}: hrgr connections password "{node.name}"')
+
+
+@connections_app.command()
+def password(name: _Name, workspace: WorkspaceOption = None) -> None:
+    """Check a DICOMweb connection's password or token, and keep it in the system's keyring.
+
+    It is asked for, or read from standard input.
+    """
+    with Workspace(workspace) as opened:
+        node = remote_node_named(opened, name)
+        if not node.needs_secret:
+            raise HrgrError(f"{node.name} does not sign in; see `hrgr connections set -h`.")
+        secret = read_secret(f"{node.name} needs a {node.login}.") or ""
+        if sign_in_to_pacs(opened, node, secret, Cancellation()):
+            variable = secret_variable(node)
+            raise HrgrError(f"There is no keyring here that could keep it; set {variable} instead.")
+    print(f"The {node.login} is in the keyring.")
 
 
 @connections_app.command()
@@ -144,7 +182,7 @@ def remove(name: _Name, workspace: WorkspaceOption = None) -> None:
 
 @connections_app.command()
 def echo(name: _Name, workspace: WorkspaceOption = None) -> None:
-    """Send a PACS a C-ECHO, or open a connection to a RIS."""
+    """Test that a PACS answers, or open a connection to a RIS."""
     with Workspace(workspace) as opened:
         print(verify_remote_node(opened, remote_node_named(opened, name), Cancellation()))
 
@@ -279,7 +317,11 @@ def _describe_node(node: RemoteNode) -> str:
     if node.takes_reports and node.takes_preliminary:
         reports += ", preliminary ones too"
     unchecked = "; reports go unchecked if it answers no search" if node.sends_unchecked else ""
-    return f"{node.name}: {node.kind.upper()} at {node.address}; {reports}{unchecked}."
+    who = f"as {node.user}" if node.login is Login.PASSWORD else "with a token"
+    address = f"{node.address}, {who}" if node.needs_secret else node.address
+    if node.uses_dicomweb and not node.uses_tls:
+        address += " (not encrypted)"
+    return f"{node.name}: {node.kind.upper()} at {address}; {reports}{unchecked}."
 
 
 def _describe_station(station: LocalNode) -> str:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hrgr_app.services.database_login import ask_in_terminal
 from hrgr_app.services.sign_in import SignInError, has_passwords, sign_in
 from hrgr_app.services.users import lone_user
 from hrgr_app.services.workspace import Workspace
@@ -33,6 +34,11 @@ def identify(workspace: Workspace) -> None:
         workspace.reader = alone
     else:
         sign_in(workspace, *name_and_password())
+
+
+def read_secret(reason: str) -> str | None:
+    """Ask for another system's password or token in the terminal, or read it from a pipe."""
+    return ask_in_terminal(reason) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
 
 
 def name_and_password(name: str = "") -> tuple[str, str]:

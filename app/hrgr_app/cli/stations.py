@@ -1,6 +1,5 @@
 """`hrgr stations`: one workspace for several stations, on PostgreSQL."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,15 +7,11 @@ import typer
 
 from hrgr_app.cli.options import WorkspaceOption, command_group
 from hrgr_app.cli.output import print_err
-from hrgr_app.cli.sign_in import signed_in
+from hrgr_app.cli.sign_in import read_secret, signed_in
 from hrgr_app.services import sharing
-from hrgr_app.services.database_login import (
-    NO_KEYRING,
-    ask_in_terminal,
-    is_forgotten_on_exit,
-    store_password,
-)
+from hrgr_app.services.database_login import NO_KEYRING, ask_in_terminal, store_password
 from hrgr_app.services.leases import current_leases
+from hrgr_app.services.secret_store import is_forgotten_on_exit
 from hrgr_app.services.shared_folder import is_open_to_group
 from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.workspace import (
@@ -83,13 +78,7 @@ def password(workspace: WorkspaceOption = None) -> None:
 
     It is asked for, or read from standard input.
     """
-
-    def ask(reason: str) -> str | None:
-        return (
-            ask_in_terminal(reason) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-        )
-
-    store_password(workspace_folder(workspace), ask)
+    store_password(workspace_folder(workspace), read_secret)
     print("The password is in the keyring.")
 
 

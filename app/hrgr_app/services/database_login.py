@@ -5,14 +5,14 @@ imported only when it is needed, since psycopg is slow to load.
 """
 
 import getpass
-import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hrgr_app.services.secret_store import is_forgotten_on_exit, known_secret, remember_secret
 from hrgr_app.services.shared_folder import follow_link, grant, read_link
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import mark, tr
@@ -20,12 +20,10 @@ from hrgr_db import backups, users
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind
 from hrgr_db.database import Transaction
 from hrgr_db.errors import DatabaseError, PasswordError
-from hrgr_db.server_address import ServerAddress, parse_url
+from hrgr_db.server_address import parse_url
 from hrgr_db.transfer import back_up_server
 
 if TYPE_CHECKING:
-    from keyring.backend import KeyringBackend
-
     from hrgr_db.server import ServerDatabase
 
 
@@ -34,12 +32,9 @@ NO_KEYRING = mark(
     "There is no keyring here that could keep the password. HRGR will ask for it at each start, "
     "unless HRGR_DATABASE_PASSWORD is set."
 )
-_SERVICE = "hrgr"
 ID_SETTING = "workspace_id"
 AskPassword = Callable[[str], str | None]
 """Asks the user for a password, given the reason. It returns None if nobody answers."""
-_session_passwords: dict[str, str] = {}
-"""The passwords that no keyring took, by URL, so that a command asks only once."""
 
 
 def open_database(
@@ -70,7 +65,7 @@ def log_in(url: str, ask: AskPassword) -> "ServerDatabase":
 
     address, given = parse_url(url)
     while True:
-        database = ServerDatabase(address, given or _known_password(address))
+        database = ServerDatabase(address, given or known_secret(address.url, PASSWORD_VARIABLE))
         try:
             database.check_login()
         except PasswordError as error:
@@ -79,7 +74,7 @@ def log_in(url: str, ask: AskPassword) -> "ServerDatabase":
                 raise PasswordError(advice.format(error, PASSWORD_VARIABLE)) from None
         else:
             if given:
-                _remember_password(address, given)
+                remember_secret(address.url, given)
             return database
 
 
@@ -94,14 +89,9 @@ def store_password(own: Path, ask: AskPassword) -> None:
         raise PasswordError(tr("No password was given."))
     with closing(ServerDatabase(address, password)) as database:
         database.check_login()
-    _remember_password(address, password)
+    remember_secret(address.url, password)
     if is_forgotten_on_exit(address.url):
         raise HrgrError(tr(NO_KEYRING))
-
-
-def is_forgotten_on_exit(url: str) -> bool:
-    """Return whether the password is kept only in memory, because no keyring took it."""
-    return url in _session_passwords
 
 
 def ask_in_terminal(reason: str) -> str | None:
@@ -113,32 +103,6 @@ def ask_in_terminal(reason: str) -> str | None:
         return getpass.getpass("Password: ") or None
     except EOFError:
         return None
-
-
-def _keyring() -> "KeyringBackend | None":
-    """Return a secure keyring. Those below priority 1 keep nothing, or keep it in a plain file."""
-    import keyring
-    from keyring.backends.chainer import ChainerBackend
-
-    chosen = keyring.get_keyring()
-    backends = chosen.backends if isinstance(chosen, ChainerBackend) else [chosen]
-    return next((backend for backend in backends if backend.priority >= 1), None)
-
-
-def _known_password(address: ServerAddress) -> str | None:
-    if password := _session_passwords.get(address.url) or os.environ.get(PASSWORD_VARIABLE):
-        return password
-    with suppress(Exception):  # A locked or absent keyring fails in its backend's own way.
-        return keyring.get_password(_SERVICE, address.url) if (keyring := _keyring()) else None
-    return None
-
-
-def _remember_password(address: ServerAddress, password: str) -> None:
-    _session_passwords[address.url] = password
-    with suppress(Exception):
-        if keyring := _keyring():
-            keyring.set_password(_SERVICE, address.url, password)
-            del _session_passwords[address.url]
 
 
 @contextmanager

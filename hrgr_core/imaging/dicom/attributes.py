@@ -40,6 +40,9 @@ class Attributes:
         own_sets = tuple(map(str, self.values("SpecificCharacterSet")))
         self._character_sets = own_sets or inherited_sets
 
+    def __contains__(self, keyword: str) -> bool:
+        return keyword in self._dataset
+
     def values(self, keyword: str) -> list[Any]:
         """Return an element's values as pydicom converts them."""
         if keyword not in self._dataset:

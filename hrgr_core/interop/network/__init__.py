@@ -1,1 +1,1 @@
-"""Remote nodes, the connections to them, and the DICOM network services."""
+"""Remote nodes, the connections to them, and the DICOM network services: DIMSE and DICOMweb."""

@@ -1,4 +1,4 @@
-"""DICOM associations, with C-ECHO and C-STORE as an SCU.
+"""DICOM associations.
 
 pynetdicom runs here on our own sockets and without its logging. No other module uses its internals,
 which make receiving faster and bound its memory.
@@ -9,10 +9,9 @@ import socket
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from io import BytesIO
 from typing import Any
 
-from pydicom import dcmread, uid
+from pydicom import uid
 from pydicom.dataset import Dataset
 from pynetdicom import AE, _config, build_context, build_role, evt
 from pynetdicom.association import Association
@@ -20,19 +19,18 @@ from pynetdicom.dimse import DIMSEServiceProvider
 from pynetdicom.events import Event
 from pynetdicom.pdu_primitives import A_ASSOCIATE
 from pynetdicom.presentation import PresentationContext
-from pynetdicom.status import code_to_category
 from pynetdicom.transport import T_CONNECT, AssociationSocket, RequestHandler
 
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES as COMPRESSED
 from hrgr_core.imaging.errors import MAX_FILE_BYTES, silence_decoders
 from hrgr_core.interop.network import transport
-from hrgr_core.interop.network.dimse import StoreHandler
 from hrgr_core.interop.network.nodes import LocalNode, RemoteNode
+from hrgr_core.interop.network.queries import StoreHandler
 from hrgr_core.interop.network.transport import (
     Cancellation,
     RefusedError,
-    RemoteNodeError,
     UnreachableError,
+    connection_lost,
     open_connection,
 )
 from hrgr_core.translation import Message, mark
@@ -62,30 +60,6 @@ _QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
 
 VERIFICATION = "1.2.840.10008.1.1"
 _REJECTED_TRANSIENT = 2
-# These say "out of resources" or "processing failure", as a PACS with a full disk often does.
-_TRANSIENT_FAILURES = (*range(0xA700, 0xA800), 0x0110, 0x0213)
-
-
-def c_echo(local: LocalNode, node: RemoteNode, cancellation: Cancellation) -> None:
-    """Send a C-ECHO, and raise unless it succeeds."""
-    with open_association(local, node, [VERIFICATION], cancellation) as association:
-        if code := status_code(node, association.send_c_echo()):
-            raise RemoteNodeError(
-                Message("{} answered with the status {}.", (node.name, f"{code:04X}"))
-            )
-
-
-def c_store(local: LocalNode, node: RemoteNode, content: bytes, cancellation: Cancellation) -> None:
-    """Send a DICOM file by C-STORE, and raise unless the remote node has stored it."""
-    dataset = dcmread(BytesIO(content))
-    with open_association(local, node, [dataset.SOPClassUID], cancellation) as association:
-        code = status_code(node, association.send_c_store(dataset))
-    # 0111 says that it already has this instance, so an earlier answer was lost.
-    if code_to_category(code) not in ("Success", "Warning") and code != 0x0111:
-        failure = RemoteNodeError if code in _TRANSIENT_FAILURES else RefusedError
-        raise failure(
-            Message("{} did not store the report (status {}).", (node.name, f"{code:04X}"))
-        )
 
 
 @contextmanager
@@ -112,7 +86,7 @@ def open_association(
         try:
             address = connection.getpeername()[0]
         except OSError as error:
-            raise _connection_lost(node) from error
+            raise connection_lost(node) from error
         association = ApplicationEntity(local.ae_title, connection).associate(
             address,
             node.port,
@@ -130,7 +104,7 @@ def open_association(
         except RuntimeError as error:  # What pynetdicom raises for a request after a loss.
             if association.is_established:
                 raise
-            raise _connection_lost(node) from error
+            raise connection_lost(node) from error
         finally:
             if association.is_established:
                 association.abort()
@@ -142,7 +116,7 @@ def status_code(node: RemoteNode, status: Dataset) -> int:
     Raise if it has none, which means that the association was lost.
     """
     if "Status" not in status:
-        raise _connection_lost(node)
+        raise connection_lost(node)
     return int(status.Status)
 
 
@@ -300,10 +274,6 @@ def _silence_logs() -> None:
     _config.LOG_HANDLER_LEVEL = "none"
     _config.LOG_REQUEST_IDENTIFIERS = _config.LOG_RESPONSE_IDENTIFIERS = False
     logging.getLogger("pynetdicom").propagate = False
-
-
-def _connection_lost(node: RemoteNode) -> RemoteNodeError:
-    return RemoteNodeError(Message("{} broke off, or stopped answering.", (node.name,)))
 
 
 def _check_accepted(

@@ -5,14 +5,17 @@ The fields and enum values of these classes are stored, so their names must not 
 
 import ipaddress
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from urllib.parse import urlsplit
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 
 _AE_TITLE = re.compile(r"[!-\[\]-~]([ -\[\]-~]{0,14}[!-\[\]-~])?")
 _HOST_NAME = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", re.ASCII)
+_PATH = re.compile(r"(/[^\s/?#{}]+)*")
+_WEB_PORTS = {"http": 80, "https": 443}
 
 
 class NodeKind(StrEnum):
@@ -32,6 +35,16 @@ class RetrieveMethod(StrEnum):
     """The images come back over the association that asked for them."""
     MOVE = "move"
     """The PACS sends the images to this station's storage SCP."""
+
+
+class Login(StrEnum):
+    """How this station signs in to a DICOMweb service. The secret is no part of the settings."""
+
+    NONE = "none"
+    PASSWORD = "password"
+    """A user name and a password, by HTTP's Basic scheme."""
+    TOKEN = "token"
+    """A bearer token."""
 
 
 class CharacterSet(StrEnum):
@@ -63,13 +76,61 @@ class RemoteNode:
     sends_unchecked: bool = False
     """Whether reports may be sent although this PACS has not confirmed the patient."""
 
+    uses_dicomweb: bool = False
+    """Whether a PACS speaks DICOMweb, under `path`, and not DIMSE."""
+    path: str = ""
+    login: Login = Login.NONE
+    user: str = ""
+
     application: str = ""
     facility: str = ""
     """With `application`, the receiver that an HL7 message's header names."""
     message_characters: CharacterSet = CharacterSet.UTF8
 
     @property
+    def url(self) -> str:
+        """The root of its DICOMweb service."""
+        scheme = "https" if self.uses_tls else "http"
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        port = "" if self.port == _WEB_PORTS[scheme] else f":{self.port}"
+        return f"{scheme}://{host}{port}{self.path}"
+
+    def at_url(self, url: str) -> "RemoteNode":
+        """Return this PACS as one that speaks DICOMweb at a URL.
+
+        No error quotes the URL, which may hold a password.
+        """
+        try:
+            parts = urlsplit(url.strip())
+            default_port = _WEB_PORTS[parts.scheme]
+            port = default_port if parts.port is None else parts.port
+        except (KeyError, ValueError):
+            raise _bad_url() from None
+        if "@" in url or parts.query or parts.fragment:
+            raise HrgrError(
+                tr("Leave the user name, password or token, and any query, out of the URL.")
+            )
+        return replace(
+            self,
+            uses_dicomweb=True,
+            host=parts.hostname or "",
+            port=port,
+            uses_tls=parts.scheme == "https",
+            path=parts.path.rstrip("/"),
+        )
+
+    @property
+    def needs_secret(self) -> bool:
+        return self.uses_dicomweb and self.login is not Login.NONE
+
+    @property
+    def needs_receiver(self) -> bool:
+        return not self.uses_dicomweb and self.retrieval is RetrieveMethod.MOVE
+
+    @property
     def address(self) -> str:
+        if self.uses_dicomweb:
+            return self.url
         title = f"{self.ae_title}@" if self.kind is NodeKind.PACS else ""
         return f"{title}{self.host}:{self.port}{' (TLS)' if self.uses_tls else ''}"
 
@@ -78,8 +139,24 @@ class RemoteNode:
         if not self.name.strip() or not self.name.isprintable():
             raise HrgrError(tr("Give the connection a name."))
         _check_endpoint(self.host, self.port)
-        if self.kind is NodeKind.PACS:
+        if self.uses_dicomweb:
+            self._check_dicomweb()
+        elif self.kind is NodeKind.PACS:
             _check_ae_title(self.ae_title)
+
+    def _check_dicomweb(self) -> None:
+        if self.kind is not NodeKind.PACS:
+            raise HrgrError(tr("Only a PACS can speak DICOMweb."))
+        if not _PATH.fullmatch(self.path):
+            raise _bad_url()
+        if self.login is Login.PASSWORD and (not self.user or ":" in self.user):
+            raise HrgrError(tr("Give the user name, which cannot have a colon."))
+        address = _ip(self.host)
+        is_local = address.is_loopback if address else self.host == "localhost"
+        if self.needs_secret and not (self.uses_tls or is_local):
+            raise HrgrError(
+                tr("A password or token would cross the network unencrypted; use an https:// URL.")
+            )
 
 
 @dataclass(frozen=True)
@@ -142,6 +219,10 @@ class LocalNode:
             )
         if self.receives_over_tls and not self.certificate:
             raise HrgrError(tr("To receive over TLS, this station needs a certificate."))
+
+
+def _bad_url() -> HrgrError:
+    return HrgrError(tr("Give a URL such as https://pacs.example.org/dicom-web."))
 
 
 def _check_ae_title(title: str) -> None:

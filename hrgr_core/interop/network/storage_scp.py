@@ -24,8 +24,8 @@ from hrgr_core.interop.network.association import (
     AssociationHandler,
     received_file,
 )
-from hrgr_core.interop.network.dimse import StoreHandler, StoreStatus
 from hrgr_core.interop.network.nodes import LocalNode
+from hrgr_core.interop.network.queries import StoreHandler, StoreStatus
 from hrgr_core.interop.network.transport import (
     configure_socket,
     server_tls_context,

@@ -87,6 +87,16 @@ def open_connection(
         yield connection
 
 
+def connection_lost(node: RemoteNode) -> RemoteNodeError:
+    """Return the error for a connection that ended, or fell silent, during an exchange."""
+    return RemoteNodeError(Message("{} broke off, or stopped answering.", (node.name,)))
+
+
+def unreadable_answer(node: RemoteNode) -> RemoteNodeError:
+    """Return the error for an answer that cannot be parsed."""
+    return RemoteNodeError(Message("{} gave an answer that cannot be read.", (node.name,)))
+
+
 def server_tls_context(local: LocalNode) -> ssl.SSLContext:
     """Return the TLS context of the storage SCP. With an authority, callers need a certificate."""
     context = _tls_context(ssl.PROTOCOL_TLS_SERVER, local)

@@ -8,8 +8,9 @@ import pytest
 
 from hrgr_app.services.worklist import all_studies
 from tests.support.corrections import CHILD, move
+from tests.support.keyrings import use_memory_keyring
 from tests.support.orthanc import running_orthanc
-from tests.support.pacs import film, signed_study, storescu
+from tests.support.pacs import film, report_text, sign, signed_study, storescu
 from tests.support.ports import free_port
 from tests.support.servers import Ris, acknowledgement
 
@@ -52,12 +53,43 @@ def test_a_pacs_is_set_up_searched_and_retrieved_from(run, workspace, tmp_path, 
     assert run("connections list")[1].startswith("This station: HRGR; receives at 127.0.0.1:")
 
 
+def test_a_study_comes_in_and_its_report_goes_out_over_dicomweb(
+    run, workspace, tmp_path, monkeypatch
+):
+    def enter(typed):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(f"{typed}\n"))
+        return run("connections password web")
+
+    ring, password = use_memory_keyring(monkeypatch), "密码 hunter2"
+    users = {"AuthenticationEnabled": True, "RegisteredUsers": {"hrgr": password}}
+    with running_orthanc(tmp_path, **users) as orthanc:
+        orthanc.put(film(tmp_path), film(tmp_path, 2, StudyDate="20200101"))
+        code, said, advice = run(f"connections set Web --url {orthanc.url}/ --user hrgr --reports")
+        assert said == f"Web: PACS at {orthanc.url}, as hrgr (not encrypted); takes reports.\n"
+        assert (code, "hrgr connections password" in advice) == (0, True)
+        assert ("did not accept the password" in enter("wrong")[2], ring.kept) == (True, {})
+        assert enter(password) == (0, "The password is in the keyring.\n", "")
+        assert run("connections echo Web")[:2] == (0, "Web answered.\n")
+        assert json.loads(run("pacs find --since 2024-01-01 --json")[1])["study"] == "1.2.1"
+        assert run("pacs retrieve 1.2.1 --priors")[:2] == (0, "Studies: 1. Priors: 1.\n")
+        assert "has no images of the study" in run("pacs retrieve ../../system")[2]
+        sign(workspace, 1)
+        assert run("outbox send")[:2] == (0, "Sent: 1. Not sent: 0.\n")
+        assert "The lungs are clear." in report_text(*orthanc.instances("SR"))
+        ring.priority = 0.5  # That of the keyring which is a plain file.
+        assert "set HRGR_PACS_SECRET_WEB" in enter(password)[2]
+        back = run(f"connections set Web --port {orthanc.port} --ae-title ORTHANC --url", "")
+        assert (back[0], run("connections echo Web")[0]) == (0, 0)
+
+
 @pytest.mark.parametrize(
     ("line", "said"),
     [
         ("set A --host a/b --ae-title A", "not a host name"),
         ("set A --host a --ae-title SEVENTEEN_LETTERS", "not an AE title"),
         ("set A --host a --kind ris --port 65536", "A port is a number"),
+        ("set A --host a --ae-title A --login token", "give its --url"),
+        ("set A --url https://a --ae-title A", "DICOMweb has no --ae-title"),
         ("station --receive", "at least one allowed sender"),
         ("station --caller A@pacs", "not an IP address"),
         ("station --tls", "needs a certificate"),

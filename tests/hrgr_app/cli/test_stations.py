@@ -3,34 +3,18 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-import keyring
 import pytest
-from keyring.backend import KeyringBackend
 
-from hrgr_app.services import database_login
+from hrgr_app.services import secret_store
 from hrgr_app.services.workspace import Workspace
+from tests.support.keyrings import use_memory_keyring
 from tests.support.postgresql import GUARDED_USER, PASSWORD
 from tests.support.released import unpack_released
 
 
-class MemoryKeyring(KeyringBackend):
-    priority = 1
-
-    def __init__(self):
-        super().__init__()
-        self.kept = {}
-
-    def get_password(self, service, username):
-        return self.kept.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.kept[service, username] = password
-
-
 @pytest.fixture
 def ring(monkeypatch):
-    monkeypatch.setattr(keyring.core, "_keyring_backend", kept := MemoryKeyring())
-    return kept
+    return use_memory_keyring(monkeypatch)
 
 
 @pytest.fixture
@@ -38,7 +22,7 @@ def run(hrgr, monkeypatch, tmp_path, caplog):
     """Each command as a new program would run it. None of them may give the password away."""
 
     def run_(*arguments):
-        monkeypatch.setattr(database_login, "_session_passwords", {})
+        monkeypatch.setattr(secret_store, "_session_secrets", {})
         code, out, err = hrgr(*arguments)
         files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
         for secret in (PASSWORD, quote(PASSWORD, safe=""), "mistaken"):

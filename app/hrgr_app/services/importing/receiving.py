@@ -12,7 +12,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NonImageDicomError
 from hrgr_core.interop.dicom.instances import may_be_image_class
-from hrgr_core.interop.network.dimse import RADIOGRAPH_MODALITIES
+from hrgr_core.interop.network.queries import RADIOGRAPH_MODALITIES
 
 _UNNAMED = Path("received.dcm")
 
@@ -31,6 +31,14 @@ def receive_instance(
     if isinstance(incoming, IncomingImage) and incoming.error:
         raise FileError(incoming.source, incoming.error.cause) from incoming.error
     return result
+
+
+def study_uid_of(content: bytes) -> str:
+    """Return a DICOM file's Study Instance UID, or "" if it has none or cannot be read."""
+    try:
+        return inspect_object(_UNNAMED, content).study_uid
+    except FileError:
+        return ""
 
 
 def _inspect(content: bytes, encoding: str | None) -> IncomingFile:

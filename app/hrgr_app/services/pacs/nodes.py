@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from hrgr_app.services.pacs.secrets import forget_unused_secret, keep_secret, secret_of
 from hrgr_app.services.roles import Permission, require, require_of_reader
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.stations import inherited_setting, put_station_setting, station_setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.interop.network.archive import Archive
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
 from hrgr_core.interop.network.transport import Cancellation, open_connection, server_tls_context
 from hrgr_core.translation import tr
@@ -64,8 +66,8 @@ def save_remote_node(
         if _id_of(tx, remote.name) not in (None, node_id):
             raise HrgrError(tr("There is already a connection named {}.").format(remote.name))
         _record_change(tx, workspace, "connection", remote.name)
-        had_consent = node_id is not None and outbox.remote_nodes(tx)[node_id].sends_unchecked
-        if remote.sends_unchecked and not had_consent:
+        former = None if node_id is None else outbox.remote_nodes(tx)[node_id]
+        if remote.sends_unchecked and not (former and former.sends_unchecked):
             audit.record(
                 tx,
                 AuditAction.ALLOWED_UNCHECKED,
@@ -77,6 +79,8 @@ def save_remote_node(
         else:
             outbox.update_remote_node(tx, node_id, remote)
             outbox.make_all_due(tx)
+    if former:
+        forget_unused_secret(former, remote_nodes(workspace))
 
 
 def remove_remote_node(workspace: Workspace, name: str) -> None:
@@ -87,24 +91,56 @@ def remove_remote_node(workspace: Workspace, name: str) -> None:
         if outbox.counts(tx, node_id).unsent:
             problem = tr("Reports still wait for {}; send or withdraw them in the outbox first.")
             raise HrgrError(problem.format(name))
+        former = outbox.remote_nodes(tx)[node_id]
         outbox.remove_remote_node(tx, node_id)
         _record_change(tx, workspace, "removed", name)
+    forget_unused_secret(former, remote_nodes(workspace))
 
 
-def verify_remote_node(workspace: Workspace, remote: RemoteNode, cancellation: Cancellation) -> str:
-    """Test a node by C-ECHO, or for a RIS by connecting, and return a sentence on what worked.
+def archive_of(
+    workspace: Workspace, remote: RemoteNode, cancellation: Cancellation, secret: str = ""
+) -> Archive:
+    """Return the means to use a PACS, in its protocol. A `secret` replaces the one that is kept."""
+    # Both are imported here, since their libraries would slow the window's launch.
+    if remote.uses_dicomweb:
+        from hrgr_core.interop.network.dicomweb import DicomWebArchive
+
+        known = secret or secret_of(remote)
+        return DicomWebArchive(local_node(workspace), remote, cancellation, known)
+    from hrgr_core.interop.network.dimse import DimseArchive
+
+    return DimseArchive(local_node(workspace), remote, cancellation)
+
+
+def verify_remote_node(
+    workspace: Workspace, remote: RemoteNode, cancellation: Cancellation, secret: str = ""
+) -> str:
+    """Test a node, or for a RIS only connect to it, and return a sentence on what worked.
 
     Nothing about any patient is sent.
     """
-    from hrgr_core.interop.network.association import c_echo  # Loads pynetdicom.
-
     remote.check()
-    local = local_node(workspace)
     if remote.kind is NodeKind.PACS:
-        c_echo(local, remote, cancellation)
+        archive_of(workspace, remote, cancellation, secret).verify()
         return tr("{} answered.").format(remote.name)
-    with open_connection(local, remote, cancellation):
+    with open_connection(local_node(workspace), remote, cancellation):
         return tr("{} took the connection. No message was sent.").format(remote.name)
+
+
+def sign_in_to_pacs(
+    workspace: Workspace, remote: RemoteNode, secret: str, cancellation: Cancellation
+) -> str:
+    """Keep a password or token once the PACS has accepted it. Return `keep_secret`'s warning.
+
+    Any user may, since it goes only into their own keyring.
+    """
+    if not secret:
+        raise HrgrError(tr("No password or token was given."))
+    verify_remote_node(workspace, remote, cancellation, secret)
+    warning = keep_secret(remote, secret)
+    with workspace.db.write() as tx:
+        outbox.make_all_due(tx)
+    return warning
 
 
 def _record_change(tx: Transaction, workspace: Workspace, change: str, name: str) -> None:

@@ -11,8 +11,8 @@ from hrgr_app.services.pacs.nodes import local_node, remote_nodes
 from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.workspace import DATABASE_NAME, Workspace
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.interop.network.dimse import StoreStatus
-from hrgr_core.interop.network.nodes import LocalNode, RetrieveMethod
+from hrgr_core.interop.network.nodes import LocalNode
+from hrgr_core.interop.network.queries import StoreStatus
 from hrgr_core.translation import tr
 from hrgr_db import studies, worklist
 from hrgr_db.records import Status
@@ -71,7 +71,7 @@ def move_destination(workspace: Workspace, on_problem: Callable[[str], object]) 
     A port that is in use is no error, since a window may be receiving on it.
     """
     with closing(ReceiverController(workspace, on_problem)) as receiver:
-        if any(remote.retrieval is RetrieveMethod.MOVE for remote in remote_nodes(workspace)):
+        if any(remote.needs_receiver for remote in remote_nodes(workspace)):
             with suppress(CannotReceiveError):
                 receiver.follow_settings()
         yield
@@ -96,7 +96,11 @@ def store_received_file(
         if isinstance(error, FileError) and error.path.name != DATABASE_NAME:
             on_problem(tr("A file that arrived was refused: {}.").format(error.cause))
             return StoreStatus.NOT_UNDERSTOOD
-        problem = tr("A file that arrived could not be stored, and its sender was told so. {}")
+        problem = (
+            tr("A file that arrived could not be stored. {}")
+            if is_retrieved
+            else tr("A file that arrived could not be stored, and its sender was told so. {}")
+        )
         on_problem(problem.format(describe_failure(error)))
         return StoreStatus.OUT_OF_RESOURCES
     for alert in result.alerts:

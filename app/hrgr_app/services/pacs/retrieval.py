@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from functools import partial
-from typing import TYPE_CHECKING
 
-from hrgr_app.services.pacs.nodes import local_node, remote_nodes
+from hrgr_app.services.importing.receiving import study_uid_of
+from hrgr_app.services.pacs.nodes import archive_of, remote_nodes
 from hrgr_app.services.pacs.outbox import is_clinical_study
 from hrgr_app.services.pacs.receiving import store_received_file
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.network.dimse import QueryResult, StudyMatch, StudyQuery
-from hrgr_core.interop.network.nodes import NodeKind, RemoteNode, RetrieveMethod
+from hrgr_core.interop.network.archive import Retriever, SeriesMatch
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
+from hrgr_core.interop.network.queries import QueryResult, StoreStatus, StudyMatch, StudyQuery
 from hrgr_core.interop.network.transport import (
     Cancellation,
     CancelledError,
@@ -26,10 +27,6 @@ from hrgr_core.translation import tr
 from hrgr_db import corrections, rejections, studies, worklist
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Status, Study, StudyKind
-
-# The window imports this module, so pynetdicom is loaded only when a PACS is first asked.
-if TYPE_CHECKING:
-    from hrgr_core.interop.network.query_retrieve import RetrieveScu, SeriesMatch
 
 _MAX_PRIORS = 3
 
@@ -51,12 +48,10 @@ def search_pacs(
     workspace: Workspace, remote: RemoteNode, query: StudyQuery, cancellation: Cancellation
 ) -> QueryResult:
     """Query a PACS for studies. A query for everything is refused."""
-    from hrgr_core.interop.network.query_retrieve import find_studies
-
     if not query.is_narrowed:
         raise HrgrError(tr("Give a name, a patient ID, an accession number or a date."))
-    local, encoding = local_node(workspace), fallback_encoding(workspace)
-    return find_studies(local, remote, query, cancellation, encoding)
+    archive = archive_of(workspace, remote, cancellation)
+    return archive.find_studies(query, fallback_encoding(workspace))
 
 
 def retrieve_studies(
@@ -72,18 +67,20 @@ def retrieve_studies(
     An image that did not arrive shows as missing. `after_series` gets the study's UID after each
     series, however that ended.
     """
-    from hrgr_core.interop.network.query_retrieve import open_retrieve_scu
+    result = RetrieveResult()
 
-    local, result = local_node(workspace), RetrieveResult()
-    if remote.retrieval is RetrieveMethod.MOVE and not local.receives:
-        problem = tr("{} sends studies to this station's receiver, which is switched off.")
-        raise HrgrError(problem.format(remote.name))
-    store = partial(store_received_file, workspace, result.add_problem, is_retrieved=True)
+    def store(content: bytes) -> StoreStatus:
+        if study_uid_of(content) not in (*uids, ""):
+            problem = tr("{} sent a file of another study, which was left out.")
+            result.add_problem(problem.format(remote.name))
+            return StoreStatus.NOT_UNDERSTOOD
+        return store_received_file(workspace, result.add_problem, content, is_retrieved=True)
+
     try:
-        with open_retrieve_scu(local, remote, store, cancellation) as scu:
+        with archive_of(workspace, remote, cancellation).retrieving(store) as retriever:
             for done, uid in enumerate(uids):
                 on_progress(Progress(tr("Retrieving"), done, len(uids)))
-                _retrieve_study(workspace, remote, scu, uid, result, after_series)
+                _retrieve_study(workspace, remote, retriever, uid, result, after_series)
     except (RemoteNodeError, CancelledError) as error:
         result.add_problem(str(error))
     return result
@@ -113,11 +110,16 @@ def retrieve_priors(
     holders: dict[str, tuple[StudyMatch, RemoteNode]] = {}
     for remote in remote_nodes(workspace, NodeKind.PACS):
         try:
-            for found in search_pacs(workspace, remote, query, cancellation).studies:
-                if is_same_patient(found, identity) and _is_before(found, exam):
-                    holders.setdefault(found.uid, (found, remote))
+            answer = search_pacs(workspace, remote, query, cancellation)
         except RemoteNodeError as error:
             result.add_problem(str(error))
+            continue
+        for found in answer.studies:
+            if is_same_patient(found, identity) and _is_before(found, exam):
+                holders.setdefault(found.uid, (found, remote))
+        if answer.is_cut_short:
+            problem = tr("{} did not list all this patient's studies, so a prior may be missing.")
+            result.add_problem(problem.format(remote.name))
     latest = sorted(holders.values(), key=lambda pair: pair[0].moment, reverse=True)[:_MAX_PRIORS]
     with workspace.db.read() as tx:
         here = [s for found, _ in latest for s in studies.with_uid(tx, found.uid, StudyKind.DICOM)]
@@ -162,13 +164,13 @@ def is_same_patient(found: StudyMatch, identity: Identity) -> bool:
 def _retrieve_study(
     workspace: Workspace,
     remote: RemoteNode,
-    scu: "RetrieveScu",
+    retriever: Retriever,
     uid: str,
     result: RetrieveResult,
     after_series: Callable[[str], object],
 ) -> None:
     # An empty UID, or a wildcard, would ask for the whole archive.
-    all_series = scu.series_of(uid) if uid and set(uid).isdisjoint("*?\\") else []
+    all_series = retriever.series_of(uid) if uid and set(uid).isdisjoint("*?\\") else []
     if not any(series.has_images for series in all_series):
         result.add_problem(tr("{} has no images of the study {}.").format(remote.name, uid))
         return
@@ -176,7 +178,7 @@ def _retrieve_study(
     try:
         for series in all_series:
             try:
-                scu.retrieve(series)
+                retriever.retrieve(series)
             except RefusedError as error:
                 # The images are whole without an SR. A key object note may reject one of them.
                 if series.modality != "SR":
@@ -197,7 +199,7 @@ def _retrieve_study(
 
 
 def _record_missing(
-    workspace: Workspace, uid: str, all_series: list["SeriesMatch"]
+    workspace: Workspace, uid: str, all_series: list[SeriesMatch]
 ) -> tuple[list[int], bool]:
     """Record the images that did not arrive, lest a study without its lateral look complete.
 

@@ -18,15 +18,14 @@ from hrgr_app.services.export.release import (
 )
 from hrgr_app.services.export.reports import PdfWriter, export_report
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.pacs.nodes import local_node, remote_nodes
+from hrgr_app.services.pacs.nodes import archive_of, local_node, remote_nodes
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.interop.hl7 import UnencodableError, send_mllp
 from hrgr_core.interop.identifiers import short_id
-from hrgr_core.interop.network.association import c_store
-from hrgr_core.interop.network.dimse import StudyMatch, StudyQuery
+from hrgr_core.interop.network.archive import MAX_MATCHES
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
-from hrgr_core.interop.network.query_retrieve import MAX_MATCHES, for_each_match
+from hrgr_core.interop.network.queries import StudyMatch, StudyQuery
 from hrgr_core.interop.network.transport import (
     Cancellation,
     CancelledError,
@@ -39,7 +38,7 @@ from hrgr_db import audit, outbox, reports
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
 from hrgr_db.outbox import ClaimLostError, OutboxEntry
-from hrgr_db.records import Identity, Study
+from hrgr_db.records import Identity
 
 _FIRST_RETRY_DELAY = timedelta(seconds=10)
 _MAX_RETRY_DELAY = timedelta(minutes=10)
@@ -95,7 +94,7 @@ def retry_delay(attempts: int) -> timedelta:
 
 
 class PatientCheck:
-    """Checks by C-FIND that the PACS has each report's study under the same patient."""
+    """Checks by a search that the PACS has each report's study under the same patient."""
 
     def __init__(self, workspace: Workspace, cancellation: Cancellation) -> None:
         self._workspace = workspace
@@ -142,7 +141,7 @@ class PatientCheck:
             # Whoever released a moved study's report knows that the PACS has the former patient.
             if not (study.is_moved and entry.is_released):
                 self._find(node, StudyQuery(uid=study.exam.uid), filed)
-            if identity.patient_id and not _of_study(filed, study):
+            if identity.patient_id and not filed:
                 self._find(node, StudyQuery(patient_id=identity.patient_id), same_id)
         except CancelledError:
             raise
@@ -150,7 +149,7 @@ class PatientCheck:
             result.failure = error
             if isinstance(error, UnreachableError):
                 self._unreachable[node] = _PatientQuery(failure=error)
-        for found in _of_study(filed, study):
+        for found in filed:
             result.has_study = True
             if text := _difference(identity, found):
                 result.reasons.append(_hold_reason(text, node, found))
@@ -168,7 +167,7 @@ class PatientCheck:
             found.append(study)
             return len(found) > MAX_MATCHES
 
-        for_each_match(local_node(self._workspace), node, query, self._cancellation, keep)
+        archive_of(self._workspace, node, self._cancellation).for_each_match(query, keep)
         if query.uid and len(found) > MAX_MATCHES:
             raise RemoteNodeError(
                 Message("{} does not search by Study Instance UID.", (node.name,))
@@ -183,9 +182,8 @@ def _deliver(
     write_pdf: PdfWriter | None,
 ) -> None:
     _check_sendable(workspace, entry)
-    local, node, delivered = local_node(workspace), entry.node, list(entry.delivered)
+    node, delivered = entry.node, list(entry.delivered)
     is_checked = check.confirm(entry)
-    send = c_store if node.kind is NodeKind.PACS else send_mllp
     for export_format in _formats(workspace, entry):
         if export_format in delivered:
             continue
@@ -203,7 +201,7 @@ def _deliver(
             # Just before sending, so that a station that has slept learns that its claim lapsed.
             with workspace.db.write() as tx:
                 outbox.renew_claim(tx, entry, delivered)
-            send(local, node, content, cancellation)
+            _send(workspace, node, content, cancellation)
         delivered.append(export_format.value)
         with workspace.db.write() as tx:
             outbox.renew_claim(tx, entry, delivered)
@@ -212,6 +210,15 @@ def _deliver(
         unchecked = "" if is_checked else " unchecked"
         sent = f"outbox={entry.id} version={entry.version}{unchecked} to={node.name}"
         audit.record(tx, AuditAction.SENT, study_id=entry.study.id, detail=sent)
+
+
+def _send(
+    workspace: Workspace, node: RemoteNode, content: bytes, cancellation: Cancellation
+) -> None:
+    if node.kind is NodeKind.PACS:
+        archive_of(workspace, node, cancellation).store(content)
+    else:
+        send_mllp(local_node(workspace), node, content, cancellation)
 
 
 def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
@@ -271,11 +278,6 @@ def _failure_message(error: Exception) -> Message:
     if error.args and isinstance(error.args[0], Message):
         return error.args[0]
     return Message(describe_failure(error))
-
-
-def _of_study(found: list[StudyMatch], study: Study) -> list[StudyMatch]:
-    """Return the matches of this study. A PACS may ignore the UID, or leave it out."""
-    return [each for each in found if each.uid in (study.exam.uid, "")]
 
 
 def _difference(identity: Identity, found: StudyMatch) -> str:

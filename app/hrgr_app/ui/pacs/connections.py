@@ -1,9 +1,11 @@
 """The dialogs that set up the site's remote nodes (PACS and RIS) and this station's local node."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -25,15 +27,19 @@ from hrgr_app.services.pacs.nodes import (
     save_remote_node,
     verify_remote_node,
 )
+from hrgr_app.services.pacs.secrets import keep_secret
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import hbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
+from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import Table, paragraph, text_label
+from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import (
     DEFAULT_PORTS,
     AllowedCaller,
     CharacterSet,
     LocalNode,
+    Login,
     NodeKind,
     RemoteNode,
     RetrieveMethod,
@@ -43,6 +49,7 @@ from hrgr_core.names import join_list
 from hrgr_core.translation import tr
 
 _Result = TypeVar("_Result")
+_DIMSE, _DICOMWEB = "dimse", "dicomweb"
 
 
 class NetworkDialog(TaskDialog):
@@ -73,9 +80,9 @@ class NetworkDialog(TaskDialog):
         request = self._network.ask(task, if_wanted(on_result), if_wanted(self.warn))
         self._request = request
 
-    def test_node(self, node: RemoteNode) -> None:
+    def test_node(self, node: RemoteNode, secret: str = "") -> None:
         self.tell(tr("Testing…"))
-        verify = partial(verify_remote_node, self._workspace, node)
+        verify = partial(verify_remote_node, self._workspace, node, secret=secret)
         self.ask_remote_node(verify, lambda answer: self.tell(answer, "success"))
 
     def cancel_request(self) -> None:
@@ -103,6 +110,8 @@ class ConnectionsDialog(NetworkDialog):
         self.remove_button = button(tr("&Remove"), self._confirm_removal)
         self.local_node_button = button(tr("&Set up…"), self._edit_local_node)
         self.receiver = paragraph()
+        self.warning = paragraph()
+        self.warning.setStyleSheet(f"color: {colour('warning').name()};")
         self._lay_out()
         self.table.itemSelectionChanged.connect(self._on_selected)
         self.table.itemActivated.connect(self._edit)
@@ -114,6 +123,8 @@ class ConnectionsDialog(NetworkDialog):
         self.column.addWidget(self.table, 1)
         for_selection = [self.test_button, self.edit_button, self.remove_button]
         self.add_buttons([self.add_pacs, self.add_ris], for_selection)
+        self.column.addWidget(self.warning)
+        self.warning.hide()
         self.column.addWidget(self.outcome)
         self.column.addWidget(text_label(tr("This station"), "heading"))
         self.column.addLayout(hbox((self.receiver, 1), self.local_node_button))
@@ -160,11 +171,21 @@ class ConnectionsDialog(NetworkDialog):
 
     def _add(self, kind: NodeKind) -> None:
         node = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
-        self._open(RemoteNodeDialog(*self._services, node, self, is_new=True))
+        self._edit_remote_node(node, is_new=True)
 
     def _edit(self) -> None:
         if self.table.selected_rows():
-            self._open(RemoteNodeDialog(*self._services, self._selected(), self, is_new=False))
+            self._edit_remote_node(self._selected(), is_new=False)
+
+    def _edit_remote_node(self, node: RemoteNode, *, is_new: bool) -> None:
+        dialog = RemoteNodeDialog(*self._services, node, self, is_new=is_new)
+        dialog.warned.connect(self._set_warning)
+        self._open(dialog)
+
+    def _set_warning(self, warning: str) -> None:
+        """Show a warning, which stays while the table fills and its selection moves."""
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))
 
     def _edit_local_node(self) -> None:
         self.ask_database(
@@ -187,6 +208,9 @@ class ConnectionsDialog(NetworkDialog):
 class RemoteNodeDialog(NetworkDialog):
     """Edits and tests the connection to one PACS or RIS."""
 
+    warned = Signal(str)
+    """Emitted on saving, with a warning about the password or token, or with ""."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -201,7 +225,26 @@ class RemoteNodeDialog(NetworkDialog):
         self.setMinimumWidth(560)
         self._kind, self._replacing = node.kind, None if is_new else node.name
         self.name, self.host = QLineEdit(node.name, maxLength=40), QLineEdit(node.host)
-        self.port = _PortField(node.port)
+        self.port = _PortField(DEFAULT_PORTS[node.kind] if node.uses_dicomweb else node.port)
+        protocols = {_DIMSE: tr("DIMSE (host, port and AE title)"), _DICOMWEB: tr("DICOMweb (URL)")}
+        self.protocol = choice(protocols, _DICOMWEB if node.uses_dicomweb else _DIMSE)
+        self.url = QLineEdit(node.url if node.uses_dicomweb else "")
+        self.url.setPlaceholderText("https://pacs.example.org/dicom-web")
+        self._unencrypted = paragraph(
+            "caption", tr("With http://, patient data crosses the network unencrypted.")
+        )
+        logins = {
+            Login.NONE.value: tr("Nothing, or this station's certificate"),
+            Login.PASSWORD.value: tr("A user name and password"),
+            Login.TOKEN.value: tr("A bearer token"),
+        }
+        self.login, self.user = choice(logins, node.login), QLineEdit(node.user)
+        self.secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.secret.setPlaceholderText(tr("Leave empty to keep this station's present one"))
+        self._secret_note = paragraph(
+            "caption",
+            tr("It stays in this computer's keyring. Enter it at each other station too."),
+        )
         self.ae_title = QLineEdit(node.ae_title, maxLength=16)
         self.application, self.facility = QLineEdit(node.application), QLineEdit(node.facility)
         methods = {
@@ -228,13 +271,15 @@ class RemoteNodeDialog(NetworkDialog):
         for extra in (self.preliminary, self.pdf, self.annotations):
             extra.setEnabled(node.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)
-        self.test_button = button(tr("&Test"), lambda: self.test_node(self.node()))
-        self.save_button = button(tr("Save"), self._save, is_default=True)
+        self.test_button = button(tr("&Test"), partial(self._with_node, self.test_node))
+        save = partial(self._with_node, self._save)
+        self.save_button = button(tr("Save"), save, is_default=True)
+        self._form = QFormLayout()
         self._lay_out()
 
     def node(self) -> RemoteNode:
-        """Return the settings that the fields now hold."""
-        return RemoteNode(
+        """Return the settings that the fields now hold. Raise HrgrError if the URL is invalid."""
+        node = RemoteNode(
             name=self.name.text().strip(),
             kind=self._kind,
             host=self.host.text().strip(),
@@ -252,11 +297,19 @@ class RemoteNodeDialog(NetworkDialog):
             application=self.application.text().strip(),
             facility=self.facility.text().strip(),
         )
+        if self.protocol.currentData() == _DIMSE:
+            return node
+        login = Login(self.login.currentData())
+        user = self.user.text().strip() if login is Login.PASSWORD else ""
+        return replace(node.at_url(self.url.text()), login=login, user=user)
 
     def _lay_out(self) -> None:
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form = self._form
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setSpacing(10)
         form.addRow(tr("Na&me"), self.name)
+        if self._kind is NodeKind.PACS:
+            self._add_dicomweb_rows()
         form.addRow(tr("&Host"), self.host)
         form.addRow(tr("&Port"), self.port)
         if self._kind is NodeKind.PACS:
@@ -279,10 +332,58 @@ class RemoteNodeDialog(NetworkDialog):
         self.column.addWidget(self.outcome, 1)
         cancel = button(tr("Cancel"), self.reject)
         self.add_buttons([self.test_button], [cancel, self.save_button])
+        if self._kind is NodeKind.PACS:
+            self._show_rows()
 
-    def _save(self) -> None:
-        save = partial(save_remote_node, self._workspace, self.node(), self._replacing)
-        self.ask_database(save, lambda _: self.accept())
+    def _add_dicomweb_rows(self) -> None:
+        form = self._form
+        form.addRow(tr("Pr&otocol"), self.protocol)
+        form.addRow(tr("&URL"), self.url)
+        form.addRow("", self._unencrypted)
+        form.addRow(tr("Si&gn in with"), self.login)
+        form.addRow(tr("U&ser name"), self.user)
+        form.addRow(tr("Pass&word or token"), self.secret)
+        form.addRow("", self._secret_note)
+        self.protocol.currentIndexChanged.connect(self._show_rows)
+        self.login.currentIndexChanged.connect(self._show_rows)
+        self.url.textChanged.connect(self._show_rows)
+
+    def _show_rows(self) -> None:
+        """Show the rows that belong to the chosen protocol and way of signing in."""
+        is_web = self.protocol.currentData() == _DICOMWEB
+        login = Login(self.login.currentData()) if is_web else Login.NONE
+        dimse = (self.host, self.port, self.ae_title, self.retrieval, self.characters, self.tls)
+        rows: dict[QWidget, bool] = {
+            **dict.fromkeys(dimse, not is_web),
+            **dict.fromkeys((self.url, self.login), is_web),
+            self._unencrypted: is_web and self.url.text().strip().lower().startswith("http:"),
+            self.user: login is Login.PASSWORD,
+            **dict.fromkeys((self.secret, self._secret_note), login is not Login.NONE),
+        }
+        for field, is_shown in rows.items():
+            self._form.setRowVisible(field, is_shown)
+
+    def _with_node(self, act: Callable[[RemoteNode, str], None]) -> None:
+        """Pass the settings and the typed secret to `act`, or else say what is wrong with them."""
+        try:
+            node = self.node()
+        except HrgrError as error:
+            self.warn(str(error))
+        else:
+            act(node, self.secret.text() if node.needs_secret else "")
+
+    def _save(self, node: RemoteNode, secret: str) -> None:
+        workspace, replacing = self._workspace, self._replacing
+
+        def save() -> str:
+            save_remote_node(workspace, node, replacing)
+            return keep_secret(node, secret) if secret else ""
+
+        self.ask_database(save, self._on_saved)
+
+    def _on_saved(self, warning: str) -> None:
+        self.warned.emit(warning)
+        self.accept()
 
 
 class LocalNodeDialog(NetworkDialog):

@@ -21,6 +21,7 @@ from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_app.ui.pacs.connections import ConnectionsDialog
 from hrgr_app.ui.pacs.outbox import OutboxDialog
 from hrgr_app.ui.pacs.search import RetrievalController, SearchDialog
+from hrgr_app.ui.pacs.sign_in import PacsSignInDialog
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.translation import tr
 
@@ -84,6 +85,13 @@ class PacsController(QObject):
                 ("Ctrl+Shift+R",),
                 lambda: bool(self._session.case and self._network.status.archives),
             ),
+            Command(
+                "pacs_sign_in",
+                tr("Si&gn in to the PACS…"),
+                self._show_sign_in,
+                (),
+                lambda: any(node.needs_secret for node in self._network.status.archives),
+            ),
             Command("outbox", tr("&Outbox…"), self.show_outbox, starts_group=True),
             Command("send_report", tr("Send this &report"), self._send_report, (), self._may_send),
             Command("connections", tr("&Connections…"), self.show_connections, starts_group=True),
@@ -103,6 +111,9 @@ class PacsController(QObject):
         dialog = OutboxDialog(self._workspace, self._database, self._network, self._window)
         dialog.study_chosen.connect(self.study_chosen)
         dialog.open()
+
+    def _show_sign_in(self) -> None:
+        PacsSignInDialog(self._workspace, self._database, self._network, self._window).open()
 
     def _retrieve_priors(self) -> None:
         if case := self._session.case:

@@ -22,8 +22,8 @@ from hrgr_app.ui.common.dialogs import button, choice
 from hrgr_app.ui.common.notices import Notifier
 from hrgr_app.ui.common.widgets import Table, text_label
 from hrgr_app.ui.pacs.connections import NetworkDialog, check_box
-from hrgr_core.interop.network.dimse import QueryResult, StudyMatch, StudyQuery
 from hrgr_core.interop.network.nodes import RemoteNode
+from hrgr_core.interop.network.queries import QueryResult, StudyMatch, StudyQuery
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
 
@@ -108,7 +108,7 @@ class RetrievalController(QObject):
 
 
 class SearchDialog(NetworkDialog):
-    """Searches a PACS by C-FIND, and retrieves the studies that the user selects."""
+    """Searches a PACS, and retrieves the studies that the user selects."""
 
     study_chosen = Signal(int)
     """Emitted with a retrieved study's id, but only while open, lest a reader's patient change."""

@@ -16,7 +16,14 @@ def _orthanc(tmp_path_factory):
 @pytest.fixture
 def orthanc(_orthanc):
     _orthanc.reset()
+    _orthanc.uses_dicomweb = False
     return _orthanc
+
+
+@pytest.fixture(params=["dimse", "dicomweb"])
+def either_protocol(request, orthanc):
+    """Runs a test once with each protocol for `orthanc.node()`."""
+    orthanc.uses_dicomweb = request.param == "dicomweb"
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ STRANGER = {"PatientName": "Roe^Richard", "PatientBirthDate": "19510203"}
     [(1, {"PatientID": "P002"}, "under another patient ID"), (2, STRANGER, "another birth date")],
     ids=["moved to another patient", "a disc whose ID is a stranger's"],
 )
+@pytest.mark.usefixtures("either_protocol")
 def test_a_report_that_would_land_on_someone_else_waits_for_a_person(
     workspace, orthanc, tmp_path, study, there, said
 ):
@@ -40,6 +41,7 @@ def test_a_report_that_would_land_on_someone_else_waits_for_a_person(
     assert (send_due(workspace, Cancellation()), len(orthanc.instances("SR"))) == (1, 1)
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_another_spelling_issuer_or_id_is_no_cause_to_wait(workspace, orthanc, tmp_path):
     save_remote_node(workspace, orthanc.node(takes_reports=True))
     signed_study(workspace, tmp_path, 1)

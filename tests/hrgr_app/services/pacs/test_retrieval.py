@@ -1,4 +1,4 @@
-"""Echo, query and retrieve, against a real Orthanc."""
+"""Echo, query and retrieve, against a real Orthanc, over DIMSE and DICOMweb."""
 
 import logging
 import time
@@ -26,9 +26,9 @@ from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies, next_unread, worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.network import query_retrieve, transport
-from hrgr_core.interop.network.dimse import StoreStatus, StudyQuery
+from hrgr_core.interop.network import archive, transport
 from hrgr_core.interop.network.nodes import CharacterSet, LocalNode, RetrieveMethod
+from hrgr_core.interop.network.queries import StoreStatus, StudyQuery
 from hrgr_core.interop.network.transport import Cancellation, RemoteNodeError
 from hrgr_db.records import Identity, Status
 from hrgr_db.worklist import WorklistQuery
@@ -76,6 +76,7 @@ def test_a_rejection_that_comes_before_the_caller_looks_is_still_one(
         verify_remote_node(workspace, orthanc.node(ae_title="OTHER"), Cancellation())
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_studies_are_found_by_each_key_and_no_log_names_a_patient(
     workspace, orthanc, tmp_path, caplog, capfd
 ):
@@ -104,29 +105,32 @@ def test_studies_are_found_by_each_key_and_no_log_names_a_patient(
     assert [word for word in ("doe", "p001") if word in said.lower()] == []
 
 
-@pytest.mark.parametrize("characters", [CharacterSet.UTF8, CharacterSet.GB18030])
+@pytest.mark.parametrize("characters", [CharacterSet.UTF8, CharacterSet.GB18030, "dicomweb"])
 def test_chinese_names_are_found_as_they_are_typed(workspace, orthanc, tmp_path, characters):
     names = {1: ("GB18030", "Wang^XiaoDong=王^小东"), 2: ("ISO_IR 192", "王芳")}
     for study, (written_in, name) in names.items():
         who = {"PatientID": f"C{study}", "PatientName": name}
         orthanc.put(film(tmp_path, study, SpecificCharacterSet=written_in, **who))
-    node = orthanc.node(query_characters=characters)
+    orthanc.uses_dicomweb = characters == "dicomweb"
+    node = orthanc.node() if orthanc.uses_dicomweb else orthanc.node(query_characters=characters)
     assert [s.name for s in find(workspace, node, name="王小东").studies] == [
         "Wang, XiaoDong (王小东)"
     ]
     assert sorted(uids(find(workspace, node, name="王"))) == ["1.2.1", "1.2.2"]
+    orthanc.uses_dicomweb = False
     with pytest.raises(HrgrError, match="characters"):
         find(workspace, orthanc.node(query_characters=CharacterSet.LATIN1), name="王")
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_a_long_answer_is_cut_short_and_says_so(workspace, orthanc, tmp_path, monkeypatch):
-    monkeypatch.setattr(query_retrieve, "MAX_MATCHES", 2)
+    monkeypatch.setattr(archive, "MAX_MATCHES", 2)
     orthanc.put(*(film(tmp_path, study) for study in range(1, 6)))
     result = find(workspace, orthanc.node(), patient_id="P001")
     assert (len(result.studies), result.is_cut_short) == (2, True)
 
 
-@pytest.mark.parametrize("way", RetrieveMethod)
+@pytest.mark.parametrize("way", [*RetrieveMethod, "dicomweb"])
 def test_a_study_arrives_as_stored_whatever_else_it_holds(workspace, orthanc, tmp_path, way):
     syntaxes = (uid.ExplicitVRLittleEndian, uid.JPEG2000Lossless, uid.JPEGLSLossless)
     files = [film(tmp_path, 1, view, syntax=each) for view, each in enumerate(syntaxes, 1)]
@@ -138,7 +142,9 @@ def test_a_study_arrives_as_stored_whatever_else_it_holds(workspace, orthanc, tm
         orthanc.put(write_structured_report(tmp_path / "other.dcm", **other))
     orthanc.put(*files, film(tmp_path, 2))
     switch_receiver_on(workspace, "ORTHANC", port=orthanc.station_port)
-    save_remote_node(workspace, node := orthanc.node(retrieval=way))
+    orthanc.uses_dicomweb = way == "dicomweb"
+    node = orthanc.node() if orthanc.uses_dicomweb else orthanc.node(retrieval=way)
+    save_remote_node(workspace, node)
     with move_destination(workspace, pytest.fail):
         fetched = retrieve(workspace, node, "1.2.1")
         assert (fetched, fetched.problems) == (retrieve(workspace, node, "1.2.1"), [])
@@ -181,12 +187,15 @@ def test_a_retrieval_that_cannot_work_says_why(workspace, orthanc, tmp_path):
     assert list(all_studies(workspace)) == []
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_when_the_pacs_dies_in_a_film_that_view_is_missing_until_it_is_retrieved_again(
     workspace, orthanc, tmp_path
 ):
-    files = [film(tmp_path, 1, view, size=400) for view in (1, 2)]
+    files = [film(tmp_path, 1, view, size=400, SeriesInstanceUID="1.2.1.1") for view in (1, 2)]
     orthanc.put(*files)
-    with Relay(orthanc.port, down=int(1.5 * files[0].stat().st_size), then=orthanc.kill) as relay:
+    with Relay(
+        orthanc.node().port, down=int(1.5 * files[0].stat().st_size), then=orthanc.kill
+    ) as relay:
         fetched = retrieve(workspace, orthanc.node(port=relay.port), "1.2.1")
     assert fetched.problems == ["Orthanc broke off, or stopped answering."]
     case = open_case(workspace, *fetched.studies)
@@ -200,10 +209,11 @@ def test_when_the_pacs_dies_in_a_film_that_view_is_missing_until_it_is_retrieved
 
 
 @pytest.mark.parametrize("down", [0, 100_000], ids=["before any answer", "in a film"])
+@pytest.mark.usefixtures("either_protocol")
 def test_a_retrieval_from_a_pacs_that_hangs_can_be_stopped(workspace, orthanc, tmp_path, down):
     orthanc.put(film(tmp_path, size=400))
     cancellation = Cancellation()
-    with Relay(orthanc.port, down=down) as relay, ThreadPoolExecutor() as thread:
+    with Relay(orthanc.node().port, down=down) as relay, ThreadPoolExecutor() as thread:
         node = orthanc.node(port=relay.port)
         running = thread.submit(retrieve_studies, workspace, node, ["1.2.1"], cancellation)
         assert relay.tripped.wait(60)
@@ -211,6 +221,7 @@ def test_a_retrieval_from_a_pacs_that_hangs_can_be_stopped(workspace, orthanc, t
         assert running.result(20).problems == ["Stopped."]
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_priors_are_the_patients_own_latest_earlier_films_and_wait_for_no_report(
     workspace, orthanc, tmp_path
 ):
@@ -264,6 +275,7 @@ def test_a_prior_is_not_served_as_unread_while_others_come_or_when_its_report_do
     assert (served, len(priors_of(workspace, study_id)[1].outside)) == ([None] * 3, 1)
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_a_prior_comes_with_its_report_which_is_not_sent_on(workspace, orthanc, tmp_path):
     earlier = film(tmp_path, 2, StudyDate="20200101")
     with Workspace(tmp_path / "elsewhere") as elsewhere:
@@ -279,6 +291,7 @@ def test_a_prior_comes_with_its_report_which_is_not_sent_on(workspace, orthanc, 
     assert (states(workspace), next_unread(workspace, after=study_id)) == ([], None)
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_an_id_under_another_name_is_a_conflict_and_no_prior(workspace, orthanc, tmp_path):
     study_id = import_paths(workspace, [film(tmp_path)]).first_study
     orthanc.put(film(tmp_path, 2, StudyDate="20200101", PatientName="Roe^Richard"))
@@ -329,6 +342,7 @@ def test_over_tls_each_side_checks_the_other(workspace, tmp_path, authority, str
     assert (len(fetched.studies), fetched.problems) == (1, [])
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_a_studys_rejection_note_is_retrieved_with_it(workspace, orthanc, tmp_path):
     note = write_rejection_note(tmp_path / "note", "1.2.1.1.1")
     orthanc.put(film(tmp_path), film(tmp_path, view=2), note)
@@ -339,6 +353,12 @@ def test_a_studys_rejection_note_is_retrieved_with_it(workspace, orthanc, tmp_pa
             ["1.2.1.2.1"],
             (),
         )
+
+
+@pytest.mark.usefixtures("either_protocol")
+def test_an_id_with_signs_that_a_url_escapes_finds_that_patient_alone(workspace, orthanc, tmp_path):
+    orthanc.put(film(tmp_path, PatientID="A 1&2/3"), film(tmp_path, 2, PatientID="A-1-2/3"))
+    assert uids(find(workspace, orthanc.node(), patient_id="A 1&2/3")) == ["1.2.1"]
 
 
 def test_a_pacs_that_matches_names_by_case_finds_them_all_the_same(workspace):

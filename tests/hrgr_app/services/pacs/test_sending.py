@@ -57,15 +57,16 @@ def failure(workspace):
     return str(Message.decode(outbox_entries(workspace)[0].failure))
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     workspace, orthanc, tmp_path, qapp, monkeypatch
 ):
-    def c_store(local, remote, content, cancellation, store=sending.c_store):
+    def record(workspace, remote, content, cancellation, send=sending._send):
         offered.append(dcmread(BytesIO(content)).Modality)
-        store(local, remote, content, cancellation)
+        send(workspace, remote, content, cancellation)
 
     offered = []
-    monkeypatch.setattr(sending, "c_store", c_store)
+    monkeypatch.setattr(sending, "_send", record)
     save_remote_node(
         workspace, orthanc.node(takes_reports=True, takes_pdf=True, takes_annotations=True)
     )
@@ -85,10 +86,11 @@ def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     assert (offered, len(orthanc.instances("PR"))) == (["SR", "DOC", "PR", "SR", "DOC"], 1)
 
 
+@pytest.mark.usefixtures("either_protocol")
 def test_when_the_pacs_dies_in_a_report_it_gets_that_report_once_after_both_restart(
     workspace, orthanc, tmp_path
 ):
-    with Relay(orthanc.port, up=1000, then=orthanc.kill) as relay:
+    with Relay(orthanc.node().port, up=1000, then=orthanc.kill) as relay:
         save_remote_node(workspace, orthanc.node(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
         assert (send(workspace), states(workspace)) == (0, [WAITING])

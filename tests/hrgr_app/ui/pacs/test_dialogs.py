@@ -12,13 +12,20 @@ from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import REOPEN_SECONDS
 from hrgr_app.services.worklist import all_studies
-from hrgr_app.ui.pacs.connections import ConnectionsDialog, LocalNodeDialog, RemoteNodeDialog
+from hrgr_app.ui.pacs.connections import (
+    ConnectionsDialog,
+    LocalNodeDialog,
+    RemoteNodeDialog,
+)
 from hrgr_app.ui.pacs.outbox import OutboxDialog
 from hrgr_app.ui.pacs.search import SearchDialog
+from hrgr_app.ui.pacs.sign_in import PacsSignInDialog
 from hrgr_db.records import DeliveryState
+from tests.support.keyrings import use_memory_keyring
 from tests.support.orthanc import running_orthanc
 from tests.support.pacs import cells, film, opened, signed_study, states, storescu
 from tests.support.ports import free_port
+from tests.support.scripted_web import scripted_web
 from tests.support.servers import Relay, Ris, acknowledgement
 
 
@@ -67,6 +74,41 @@ def test_a_pacs_is_tested_saved_and_removed(gui, workspace, orthanc):
     connections.remove_button.click()
     next(b for b in opened(gui, QMessageBox).buttons() if b.text() == "Remove").click()
     gui.wait(lambda: not cells(connections.table))
+
+
+def test_a_dicomweb_pacs_is_set_up_and_its_token_is_renewed(gui, workspace, monkeypatch):
+    ring, accepted = use_memory_keyring(monkeypatch), ["Bearer first"]
+    ring.priority = 0.5  # That of the keyring which is a plain file.
+    with scripted_web() as web:
+        web.answer = lambda r: r.headers["Authorization"] not in accepted and (401, {}, b"")
+        connections = opened(gui, ConnectionsDialog, "connections")
+        connections.add_pacs.click()
+        dialog = opened(gui, RemoteNodeDialog)
+        assert (dialog.ae_title.isVisible(), dialog.url.isVisible()) == (True, False)
+        dialog.protocol.setCurrentIndex(1)
+        dialog.login.setCurrentIndex(dialog.login.findData("token"))
+        shown = [each.isVisible() for each in (dialog.ae_title, dialog.user, dialog.secret)]
+        dialog.save_button.click()
+        assert (shown, "Give a URL" in dialog.outcome.text()) == ([False, False, True], True)
+        dialog.url.setText(web.url)
+        dialog.secret.setText("first")
+        dialog.test_button.click()
+        gui.wait(lambda: dialog.outcome.text() == "PACS answered.")
+        dialog.save_button.click()
+        gui.wait(lambda: cells(connections.table))
+        assert cells(connections.table)[0][:3] == ["PACS", "PACS", web.url]
+        assert ("no keyring" in connections.warning.text(), ring.kept) == (True, {})
+        connections.test_button.click()
+        gui.wait(lambda: connections.outcome.text() == "PACS answered.")
+        connections.reject()
+
+        ring.priority, accepted[0] = 1, "Bearer second"
+        dialog = opened(gui, PacsSignInDialog, "pacs_sign_in")
+        for typed, said in (("first", "did not accept"), ("second", "The PACS accepted it")):
+            dialog.secret.setText(typed)
+            dialog.sign_in_button.click()
+            gui.wait(lambda said=said: said in dialog.outcome.text())
+    assert (list(ring.kept.values()), dialog.secret.text()) == (["second"], "")
 
 
 def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
