@@ -22,7 +22,7 @@ from hrgr_core.interop.network.queries import (
     StudyQuery,
 )
 from hrgr_core.interop.network.transport import Cancellation, RefusedError, RemoteNodeError
-from hrgr_core.translation import Message
+from hrgr_core.translation import Message, mark
 
 MAX_MATCHES = 500
 DOCUMENT_CLASSES = (*SR_CLASSES, KeyObjectSelectionDocumentStorage)
@@ -179,9 +179,11 @@ class Archive(ABC):
                 elif on_match(study):
                     return
                 if len(unasked) > MAX_MATCHES:
-                    raise RemoteNodeError(
-                        Message("{} ignores what it is asked to search for.", (self._node.name,))
+                    problem = mark(
+                        "{} returns too many studies that do not fit the search; "
+                        "search by something else too, such as a date."
                     )
+                    raise RemoteNodeError(Message(problem, (self._node.name,)))
 
     def _not_stored(self, status: int) -> RemoteNodeError:
         """Return the error for a failure's DICOM status, which is the same over either protocol."""

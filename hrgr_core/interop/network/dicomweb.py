@@ -1,5 +1,6 @@
 """A PACS that speaks DICOMweb: search (QIDO-RS), retrieve (WADO-RS) and store (STOW-RS), PS3.18."""
 
+import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
@@ -35,6 +36,7 @@ from hrgr_core.interop.network.transport import (
     unreadable_answer,
 )
 from hrgr_core.interop.network.web_client import (
+    NOBODYS_UID,
     HttpStatusError,
     WebClient,
     needs_escaping,
@@ -43,7 +45,6 @@ from hrgr_core.interop.network.web_client import (
 from hrgr_core.translation import Message, tr
 
 PAGE_SIZE = 100
-_NOBODYS_UID = "2.25.0"
 _NAME_GROUPS = ("Alphabetic", "Ideographic", "Phonetic")
 _DUPLICATES = (DUPLICATE_INSTANCE, 0xB00E)  # The second is that of Azure's DICOM service.
 _PROCESSING_FAILURE = 0x0110
@@ -70,7 +71,7 @@ class DicomWebArchive(Archive):
         self._searcher = _Searcher(node, self._connect)
 
     def verify(self) -> None:
-        next(self._searcher.studies({"StudyInstanceUID": _NOBODYS_UID}), None)
+        next(self._searcher.studies({"StudyInstanceUID": NOBODYS_UID}), None)
 
     def store(self, content: bytes) -> None:
         """Send a DICOM file, and raise unless the PACS names this very instance as stored.
@@ -108,11 +109,23 @@ class DicomWebArchive(Archive):
             for match in self._searcher.studies(keys):
                 is_found = True
                 yield match
-        if not is_found and any(map(needs_escaping, requests[0].values())):
-            # Debian's Orthanc 1.10 does not undo escapes, and so would never find a Chinese name.
-            with suppress(RefusedError):
-                for keys in requests:
-                    yield from self._searcher.studies(keys, escapes=False)
+        if is_found or not any(map(needs_escaping, requests[0].values())) or self._undoes_escapes():
+            return
+        # Ask more widely. What does not fit the query is left out afterwards.
+        for keys in requests:
+            yield from self._searcher.studies({key: _widened(each) for key, each in keys.items()})
+
+    def _undoes_escapes(self) -> bool:
+        """Return whether the PACS reads a query's escapes.
+
+        Debian's Orthanc 1.10 does not, and so finds no Chinese name, nor an ID with a space.
+        """
+        try:
+            with self._connect() as client:
+                client.search_with_escaped_limit()
+        except HttpStatusError:
+            return False
+        return True
 
     def _post(self, instance: Dataset) -> Attributes:
         """Send an instance, and return the receipt for it, which may be empty (PS3.18, annex I)."""
@@ -139,15 +152,10 @@ class _Searcher:
         self._node = node
         self._connect = connect
 
-    def studies(self, keys: Keys, *, escapes: bool = True) -> Iterator[Attributes]:
+    def studies(self, keys: Keys) -> Iterator[Attributes]:
         filters = {keyword: value for keyword, value in keys.items() if value}
         wanted = [keyword for keyword in keys if keyword not in filters]
-
-        def search(client: WebClient, **page: Any) -> object:
-            if not escapes:
-                client.leave_query_unescaped()
-            return client.search_for_studies(fields=wanted, search_filters=filters, **page)
-
+        search = partial(WebClient.search_for_studies, fields=wanted, search_filters=filters)
         return self._matches(search, ("StudyInstanceUID", *keys))
 
     def series(self, study_uid: str) -> Iterator[Attributes]:
@@ -232,6 +240,11 @@ class _WebRetriever(Retriever):
 
     def _find_instances(self, study_uid: str, series_uid: str) -> Iterator[Attributes]:
         return self._searcher.instances(study_uid, series_uid)
+
+
+def _widened(value: str) -> str:
+    """Return a key with a wildcard for each run of characters that would need escapes."""
+    return re.sub(r"\*+", "*", "".join("*" if needs_escaping(each) else each for each in value))
 
 
 def _attributes(match: dict[str, _Element], keywords: Sequence[str]) -> Attributes:

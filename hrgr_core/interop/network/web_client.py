@@ -14,7 +14,7 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteRead
 from socket import socket
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from dicomweb_client.web import DICOMwebClient
 from requests import HTTPError, PreparedRequest, Response, Session
@@ -33,6 +33,9 @@ from hrgr_core.interop.network.transport import (
     unreadable_answer,
 )
 from hrgr_core.translation import Message, mark
+
+NOBODYS_UID = "2.25.0"
+"""A UID that no study has, for a search that only tests the PACS."""
 
 _MAX_JSON_BYTES = 64 * 2**20
 _READ_BYTES = 2**20
@@ -72,7 +75,7 @@ def open_client(
 ) -> Iterator["WebClient"]:
     """Connect for one request, and turn its failures into errors that quote no URL or secret."""
     silence_decoders()
-    headers = {"Accept": _JSON, "Connection": "close"} | _authorization(node, secret)
+    headers = {"Accept": _JSON} | _authorization(node, secret)
     with (
         open_connection(local, node, cancellation) as connection,
         closing(WebClient(node, connection, headers, cancellation)) as client,
@@ -103,6 +106,7 @@ class WebClient(DICOMwebClient):
         headers: dict[str, str],
         cancellation: Cancellation,
     ) -> None:
+        self._node = node
         self._adapter = _Adapter(node, connection, cancellation)
         session = Session()
         session.trust_env = False  # Or it would take a password from .netrc.
@@ -123,9 +127,10 @@ class WebClient(DICOMwebClient):
         """Whether the answer warns that matches remain (PS3.18, 8.3.4.4.1)."""
         return "additional results" in self._adapter.response.headers.get("Warning", "")
 
-    def leave_query_unescaped(self) -> None:
-        """Send the query in plain UTF-8, with the wildcard ? for ASCII that would need escapes."""
-        self._adapter.escapes = False
+    def search_with_escaped_limit(self) -> None:
+        """Send a search that only a PACS which undoes escapes can understand, and finds nothing."""
+        self._adapter.query = f"StudyInstanceUID={NOBODYS_UID}&limit=%31"
+        self.search_for_studies()
 
     def series_files(self, study_uid: str, series_uid: str, *, as_stored: bool) -> Iterator[bytes]:
         """Yield each file of a series as it arrives.
@@ -145,6 +150,8 @@ class WebClient(DICOMwebClient):
             return
         response.raw.allowance = allowance = MAX_FILE_BYTES + _READ_BYTES
         for part in self._decode_multipart_message(response, stream=True):
+            if response.raw.may_be_cut_short:  # The library yields what is left, though unfinished.
+                raise connection_lost(self._node)
             yield bytes(part)
             response.raw.allowance = allowance
 
@@ -159,15 +166,16 @@ class _Adapter(BaseAdapter):
         super().__init__()
         self.connection = connection
         self.response = Response()
-        self.escapes = True
+        self.query = ""
+        """What to send in place of the library's query."""
         self._node = node
         self._cancellation = cancellation
 
     def send(self, request: PreparedRequest, *_: Any, **__: Any) -> Response:
         node, url = self._node, urlsplit(str(request.url))
         # The library writes a space as + and escapes the wildcards, which not every PACS undoes.
-        query = "&".join(f"{key}={self._written(value)}" for key, value in parse_qsl(url.query))
-        http = _Connection(node.host, node.port)
+        query = self.query or urlencode(parse_qsl(url.query), safe=_UNESCAPED, quote_via=quote)
+        http = HTTPConnection(node.host, node.port)
         http.sock = self.connection
         # The library's own Host lacks the port.
         headers = {**request.headers, "Host": url.netloc}
@@ -187,26 +195,14 @@ class _Adapter(BaseAdapter):
         if self.response.raw:
             self.response.raw.close()
 
-    def _written(self, value: str) -> str:
-        if self.escapes:
-            return quote(value, _UNESCAPED)
-        return "".join("?" if each.isascii() and needs_escaping(each) else each for each in value)
-
-
-class _Connection(HTTPConnection):
-    """An HTTP connection that never connects by itself, and can send an unescaped query."""
-
-    auto_open = 0
-
-    def _encode_request(self, request: str) -> bytes:
-        return request.encode()
-
 
 class _Body:
     """The body of an answer, which raises if it is cut short or outgrows its allowance."""
 
     def __init__(self, node: RemoteNode, answer: HTTPResponse, cancellation: Cancellation) -> None:
         self.allowance = _MAX_JSON_BYTES
+        self.may_be_cut_short = False
+        """Whether it has ended, and only the end of the connection has said so."""
         self._node = node
         self._answer = answer
         self._cancellation = cancellation
@@ -216,6 +212,7 @@ class _Body:
         self._cancellation.check()  # Cancelling looks like the end of a body without a length.
         if not content and self._answer.length:
             raise connection_lost(self._node)
+        self.may_be_cut_short = not (content or self._answer.chunked or self._answer.length == 0)
         self.allowance -= len(content)
         if self.allowance < 0:
             raise RefusedError(Message("{} sent more than HRGR can take.", (self._node.name,)))

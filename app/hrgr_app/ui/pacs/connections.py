@@ -229,7 +229,7 @@ class RemoteNodeDialog(NetworkDialog):
         protocols = {_DIMSE: tr("DIMSE (host, port and AE title)"), _DICOMWEB: tr("DICOMweb (URL)")}
         self.protocol = choice(protocols, _DICOMWEB if node.uses_dicomweb else _DIMSE)
         self.url = QLineEdit(node.url if node.uses_dicomweb else "")
-        self.url.setPlaceholderText("https://pacs.example.org/dicom-web")
+        self.url.setPlaceholderText(tr("Such as https://pacs.example.org/dicom-web"))
         self._unencrypted = paragraph(
             "caption", tr("With http://, patient data crosses the network unencrypted.")
         )

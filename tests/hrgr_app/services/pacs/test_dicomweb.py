@@ -127,7 +127,7 @@ def test_studies_that_a_pacs_returns_unasked_are_left_out(workspace, web, monkey
     with pytest.raises(HrgrError, match="Give a name"):
         find(workspace, web.node(), name="?", patient_id="*")
     monkeypatch.setattr(archive, "MAX_MATCHES", 2)
-    with pytest.raises(RemoteNodeError, match="ignores what it is asked"):
+    with pytest.raises(RemoteNodeError, match="do not fit the search"):
         find(workspace, web.node(), patient_id="P9")
 
 
@@ -140,9 +140,11 @@ def test_what_is_typed_stays_one_value_of_a_request_as_the_standard_writes_it(wo
     assert request.headers.get_all("Host") == [web.url.split("/")[2]]
 
 
-def test_a_pacs_that_refuses_the_unescaped_search_has_simply_found_nothing(workspace, web):
-    web.answer = lambda request: None if request.path.isascii() else (400, {}, b"")
-    assert (find(workspace, web.node(), name="王").studies, len(web.requests)) == ((), 2)
+def test_a_pacs_that_undoes_escapes_is_not_asked_for_more_than_was_typed(workspace, web):
+    assert find(workspace, web.node(), name="王").studies == ()
+    assert [request.path for request in web.requests[1:]] == [
+        "/web/studies?StudyInstanceUID=2.25.0&limit=%31"
+    ]
 
 
 def test_every_page_is_read_and_a_pacs_that_cannot_page_is_known(workspace, web, tmp_path):
@@ -330,7 +332,7 @@ def test_a_silent_pacs_times_out_and_quitting_counts_as_no_failure(
         ("another study", "sent a file of another study"),
         ("partial", "HTTP status 206"),
         ("left out", "not all of it arrived"),
-        ("cut without a length", "A file that arrived was refused"),
+        ("cut without a length", "broke off"),
         ("too large", "more than HRGR can take"),
     ],
 )

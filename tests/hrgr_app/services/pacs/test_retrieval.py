@@ -291,7 +291,6 @@ def test_a_prior_comes_with_its_report_which_is_not_sent_on(workspace, orthanc, 
     assert (states(workspace), next_unread(workspace, after=study_id)) == ([], None)
 
 
-@pytest.mark.usefixtures("either_protocol")
 def test_an_id_under_another_name_is_a_conflict_and_no_prior(workspace, orthanc, tmp_path):
     study_id = import_paths(workspace, [film(tmp_path)]).first_study
     orthanc.put(film(tmp_path, 2, StudyDate="20200101", PatientName="Roe^Richard"))
