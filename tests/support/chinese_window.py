@@ -30,7 +30,7 @@ _COMMAND = re.compile(r"`hrgr [a-z -]+`")
 KEPT_IN_LATIN = {
     *("Ctrl", "Shift", "Alt", "Esc", "Tab", "Del", "Backspace", "PgUp", "PgDown"),
     *("mm", "cm", "Title", "English", "Windows", "Agent", "Li", "Liang", "Hu", "Xing", "NeurIPS"),
-    *("Whisper", "Hugging", "Face"),
+    *("Whisper", "Hugging", "Face", "DICOMweb", "http", "https"),
 }
 """Keys as keyboards name them, units and proper names. Abbreviations in capitals pass anyway."""
 
