@@ -187,7 +187,7 @@ class _Adapter(BaseAdapter):
         response.headers.update({name: answer.getheader(name, "") for name in answer.headers})
         _check_access(node, answer.status)
         # The library knows JSON only by its bare type, and Orthanc's refusals state none.
-        if "json" in response.headers.get("Content-Type", _JSON):
+        if response.headers.get("Content-Type", _JSON).partition(";")[0].strip().endswith("json"):
             response.headers["Content-Type"] = _JSON
         return response
 
