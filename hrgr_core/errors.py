@@ -1,5 +1,6 @@
 """The errors that reach a user."""
 
+import sys
 from pathlib import Path
 
 from hrgr_core.translation import mark, tr
@@ -50,6 +51,9 @@ class FileError(HrgrError):
 
 def system_cause(error: OSError) -> str:
     """Return the operating system's description of an error, translated if it is a common one."""
+    if sys.platform == "win32" and isinstance(error, PermissionError) and error.filename:
+        # Windows gives the same error for a file that is open, as in a PDF viewer or Excel.
+        return tr("Another program has it open, or permission is denied")
     cause = error.strerror or str(error)
     return tr(cause) if cause in _SYSTEM_CAUSES else cause
 

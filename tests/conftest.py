@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -18,6 +19,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DATABASES = ("sqlite", "postgresql")
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # There the offscreen platform finds no fonts by itself.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
 for _variable in ("HRGR_STATION", "HRGR_DATABASE_PASSWORD", "HRGR_USER", "HRGR_PASSWORD"):
     os.environ.pop(_variable, None)
@@ -134,7 +137,7 @@ def _children_barely_yield():
     """Keep children off the lowest priority, at which another worker would starve them."""
     with pytest.MonkeyPatch.context() as patch:
         if hasattr(os, "nice"):
-            patch.setattr("hrgr_app.jobs.child_process._NICEST", os.nice(0) + 1)
+            patch.setattr("hrgr_core.this_computer._NICEST", os.nice(0) + 1)
         yield
 
 

@@ -18,6 +18,8 @@ from pathlib import Path
 
 import msgspec
 
+from hrgr_core.this_computer import wait_until_input_closes
+
 _Send = Callable[[object], None]
 
 
@@ -74,16 +76,10 @@ def _serve_model(send: _Send, model: Path, cache: Path | None) -> int:
 
 def _fine_tune(send: _Send, run: Path, root: Path, cache: Path | None, device: str) -> int:
     """Fine-tune on the snapshot in a run's folder, from its last checkpoint if it has one."""
-    from hrgr_core.training.tuning import events
+    threading.Thread(target=_exit_when_input_closes, daemon=True).start()
     from hrgr_core.training.tuning.recipe import run_to_end
 
-    def relay(event: events.Event) -> None:
-        send(event)
-        # Not sooner: on Windows, a pending read of the input hangs the loading of torch.
-        if isinstance(event, events.Started):
-            threading.Thread(target=_exit_when_input_closes, daemon=True).start()
-
-    return run_to_end(run, root, cache, _if_present(device), relay)
+    return run_to_end(run, root, cache, _if_present(device), send)
 
 
 def _index(send: _Send, workspace: Path) -> None:
@@ -153,8 +149,7 @@ def _probe_qt(send: _Send) -> None:
 
 def _exit_when_input_closes() -> None:
     """End this process when its parent has gone, so that no run outlives a crashed window."""
-    while os.read(0, 4096):
-        pass
+    wait_until_input_closes()
     os._exit(1)
 
 

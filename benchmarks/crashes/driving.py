@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 from benchmarks.crashes.app_run import Probe, Script
 from benchmarks.window_probe import wait
 from hrgr_app.cli.main import main
-from hrgr_app.jobs.child_process import lower_priority
 from hrgr_app.ui.common.notices import Level, NoticeList
 from hrgr_app.ui.shell.main_window import MainWindow
+from hrgr_core.this_computer import lower_priority
 
 
 def hrgr(workspace: Path, *arguments: object) -> None:

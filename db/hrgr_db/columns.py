@@ -2,6 +2,7 @@
 
 import math
 import re
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ from sqlalchemy import DateTime, Dialect, Double, Enum, Text, TypeDecorator
 
 _ESCAPED = re.compile("\x01([\x01\x02])")
 _server_clock: ContextVar[tuple[datetime, float] | None] = ContextVar("clock", default=None)
+_LONGEST_TICK = timedelta(milliseconds=50)
+_clock_lock = threading.Lock()
+_latest = datetime.min.replace(tzinfo=UTC)
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -72,11 +76,22 @@ def enum_column(members: type[StrEnum]) -> Enum:
 
 
 def now() -> datetime:
-    """Return the current time in UTC, by the server's clock during a server's transaction."""
-    if anchor := _server_clock.get():
-        server_time, read_at = anchor
-        return server_time + timedelta(seconds=time.monotonic() - read_at)
-    return datetime.now(UTC)
+    """Return the current time in UTC, by the server's clock during a server's transaction.
+
+    Each call gives a later time than the last, unless the clock was set back. Rows are ordered and
+    told apart by their times, and Python's clocks on Windows advance only every 16 ms.
+    """
+    global _latest
+    with _clock_lock:
+        if anchor := _server_clock.get():
+            server_time, read_at = anchor
+            moment = server_time + timedelta(seconds=time.monotonic() - read_at)
+        else:
+            moment = datetime.now(UTC)
+        if moment <= _latest < moment + _LONGEST_TICK:
+            moment = _latest + timedelta.resolution
+        _latest = moment
+        return moment
 
 
 def local_moment(day: date, clock: time_of_day) -> datetime:

@@ -16,6 +16,7 @@ from urllib.parse import quote
 from sqlalchemy.exc import DBAPIError
 
 from hrgr_core.errors import FileError
+from hrgr_core.this_computer import may_write_in
 from hrgr_core.translation import tr
 from hrgr_db.errors import result_code, storage_error
 
@@ -63,7 +64,7 @@ def connect_read_only(file: Path) -> sqlite3.Connection:
         mode = "mode=ro&immutable=1"  # Otherwise SQLite would delete the log, if there is one.
     elif sidecar(file, "-wal").exists():
         mode = "mode=ro"  # Otherwise closing would fold the log into the file.
-    elif os.access(file.parent, os.W_OK):
+    elif may_write_in(file.parent):
         mode = "mode=rw"  # Otherwise the files that reading makes would be left behind.
     else:
         mode = "immutable=1"

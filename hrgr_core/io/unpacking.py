@@ -24,6 +24,7 @@ from hrgr_core.io.archives import (
     is_hidden,
     storable_name,
 )
+from hrgr_core.io.long_paths import without_length_limit
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 
@@ -168,7 +169,7 @@ class ScratchFolder:
         if self._lock is None:
             self._lock = _lock_of(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self._parent)))
             self._lock.acquire()
-        files = Path(self._lock.lock_file).with_name(_IN_USE)
+        files = without_length_limit(Path(self._lock.lock_file).with_name(_IN_USE))
         files.mkdir(mode=0o700, exist_ok=True)
         return files
 
@@ -228,6 +229,6 @@ def _remove_if_abandoned(folder: Path) -> None:
 
 def _remove(lock: BaseFileLock) -> None:
     folder = Path(lock.lock_file).parent
-    shutil.rmtree(folder / _IN_USE, ignore_errors=True)
+    shutil.rmtree(without_length_limit(folder / _IN_USE), ignore_errors=True)
     lock.release()
     shutil.rmtree(folder, ignore_errors=True)

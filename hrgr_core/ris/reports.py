@@ -1,5 +1,6 @@
 """One examination's rows put together: its report, whether that is final, and its addenda."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -85,7 +86,7 @@ class ReportAssembler:
             raise UnusableRowsError(message.format(f"{MAX_REPORT_CHARACTERS:,}"))
         versions = [self._version(each) for each in _by_version(rows)]
         if all(each.signed_at for each in versions):
-            versions.sort(key=lambda each: each.signed_at.timestamp() if each.signed_at else 0)
+            versions.sort(key=_signing_time)
         signed = [
             each for each in versions if each.status.is_signed and (each.text or each.addenda)
         ]
@@ -233,7 +234,7 @@ def _with_later_versions(versions: Sequence[SheetReport]) -> SheetReport:
             added.setdefault(words_of(addendum.text), addendum)
     addenda = list(added.values())
     if all(each.signed_at for each in addenda):
-        addenda.sort(key=lambda each: each.signed_at.timestamp() if each.signed_at else 0)
+        addenda.sort(key=_signing_time)
     return replace(first, addenda=tuple(addenda))
 
 
@@ -249,3 +250,11 @@ def _rivals_error() -> UnusableRowsError:
     return UnusableRowsError(
         tr("Its rows hold different reports, and nothing says which one stands.")
     )
+
+
+def _signing_time(signed: SheetReport | SheetAddendum) -> float:
+    """Return the time of a signature, to sort by. A placeholder such as 1900-01-01 is first."""
+    moment = signed.signed_at
+    if moment is None or moment.year <= 1970:  # Windows knows no local time before then.
+        return 0
+    return moment.timestamp() if moment.year < 3000 else math.inf

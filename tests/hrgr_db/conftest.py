@@ -5,12 +5,13 @@ import pytest
 from hrgr_db import studies, users
 from hrgr_db.database import Database
 from hrgr_db.records import Exam, Identity, StudyKind
+from tests.support.platforms import AWKWARD_NAME
 from tests.support.postgresql import connect
 
 
 @pytest.fixture
 def file(tmp_path):
-    return tmp_path / "a ?#% 测试.sqlite"
+    return tmp_path / f"{AWKWARD_NAME}.sqlite"
 
 
 @pytest.fixture(scope="session")

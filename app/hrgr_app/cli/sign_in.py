@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from hrgr_app.services.database_login import ask_in_terminal
 from hrgr_app.services.sign_in import SignInError, has_passwords, sign_in
+from hrgr_app.services.terminal import has_terminal, piped_line
 from hrgr_app.services.users import lone_user
 from hrgr_app.services.workspace import Workspace
 
@@ -38,14 +39,14 @@ def identify(workspace: Workspace) -> None:
 
 def read_secret(reason: str) -> str | None:
     """Ask for another system's password or token in the terminal, or read it from a pipe."""
-    return ask_in_terminal(reason) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+    return ask_in_terminal(reason) if has_terminal() else piped_line()
 
 
 def name_and_password(name: str = "") -> tuple[str, str]:
     """Return who is signing in, and their password. Neither is ever taken from a pipe."""
     name = name or os.environ.get(USER_VARIABLE, "")
     password = os.environ.get(PASSWORD_VARIABLE, "")
-    if not (name and password) and (sys.stdin is None or not sys.stdin.isatty()):
+    if not (name and password) and not has_terminal():
         raise SignInError(_NEEDED)
     if not name:
         print("Your name: ", end="", file=sys.stderr, flush=True)

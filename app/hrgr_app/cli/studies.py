@@ -1,7 +1,6 @@
 """`hrgr import`, `list`, `render` and `correct`: the commands on studies."""
 
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +33,7 @@ from hrgr_app.services.importing.archive import import_archive
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.study_lookup import choose_match, find_study, studies_named
+from hrgr_app.services.terminal import has_terminal
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import (
     Workspace,
@@ -305,7 +305,7 @@ def _confirm(
         print_err(printable(f"* {sentence}"))
     if yes:
         return
-    if not sys.stdin.isatty():
+    if not has_terminal():
         raise HrgrError("Nothing was changed. If this is right, add --yes.")
     if not typer.confirm(question, err=True):
         raise HrgrError("Nothing was changed.")

@@ -3,7 +3,6 @@
 import getpass
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +17,7 @@ from hrgr_app.services import accounts
 from hrgr_app.services.directory import DIRECTORY, Directory
 from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.sign_in import has_passwords
+from hrgr_app.services.terminal import has_terminal, piped_line
 from hrgr_app.services.users import lone_user
 from hrgr_app.services.workspace import (
     Workspace,
@@ -189,16 +189,12 @@ def _change_own_password(workspace: Path | None, login: str) -> None:
 
 def _new_password(name: str) -> str:
     """Ask for a password twice in the terminal, or read the first line of standard input."""
-    if sys.stdin.isatty():
+    if has_terminal():
         first = getpass.getpass(f"New password of {name}: ")
         if getpass.getpass("The same again: ") != first:
             raise HrgrError("The two passwords differ.")
         return first
-    try:
-        line = sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
-    except UnicodeDecodeError:
-        raise HrgrError("Standard input is not UTF-8 text.") from None
-    if not line:
+    if not (line := piped_line()):
         raise HrgrError("No password was given on standard input.")
     return line
 

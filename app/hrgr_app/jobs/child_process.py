@@ -1,16 +1,11 @@
 """A child process that the window talks to in JSON lines, without waiting for it."""
 
-import ctypes
-import os
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
-_PROCESS_SET_INFORMATION = 0x0200
-_IDLE_PRIORITY_CLASS = 0x0040
-_NICEST = 19
+from hrgr_app.services.child_processes import real_program
+from hrgr_core.this_computer import lower_priority
 
 
 class ChildProcess(QObject):
@@ -35,16 +30,12 @@ class ChildProcess(QObject):
         """`decode` raises ValueError on a line to skip. `variables` extend the environment."""
         super().__init__(parent)
         self._decode = decode
+        self._variables = variables
         self._process = QProcess(self)
         self._process.setStandardErrorFile(QProcess.nullDevice())
         self._process.readyReadStandardOutput.connect(self._read_lines)
         self._process.finished.connect(self._on_finished)
         self._process.errorOccurred.connect(self._on_error)
-        if variables:
-            environment = QProcessEnvironment.systemEnvironment()
-            for name, value in variables.items():
-                environment.insert(name, value)
-            self._process.setProcessEnvironment(environment)
         if low_priority:
             self._process.started.connect(lambda: lower_priority(self.process_id))
 
@@ -54,7 +45,12 @@ class ChildProcess(QObject):
         return self._process.processId()
 
     def start(self, command: Sequence[str]) -> None:
-        self._process.start(command[0], list(command[1:]))
+        program, variables = real_program(command[0])
+        environment = QProcessEnvironment.systemEnvironment()
+        for name, value in {**self._variables, **variables}.items():
+            environment.insert(name, value)
+        self._process.setProcessEnvironment(environment)
+        self._process.start(program, list(command[1:]))
 
     def write(self, line: bytes) -> None:
         self._process.write(line)
@@ -84,18 +80,3 @@ class ChildProcess(QObject):
     def _on_error(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
             self.failed_to_start.emit()
-
-
-def lower_priority(process_id: int) -> None:
-    """Let a process use only idle processor time. If the system refuses, nothing happens."""
-    if not process_id:
-        return  # To the system, 0 means this process.
-    if sys.platform == "win32":
-        kernel = ctypes.WinDLL("kernel32")
-        kernel.OpenProcess.restype = ctypes.c_void_p
-        if opened := kernel.OpenProcess(_PROCESS_SET_INFORMATION, False, process_id):
-            kernel.SetPriorityClass(ctypes.c_void_p(opened), _IDLE_PRIORITY_CLASS)
-            kernel.CloseHandle(ctypes.c_void_p(opened))
-    else:
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process_id, _NICEST)

@@ -40,6 +40,17 @@ def device_command(device: str) -> list[str]:
     return child_command("probe-device", device)
 
 
+def real_program(program: str) -> tuple[str, dict[str, str]]:
+    """Return what to start for a command's program, and the variables to add to its environment.
+
+    On Windows, a virtual environment's Python only starts the real one, which would keep its usual
+    priority and briefly outlive a kill. So the real one is started, as `multiprocessing` does it.
+    """
+    if sys.platform == "win32" and program == sys.executable and sys.prefix != sys.base_prefix:
+        return vars(sys)["_base_executable"], {"__PYVENV_LAUNCHER__": program}
+    return program, {}
+
+
 def run_child(
     command: Sequence[str],
     timeout: float,
@@ -53,9 +64,12 @@ def run_child(
     `variables` are added to the environment. The child never outlives the call.
     """
     deadline, pipe = monotonic() + timeout, subprocess.PIPE
-    environment = {**os.environ, **variables}
+    program, its_variables = real_program(command[0])
+    environment = {**os.environ, **variables, **its_variables}
     unsent: bytes | None = stdin
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as child:
+    with subprocess.Popen(
+        [program, *command[1:]], stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+    ) as child:
         try:
             while not is_stopped() and monotonic() < deadline:
                 with suppress(subprocess.TimeoutExpired):

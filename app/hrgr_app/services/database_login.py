@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from hrgr_app.services.secret_store import is_forgotten_on_exit, known_secret, remember_secret
 from hrgr_app.services.shared_folder import follow_link, grant, read_link
+from hrgr_app.services.terminal import has_terminal
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import mark, tr
 from hrgr_db import backups, users
@@ -96,7 +97,7 @@ def store_password(own: Path, ask: AskPassword) -> None:
 
 def ask_in_terminal(reason: str) -> str | None:
     """Ask for a password on the terminal. Return None if there is no terminal or answer."""
-    if sys.stdin is None or not sys.stdin.isatty():
+    if not has_terminal():
         return None
     print(reason, file=sys.stderr)
     try:

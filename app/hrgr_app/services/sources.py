@@ -119,8 +119,7 @@ class _Search:
     def _add_folder(self, folder: Path, *, is_unpacked: bool = False) -> bool:
         """Add a folder's files, and return whether it held anything to import or to report."""
         sources = self.sources
-        walk = files_in(folder, self._leave_out, excluding=self._excluding, with_indexes=True)
-        files = list(walk)
+        files = files_in(folder, self._leave_out, excluding=self._excluding)
         errors_before = len(sources.left_out)
         indexes = [file for file in files if is_dicomdir(file)]
         listed = {file for index in indexes for file in self._check_dicomdir(index, files)}
@@ -193,8 +192,8 @@ class _Search:
         self.sources.passed_over += [FileError(disc, cause.format(n)) for disc, n in extras.items()]
         return wanted
 
-    def _leave_out(self, error: OSError, path: Path | None = None) -> None:
-        self.sources.left_out.append(FileError(path or Path(error.filename), system_cause(error)))
+    def _leave_out(self, error: OSError, path: Path) -> None:
+        self.sources.left_out.append(FileError(path, system_cause(error)))
 
 
 def _key(parts: Iterable[str]) -> tuple[str, ...]:

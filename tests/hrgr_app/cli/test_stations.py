@@ -54,7 +54,7 @@ def test_a_password_in_the_url_goes_to_the_keyring_alone(run, ring, url, tmp_pat
 
     ring.kept.clear()
     for typed, code, kept in (("mistaken", 1, []), (PASSWORD, 0, [PASSWORD])):
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"{typed}\n"))
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"{typed}\n".encode())))
         assert (run("stations", "password")[0], list(ring.kept.values())) == (code, kept)
 
 

@@ -19,7 +19,6 @@ def written(file):
 def test_an_image_goes_once_its_writer_on_this_station_has_died(workspace, monkeypatch):
     with subprocess.Popen([sys.executable, "-S", "-c", ""]) as dead:
         pid = dead.pid
-    del dead  # Windows keeps a process for as long as it has a handle.
     in_use = stage_copy(workspace, b"in use", ".dcm").partial
     with monkeypatch.context() as patch:
         patch.setattr(os, "getpid", lambda: pid)

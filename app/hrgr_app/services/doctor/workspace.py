@@ -1,6 +1,5 @@
 """The checks of a workspace. They never open it, since that would create or migrate it."""
 
-import os
 import shutil
 import stat
 import sys
@@ -18,6 +17,7 @@ from hrgr_app.services.workspace import (
     workspace_folder,
 )
 from hrgr_core.errors import HrgrError
+from hrgr_core.this_computer import may_write_in
 from hrgr_db import backup_catalogue, migrations
 from hrgr_db.sqlite_files import SchemaProbe, is_blank, probe_schema
 from hrgr_resources import STARTER_MODEL
@@ -108,7 +108,7 @@ def _check_backup(folder: Path) -> CheckResult:
 
 def _check_free_space(folder: Path) -> CheckResult:
     nearest = next((each for each in (folder, *folder.parents) if each.exists()), None)
-    if not (nearest and nearest.is_dir() and os.access(nearest, os.W_OK)):
+    if not (nearest and nearest.is_dir() and may_write_in(nearest)):
         remedy = "Check that it is a folder, on a connected disk, that you may write to."
         return failed("disk", f"Nothing can be written in {nearest or folder}", remedy)
     free = shutil.disk_usage(nearest).free

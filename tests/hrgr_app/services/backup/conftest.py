@@ -5,6 +5,7 @@ import pytest
 from hrgr_app.services.worklist import update_search_index
 from hrgr_app.services.workspace import Workspace
 from tests.support.pacs import signed_study
+from tests.support.platforms import AWKWARD_NAME
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +21,7 @@ def _two_reports(tmp_path_factory):
 @pytest.fixture
 def folder(_two_reports, tmp_path):
     """A closed workspace with the signed studies 1.2.1 and 1.2.2."""
-    return shutil.copytree(_two_reports, tmp_path / "a ?#% 测试")
+    return shutil.copytree(_two_reports, tmp_path / AWKWARD_NAME)
 
 
 @pytest.fixture

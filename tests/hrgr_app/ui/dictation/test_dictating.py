@@ -110,7 +110,7 @@ def test_a_recording_corrects_a_draft_though_the_speech_process_crashes(
     assert controller.button.text() == "Writing…"
     gui.wait(lambda: not sound.is_recording())
     assert controller.process.process_id  # 0 would mean all the tests' processes.
-    os.kill(controller.process.process_id, signal.SIGKILL)
+    os.kill(controller.process.process_id, signal.SIGTERM)
     # The window waits longer for Whisper to start than tests usually wait.
     gui.qtbot.waitUntil(lambda: controller.button.text() == "Dictate", timeout=3 * PATIENCE_MS)
     assert controller.process._device == "cpu"
