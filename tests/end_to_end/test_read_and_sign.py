@@ -9,6 +9,7 @@ from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.theme import apply_theme
+from hrgr_app.ui.export.report_dialogs import ExportOptionsDialog
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.reports.checks import check_report
@@ -18,6 +19,7 @@ from hrgr_core.reports.provenance import TYPED, Fate
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_db.records import Status
 from tests.support.drafts import fates_of
+from tests.support.export_window import copied, run, save_as, shown
 from tests.support.report_driver import (
     acknowledge_all,
     answer_every_question,
@@ -63,7 +65,7 @@ def sign_in_spite_of_problems(gui):
     gui.wait(lambda: gui.session.case.signature)
 
 
-def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
+def test_a_corrected_report_is_signed_kept_and_exported(launch, qtbot, tmp_path):
     gui = launch(sample_study())
     gui.wait_for_draft()
     offered = gui.document.draft.draft
@@ -98,6 +100,12 @@ def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     fates = fates_of(offered, findings)
     assert (fates.pop(index), set(fates) - {Fate.KEPT}) == (Fate.EDITED, set())
     assert gui.form.findings.isReadOnly()
+
+    assert all(each in copied(gui) for each in (" on this film", "Reader One"))
+    run(gui, "export_report")
+    shown(gui, ExportOptionsDialog).button.click()
+    save_as(gui, tmp_path / "报告 1.pdf")
+    assert (tmp_path / "报告 1.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes(launch):

@@ -184,7 +184,8 @@ class StudyCommands(QObject):
     def commands(self) -> list[Command]:
         return [
             Command("search", tr("&Find a study"), self._search, ("Ctrl+F",)),
-            Command("filter", tr("Filter and &sort"), self._filter, ("Ctrl+Shift+F",)),
+            # Chinese input methods take the first, to switch to Traditional characters.
+            Command("filter", tr("Filter and &sort"), self._filter, ("Ctrl+Shift+F", "Ctrl+9")),
             Command("show_all", tr("Show &all studies"), self._worklist.show_all),
             Command(
                 "next",
