@@ -1,59 +1,57 @@
 """`hrgr connections` and `hrgr pacs`: remote nodes, and finding and receiving studies."""
 
+import json
+import signal
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
-from hrgr_app.cli.maintenance import automatic_backup
-from hrgr_app.cli.options import JsonLinesOption
-from hrgr_app.cli.options import WorkspaceOption
-from hrgr_app.cli.options import command_group
-from hrgr_app.cli.output import print_err
-from hrgr_app.cli.output import printable
-from hrgr_app.cli.output import progress_bar
-from hrgr_app.cli.sign_in import read_secret
-from hrgr_app.cli.sign_in import signed_in
-from hrgr_app.services.pacs.nodes import local_node
-from hrgr_app.services.pacs.nodes import remote_node_named
-from hrgr_app.services.pacs.nodes import remote_nodes
-from hrgr_app.services.pacs.nodes import remove_remote_node
-from hrgr_app.services.pacs.nodes import save_local_node
-from hrgr_app.services.pacs.nodes import save_remote_node
-from hrgr_app.services.pacs.nodes import sign_in_to_pacs
-from hrgr_app.services.pacs.nodes import verify_remote_node
-from hrgr_app.services.pacs.receiving import ReceiverController
-from hrgr_app.services.pacs.receiving import move_destination
-from hrgr_app.services.pacs.retrieval import RetrieveResult
-from hrgr_app.services.pacs.retrieval import retrieve_priors
-from hrgr_app.services.pacs.retrieval import retrieve_studies
-from hrgr_app.services.pacs.retrieval import search_pacs
-from hrgr_app.services.pacs.secrets import secret_of
-from hrgr_app.services.pacs.secrets import secret_variable
-from hrgr_app.services.terminal import has_terminal
-from hrgr_app.services.terminal import piped_line
-from hrgr_app.services.workspace import Workspace
-from hrgr_core.errors import HrgrError
-from hrgr_core.interop.network.nodes import AllowedCaller
-from hrgr_core.interop.network.nodes import CharacterSet
-from hrgr_core.interop.network.nodes import DEFAULT_PORTS
-from hrgr_core.interop.network.nodes import LocalNode
-from hrgr_core.interop.network.nodes import Login
-from hrgr_core.interop.network.nodes import NodeKind
-from hrgr_core.interop.network.nodes import RemoteNode
-from hrgr_core.interop.network.nodes import RetrieveMethod
-from hrgr_core.interop.network.queries import StudyMatch
-from hrgr_core.interop.network.queries import StudyQuery
-from hrgr_core.interop.network.transport import Cancellation
-from hrgr_db.errors import DatabaseUnreachableError
 from pathlib import Path
 from threading import Event
 from time import monotonic
-from typing import Annotated
-from typing import Any
-import json
-import signal
-import sys
+from typing import Annotated, Any
+
 import typer
+
+from hrgr_app.cli.maintenance import automatic_backup
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group
+from hrgr_app.cli.output import print_err, printable, progress_bar
+from hrgr_app.cli.sign_in import read_secret, signed_in
+from hrgr_app.services.pacs.nodes import (
+    local_node,
+    remote_node_named,
+    remote_nodes,
+    remove_remote_node,
+    save_local_node,
+    save_remote_node,
+    sign_in_to_pacs,
+    verify_remote_node,
+)
+from hrgr_app.services.pacs.receiving import ReceiverController, move_destination
+from hrgr_app.services.pacs.retrieval import (
+    RetrieveResult,
+    retrieve_priors,
+    retrieve_studies,
+    search_pacs,
+)
+from hrgr_app.services.pacs.secrets import secret_of, secret_variable
+from hrgr_app.services.terminal import has_terminal, piped_line
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.interop.network.nodes import (
+    DEFAULT_PORTS,
+    AllowedCaller,
+    CharacterSet,
+    LocalNode,
+    Login,
+    NodeKind,
+    RemoteNode,
+    RetrieveMethod,
+)
+from hrgr_core.interop.network.queries import StudyMatch, StudyQuery
+from hrgr_core.interop.network.transport import Cancellation
+from hrgr_db.errors import DatabaseUnreachableError
 
 connections_app = command_group("Set up and test a PACS, a RIS and this station's receiver.")
 pacs_app = command_group("Find, retrieve and receive studies.")

@@ -57,7 +57,7 @@ def test_a_study_comes_in_and_its_report_goes_out_over_dicomweb(
     run, workspace, tmp_path, monkeypatch
 ):
     def enter(typed):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(f"{typed}\n"))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(f"{typed}\n".encode())))
         return run("connections password web")
 
     ring, password = use_memory_keyring(monkeypatch), "密码 hunter2"
