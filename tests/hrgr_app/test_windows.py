@@ -14,12 +14,14 @@ from hrgr_app.services.doctor import checks
 from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report, save_export
 from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.errors import FileError
 from hrgr_core.io.long_paths import without_length_limit
 from hrgr_core.this_computer import is_running, may_write_in
 from hrgr_db import columns
 from hrgr_resources import STARTER_MODEL
+from tests.support.archive import Archive
 from tests.support.deliveries import write_zip
 from tests.support.images import write_dicom
 from tests.support.platforms import ON_WINDOWS, on_windows
@@ -62,7 +64,7 @@ def test_films_that_are_named_by_their_uids_are_imported(workspace, tmp_path):
     write_dicom(without_length_limit(folder / f"{LONG_NAME}.dcm"), PatientID="copied")
     result = import_paths(workspace, [archive, folder.parent])
     assert [error.path for error in result.left_out] == [archive / members[1][0]]
-    assert (len(all_studies(workspace)), list(workspace.cache.iterdir())) == (2, [])
+    assert (len([*all_studies(workspace)]), list(workspace.cache.iterdir())) == (2, [])
 
 
 def test_the_deleted_films_in_a_memory_sticks_recycle_bin_stay_out(workspace, tmp_path):
@@ -71,6 +73,18 @@ def test_the_deleted_films_in_a_memory_sticks_recycle_bin_stay_out(workspace, tm
         write_dicom(tmp_path / "stick" / folder / "a.dcm", PatientID=folder)
     import_paths(workspace, [tmp_path / "stick"])
     assert [each.study.patient.identity.patient_id for each in all_studies(workspace)] == ["films"]
+
+
+def test_an_archives_placeholder_dates_are_taken_as_unknown(workspace, tmp_path):
+    (archive := Archive(tmp_path)).film(1)
+    archive.write(
+        "Accession,Status,Report date,Report",
+        ("1", "Final", "2024-03-05 10:00", "The lungs are clear."),
+        ("1", "Addendum", "9999-12-31 00:00", "Last."),
+        ("1", "Addendum", "1900-01-01 00:00", "First."),
+    )
+    archive.import_into(workspace)
+    assert [each.text for each in open_case(workspace, 1).addenda] == ["First.", "Last."]
 
 
 def test_a_process_ends_with_its_input_and_then_no_longer_runs():
