@@ -1,6 +1,7 @@
-"""Builds the wheel from the sdist, installs it outside the checkout, and uses it as a user would.
+"""Installs the wheel, and then the git URL, outside the checkout, and uses each as a user would.
 
-The new environment borrows this one's libraries, but only those that the wheel declares.
+The wheel is built from the sdist, and the git URL gives the last commit. Each new environment
+borrows this one's libraries, but only those that HRGR declares.
 """
 
 import json
@@ -44,11 +45,10 @@ def check_contents(wheel: Path) -> None:
     print(f"The wheel holds all {len(built)} files of the packages.")
 
 
-def install(wheel: Path, environment: Path) -> Path:
-    """Gives its site-packages."""
+def install(source: str | Path, environment: Path) -> None:
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
     pip = [sys.executable, "-m", "pip", "--python", environment, "--quiet"]
-    subprocess.run([*pip, "install", "--no-index", "--no-deps", "--no-compile", wheel], check=True)
+    subprocess.run([*pip, "install", "--no-deps", "--no-compile", source], check=True)
     packages = next(environment.glob("lib/*/site-packages"))
     [own] = metadata.distributions(path=[str(packages)])
     libraries = required_by(own.requires or (), set())
@@ -57,7 +57,6 @@ def install(wheel: Path, environment: Path) -> Path:
         for top in {file.parts[0] for file in library.files or ()} - {"..", "__pycache__"}:
             if not (packages / top).exists():
                 (packages / top).symlink_to(str(library.locate_file(top)))
-    return packages
 
 
 def required_by(
@@ -73,8 +72,10 @@ def required_by(
     return found
 
 
-def use(environment: Path, packages: Path, home: Path) -> None:
+def use(name: str, environment: Path, home: Path, *, in_window: bool = True) -> None:
+    """It drafts the sample, and reaches neither the network nor the checkout."""
     home.mkdir()
+    packages = next(environment.glob("lib/*/site-packages"))
     trespasses = home.with_name("trespasses.txt")
     shutil.copy(HERE / "watch_installed.py", packages)
     (packages / "watch_installed.pth").write_text("import watch_installed\n", encoding="utf-8")
@@ -94,11 +95,12 @@ def use(environment: Path, packages: Path, home: Path) -> None:
 
     draft = json.loads(run("hrgr", "draft", "--sample", "--json"))["findings"]
     if not draft:
-        sys.exit("The installed wheel gave no draft for the sample.")
-    run("python", shutil.copy(HERE / "see_draft.py", home), draft)
+        sys.exit(f"{name} gave no draft for the sample.")
+    if in_window:
+        run("python", shutil.copy(HERE / "see_draft.py", home), draft)
     if trespasses.exists():
         sys.exit(trespasses.read_text(encoding="utf-8"))
-    print("Installed, it drafts the sample and shows the draft in its window, with no network.")
+    print(f"{name} drafts the sample{' in its window too' if in_window else ''}: {draft}")
 
 
 def main() -> None:
@@ -106,7 +108,10 @@ def main() -> None:
         folder = Path(scratch, "my 100% 安装")
         wheel = build_wheel(Path(scratch))
         check_contents(wheel)
-        use(folder / "environment", install(wheel, folder / "environment"), folder / "home")
+        install(wheel, folder / "wheel")
+        use("The wheel", folder / "wheel", folder / "home")
+        install(f"git+{PROJECT.as_uri()}", folder / "git")
+        use("The git URL", folder / "git", folder / "other home", in_window=False)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,21 @@ class Checkout:
             yield downloader.download_torch(Path(scratch), build, self.torch_requirements())
 
     def install_hrgr(self, extras: set[str]) -> bool:
-        return self.environment.pip("install", "--editable", with_extras(self.folder, extras))
+        project = with_extras(self.folder, extras)
+        is_installed = self.environment.pip("install", "--editable", project)
+        self._keep_paths_in_ascii()
+        return is_installed
+
+    def _keep_paths_in_ascii(self) -> None:
+        """Make the editable install's paths relative, if the folder's name is not ASCII.
+
+        They are written in UTF-8, but Python before 3.12.4 reads them in the system's code page.
+        """
+        packages = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
+        for file in self.environment.folder.glob(f"{packages}/*hrgr.pth"):
+            if not (paths := file.read_text("utf-8")).isascii():
+                relative = (os.path.relpath(path, file.parent) for path in paths.splitlines())
+                file.write_text("\n".join(relative), "utf-8")
 
 
 def with_extras(project: str | Path, extras: set[str]) -> str:

@@ -18,6 +18,10 @@ def test_it_installs_only_when_needed_and_hands_over(project, launch):
 
     check([], "hrgr --sample", installs=1)
     check(["list", "--json"], "hrgr list --json", installs=1)
+    # Windows would read the folder's Chinese name in another encoding.
+    assert next(project.glob(".venv/**/_hrgr.pth")).read_bytes().isascii()
+    paths = Environment(project).output_of("-c", "import sys; print(*sys.path)")
+    assert str(project / "docs") in paths
 
     (project / "broken").touch()
     result = launch(project, "test")

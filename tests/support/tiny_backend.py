@@ -39,6 +39,7 @@ def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
         log.write("built\n")
     files = {
         "tiny.py": _PROGRAM.format("hrgr"),
+        "_hrgr.pth": str(Path("docs").resolve()),  # As hatchling writes an editable install.
         "pytest.py": _PROGRAM.format("pytest") + "sys.exit(main())\n",
         "{info}/entry_points.txt": "[console_scripts]\nhrgr = tiny:main\n",
     }
