@@ -160,7 +160,7 @@ def _add_wheels(
         # Unless pip really goes by the target's markers, it skips HRGR, and `_hrgr_wheel` fails.
         marker = f'sys_platform == "{target.system}" and python_version == "{target.python}"'
         hrgr = f"{with_extras('hrgr', extras)} @ {_hrgr_wheel(built).as_uri()} ; {marker}"
-        for build in dict.fromkeys([CPU_BUILD, *gpu_builds]):
+        for build in dict.fromkeys([*gpu_builds, CPU_BUILD]):
             pair = _download_torch(checkout, downloader, Path(scratch, build), build, target)
             if not downloader.download(folder / _WHEELS, "--find-links", built, hrgr, *pair):
                 raise SetupError(

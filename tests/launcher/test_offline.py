@@ -10,6 +10,16 @@ from launcher.environment import Environment, SetupError
 from tests.support.nvidia import GTX_1080, fit_cards
 
 
+@pytest.fixture
+def project(project):
+    """Making a folder installs nothing in the project, so the tests' own pip saves a new one."""
+    if sys.platform != "win32":
+        (python := Environment(project).python).parent.mkdir(parents=True)
+        python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+        python.chmod(0o755)
+    return project
+
+
 def wheels_in(folder):
     return sorted("-".join(wheel.name.split("-")[:2]) for wheel in folder.glob("wheels/*"))
 
@@ -45,9 +55,6 @@ def test_a_folder_is_made_and_installs_without_any_index(
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it is about making one on another system")
 def test_a_folder_for_windows_has_what_windows_needs(project, launch, tmp_path):
-    (project / ".venv" / "bin").mkdir(parents=True)  # Only its pip is used, so ours will do.
-    (project / ".venv/bin/python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
-    (project / ".venv/bin/python").chmod(0o755)
     folder = tmp_path / "stick"
     made = launch(project, "offline", folder, "--windows", "--python", "3.13.2")
     assert wheels_in(folder) == ["for_windows-1", "hrgr-1", "torch-2.16.0", "torchvision-0.31.0"]
