@@ -58,7 +58,8 @@ class Downloader:
         self, folder: Path, *arguments: str | Path, variables: Mapping[str, str] = {}
     ) -> bool:
         """Run `pip download` for the target, and return whether it succeeded."""
-        command = ["download", "--only-binary", ":all:", "--dest", folder, *arguments]
+        command: list[str | Path] = ["download", "--only-binary", ":all:", "--dest", folder]
+        command += arguments
         variables = {**self._route, **variables}
         if self._target == THIS_COMPUTER:
             return self._environment.pip(*command, variables=variables)
@@ -68,7 +69,7 @@ class Downloader:
         if self._target.system != THIS_COMPUTER.system:
             markers |= _WINDOWS_MARKERS
             command += ["--platform", "win_amd64"]
-        pip = [Path(__file__).with_name("foreign_pip.py"), json.dumps(markers)]
+        pip = (Path(__file__).with_name("foreign_pip.py"), json.dumps(markers))
         return succeeds(self._environment.python, "-P", *pip, *command, variables=variables)
 
     def build(self, folder: Path, *requirements: str | Path) -> bool:
