@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import bindparam, exists, func, select
 
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_db.database import Transaction
@@ -12,17 +12,25 @@ from hrgr_db.tables.models import ExclusionRow
 from hrgr_db.tables.reports import SignedReportRow
 from hrgr_db.tables.studies import StudyRow
 
+# These are built once, since every opening runs them. The first steps through the index name by
+# name, so the number of reports makes no difference.
+_SIGNER = SignedReportRow.signer_name
+_FOUND = select(func.min(_SIGNER).label("name")).cte(recursive=True)
+_FOLLOWING = select(func.min(_SIGNER)).where(_SIGNER > _FOUND.c.name).scalar_subquery()
+_NAMES = select(_FOUND.union_all(select(_FOLLOWING).where(_FOUND.c.name.is_not(None))).c.name)
+_LATEST = (
+    select(SignedReportRow, StudyRow.patient_id)
+    .join(StudyRow, StudyRow.id == SignedReportRow.study_id)
+    .where(bindparam("signer") == _SIGNER, IS_NOT_REOPENED, StudyRow.status != Status.REMOVED)
+    .where(~exists().where(ExclusionRow.study_id == StudyRow.id))
+    .order_by(SignedReportRow.signed_at.desc(), SignedReportRow.id.desc())
+    .limit(bindparam("limit"))
+)
+
 
 def names(tx: Transaction) -> list[str]:
-    """Return every signer's name, in order.
-
-    The query steps through the index name by name, so the number of reports makes no difference.
-    """
-    signer = SignedReportRow.signer_name
-    found = select(func.min(signer).label("name")).cte(recursive=True)
-    following = select(func.min(signer)).where(signer > found.c.name).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.name.is_not(None)))
-    return list(filter(None, tx.scalars(select(found.c.name))))
+    """Return every signer's name, in order."""
+    return list(filter(None, tx.scalars(_NAMES)))
 
 
 def latest_findings(
@@ -32,15 +40,8 @@ def latest_findings(
 
     Studies that are removed, or excluded from training, are left out.
     """
-    is_excluded = exists().where(ExclusionRow.study_id == StudyRow.id)
-    query = select(SignedReportRow, StudyRow.patient_id)
-    query = query.join(StudyRow, StudyRow.id == SignedReportRow.study_id)
-    query = query.where(IS_NOT_REOPENED, StudyRow.status != Status.REMOVED, ~is_excluded)
-    query = query.order_by(SignedReportRow.signed_at.desc(), SignedReportRow.id.desc()).limit(limit)
     rows = [
-        row
-        for name in signers
-        for row in tx.execute(query.where(SignedReportRow.signer_name == name))
+        row for name in signers for row in tx.execute(_LATEST, {"signer": name, "limit": limit})
     ]
     rows.sort(key=lambda row: (row[0].signed_at, row[0].id))
     return [(patient, report_from_row(row).findings) for row, patient in rows[-limit:]]

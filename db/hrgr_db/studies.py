@@ -12,7 +12,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, cast
 
-from sqlalchemy import Select, Table, bindparam, delete, insert, or_, select, update
+from sqlalchemy import Select, Table, bindparam, delete, insert, literal, or_, select, union_all, update
 from sqlalchemy.orm import aliased
 
 from hrgr_core.imaging.views import View
@@ -320,14 +320,8 @@ def add_other_object(tx: Transaction, study_uid: str, path: str) -> bool:
 
 def conflicts_of(tx: Transaction, study_id: int) -> list[Conflict]:
     """Return a study's conflicts. Nothing is in conflict with a removed study."""
-    found = []
-    for kind, others in _OTHER_PATIENTS.items():
-        ids = tx.scalars(
-            others.where(StudyRow.id == study_id).distinct().limit(_MAX_CONFLICTS_NAMED)
-        )
-        rows = [tx.get_one(PatientRow, patient) for patient in sorted(ids)]
-        found += [Conflict(kind, _patient(row).identity) for row in rows]
-    return found
+    kinds, rows = list(_OTHER_PATIENTS), tx.execute(_CONFLICTS, {"study": study_id})
+    return [Conflict(kinds[kind], _patient(other).identity) for kind, other in rows]
 
 
 def ids_in_conflict(tx: Transaction, study_ids: Collection[int]) -> set[int]:
@@ -457,3 +451,18 @@ _OTHER_PATIENTS = {
     ConflictKind.ACCESSION: _sharing_accession(),
 }
 """For each kind of conflict, the patients on the other side of the enclosing query's study."""
+
+
+def _conflicts_query() -> Select[Any]:
+    """Select a study's conflicts: the kind's place in `_OTHER_PATIENTS`, and the other patient."""
+    of_each_kind = []
+    for place, others in enumerate(_OTHER_PATIENTS.values()):
+        of_study = others.where(StudyRow.id == bindparam("study"))
+        named = of_study.distinct().limit(_MAX_CONFLICTS_NAMED).subquery()
+        of_each_kind.append(select(literal(place).label("kind"), named.c[0].label("patient")))
+    found = union_all(*of_each_kind).subquery()
+    query = select(found.c.kind, PatientRow).join(PatientRow, PatientRow.id == found.c.patient)
+    return query.order_by(found.c.kind, found.c.patient)
+
+
+_CONFLICTS = _conflicts_query()

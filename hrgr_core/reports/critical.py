@@ -105,13 +105,12 @@ def unconfirmed(report: Report) -> set[str]:
 
     A sentence is unfinished while it has an empty field, unless the reader has ticked its finding.
     """
-    sentences = _sentences(checked_sections(report))
-    confirmed = [
-        each
-        for each in sentences
-        if not fields_in(each.text) or any(map(report.ticks.get, each.parsed.stated))
-    ]
-    return set(_critical_names(sentences)) - set(_critical_names(confirmed))
+    unfinished: set[str] = set()
+    confirmed: set[str] = set()
+    for each in _sentences(checked_sections(report)):
+        is_finished = not fields_in(each.text) or any(map(report.ticks.get, each.parsed.stated))
+        (confirmed if is_finished else unfinished).update(critical_in(each.parsed))
+    return unfinished - confirmed
 
 
 def subjects_of(sections: Sections, record: CriticalRecord) -> list[str]:

@@ -139,7 +139,7 @@ def _is_answered(asked: AskedQuestion, sentences: Iterable[Sentence]) -> bool:
         if asked.finding in sentence.parsed.stated:
             return True
         denials = (each for each in sentence.parsed.mentions if each.finding == asked.finding)
-        if _is_the_readers(sentence, asked) and any(_rules_out(each, asked) for each in denials):
+        if any(_rules_out(each, asked) for each in denials) and _is_the_readers(sentence, asked):
             return True
     return False
 

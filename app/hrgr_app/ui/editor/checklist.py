@@ -222,8 +222,12 @@ class _ChipDelegate(QStyledItemDelegate):
         has_focus: bool,
     ) -> None:
         painter.setBrush(colour("accent" if is_ticked else "raised"))
-        painter.setPen(colour("bright") if has_focus else painter.brush().color())
-        painter.drawRoundedRect(area, 4, 4)
+        if has_focus:
+            painter.setPen(colour("bright"))
+            painter.drawRoundedRect(area, 4, 4)
+        else:  # Filling is far quicker than drawing an outline in the same colour.
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.drawRoundedRect(area.adjusted(-0.5, -0.5, 0.5, 0.5), 4.5, 4.5)
         side = area.height() * 0.48
         box = QRectF(area.left() + 4, area.center().y() - side / 2, side, side)
         painter.setPen(colour("bright" if is_ticked else "faint"))

@@ -12,7 +12,7 @@ from hrgr_app.ui.common.study_text import (
     status_text,
     study_title,
 )
-from hrgr_app.ui.common.theme import icon
+from hrgr_app.ui.common.theme import icon_pixmap
 from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import Patient, Study
@@ -73,7 +73,8 @@ class PatientBanner(QFrame):
         )
         self._accession.show_value(study.exam.accession)
         self.urgent.setVisible(is_urgent_and_waiting(study))
-        self._status_icon.setPixmap(icon(*STATUS_ICONS[study.status]).pixmap(18, 18))
+        symbol = icon_pixmap(*STATUS_ICONS[study.status], 18, self.devicePixelRatioF())
+        self._status_icon.setPixmap(symbol)
         self.status.setText(status_text(study.status))
 
 

@@ -67,8 +67,8 @@ class ChecklistController(QObject):
         self._timeout.timeout.connect(self._stop_waiting)
         panel.checklist.toggled.connect(self._toggle)
         session.changed.connect(self._on_changed)
-        drafting.changed.connect(self._list_items)
-        templates.changed.connect(self._list_items)
+        for cause in (session.ready, drafting.changed, templates.changed):
+            cause.connect(self._list_items)
 
     @property
     def is_waiting(self) -> bool:
@@ -111,7 +111,7 @@ class ChecklistController(QObject):
             self._document.apply_redraft(ticks, None)
 
     def _on_changed(self, change: Change) -> None:
-        if Aspect.LANGUAGE in change.aspects:  # Another study's items come with its draft.
+        if Aspect.LANGUAGE in change.aspects:
             self._list_items()
         elif Aspect.TICKS in change.aspects or change.touches(Section.FINDINGS):
             self._show_ticks()
@@ -124,6 +124,8 @@ class ChecklistController(QObject):
             self._notifier.clear("ticks")
 
     def _list_items(self) -> None:
+        if self._session.is_opening:
+            return
         draft, assessed = self._drafting.shown, {}
         if draft:
             for name, probability in sorted(draft.probabilities.items(), key=lambda each: -each[1]):
@@ -150,6 +152,8 @@ class ChecklistController(QObject):
         self._show_ticks()
 
     def _show_ticks(self) -> None:
+        if self._session.is_opening:
+            return
         sentences, pending = self._document.sentences(), self._document.pending_ticks or Ticks()
         findings = {f: True for s in sentences for f in s.parsed.stated} | dict(pending.findings)
         used = {s.origin.template or "": True for s in sentences} | dict(pending.templates)
@@ -191,8 +195,8 @@ class QuestionController(QObject):
         self._after_edit.timeout.connect(self._remove_answered)
         panel.form.findings.key_handled.connect(self._remove_answered)
         session.changed.connect(self._on_changed)
-        panel.form.sentence_changed.connect(self._show)
-        drafting.changed.connect(self._show)
+        for cause in (session.ready, panel.form.sentence_changed, drafting.changed):
+            cause.connect(self._show)
 
     def answer(self, is_present: bool | None) -> None:
         """Answer the current question. None leaves its finding out of the report."""
@@ -220,6 +224,8 @@ class QuestionController(QObject):
             self._document.remove_answered_questions(is_typing=True)
 
     def _show(self) -> None:
+        if self._session.is_opening:
+            return
         case, form = self._session.case, self._form
         is_asking = case is not None and not (case.is_closed or self._drafting.is_hidden)
         waiting = self._document.open_questions() if is_asking else []
@@ -271,9 +277,14 @@ class FindingsInFocus(QObject):
     """Emits the panel's `findings_in_focus` for the keys and `findings_hovered` for the mouse."""
 
     def __init__(
-        self, panel: ReportPanel, drafting: DraftController, questions: QuestionController
+        self,
+        session: ReadingSession,
+        panel: ReportPanel,
+        drafting: DraftController,
+        questions: QuestionController,
     ) -> None:
         super().__init__(panel)
+        self._session = session
         self._panel = panel
         self._form = panel.form
         self._drafting = drafting
@@ -284,6 +295,7 @@ class FindingsInFocus(QObject):
         self._chip_area = panel.checklist.viewport()
         self._bar = panel.form.legend.question
         for change in (
+            session.ready,
             panel.form.sentence_changed,
             panel.checklist.currentRowChanged,
             drafting.changed,
@@ -313,6 +325,8 @@ class FindingsInFocus(QObject):
         return False
 
     def _announce(self) -> None:
+        if self._session.is_opening:
+            return
         findings = self._known(self._named_at_cursor())
         if findings != self._in_focus:
             self._in_focus = findings

@@ -112,7 +112,9 @@ class ImageLoader(QObject):
             self._decoded = {
                 image.id: ready[image.id] for image in case.images if image.id in ready
             }
-            self._viewer.show_loading()
+            self._viewer.clear()
+            if len(self._decoded) < len(case.images):
+                self._viewer.show_loading()
         elif latest == (self._images, self._missing, self._corrections):
             return
         self._images, self._missing, self._corrections = latest

@@ -70,7 +70,9 @@ class ImpressionController(QObject):
         self._after_typing = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._after_typing.timeout.connect(self._show_button)
         session.changed.connect(self._on_changed)
-        settings.changed.connect(self._show_button)
+        session.ready.connect(self._show_normal)
+        for cause in (session.ready, settings.changed):
+            cause.connect(self._show_button)
         panel.confirmation.chosen.connect(self._fix)
 
     def offer_recommendations(self) -> None:
@@ -126,15 +128,19 @@ class ImpressionController(QObject):
             self._writing.suggest_impression()
 
     def _on_changed(self, change: Change) -> None:
-        if not (change.aspects or change.touches(Section.FINDINGS, Section.IMPRESSION)):
+        matters = change.aspects or change.touches(Section.FINDINGS, Section.IMPRESSION)
+        if self._session.is_opening or not matters:
             return
-        normal = default_impression(self._document)
-        hint = tr("{} (Signed as the impression, unless you write another.)")
-        self._panel.form.impression.setPlaceholderText(normal and hint.format(normal))
+        self._show_normal()
         if change.edits:
             self._after_typing.start()
         else:
             self._show_button()
+
+    def _show_normal(self) -> None:
+        normal = default_impression(self._document)
+        hint = tr("{} (Signed as the impression, unless you write another.)")
+        self._panel.form.impression.setPlaceholderText(normal and hint.format(normal))
 
     def _show_button(self) -> None:
         self._button.setVisible(bool(self._offered()))

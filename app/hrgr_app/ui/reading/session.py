@@ -41,6 +41,8 @@ class ReadingSession(QObject):
     """Emitted just before the report on screen gives way to the one that is `opened`."""
     opened = Signal(object)
     """Emitted with the `Case` after its report has been loaded into the document."""
+    ready = Signal()
+    """Emitted after `opened`, when its listeners have put in the draft and the images."""
     updated = Signal(object)
     """Emitted with the `Case` when it was loaded again, leaving editable text as it was."""
     changed = Signal(object)
@@ -48,7 +50,7 @@ class ReadingSession(QObject):
     edited = Signal()
     """Emitted for a change that needs saving."""
     state_changed = Signal()
-    """Emitted when the document has another state, and after each `opened`."""
+    """Emitted when the document has another state, and after each `ready`."""
 
     def __init__(
         self,
@@ -62,6 +64,11 @@ class ReadingSession(QObject):
     ) -> None:
         super().__init__(parent)
         self.case: Case | None = None
+        self.is_opening = False
+        """Whether a study is taking the last one's place, which changes the report many times.
+
+        Nothing is painted meanwhile, so whatever only shows the report can wait for `ready`.
+        """
         self.document = document
         self.autosave = Autosave(workspace, database, document, reader, self)
         self.lease = LeaseController(workspace, database, events, reader, self)
@@ -211,11 +218,16 @@ class ReadingSession(QObject):
         self.autosave.flush(leave)
 
     def _show(self, case: Case) -> None:
-        self.leaving.emit()
-        self.case = case
-        self.lease.follow(case)
-        self._load(case, offer=None)
-        self.opened.emit(case)
+        self.is_opening = True
+        try:
+            self.leaving.emit()
+            self.case = case
+            self.lease.follow(case)
+            self._load(case, offer=None)
+            self.opened.emit(case)
+        finally:
+            self.is_opening = False
+            self.ready.emit()
         self.state_changed.emit()
 
     def _load(self, case: Case, offer: StoredDraft | None) -> None:

@@ -146,7 +146,7 @@ class ReadingView(QWidget):
         self.warnings = StudyWarnings(notifier.for_area(self.notices), session, images)
         OtherReaderWarnings(in_panel, session, panel, self.show_history)
         DenialController(in_panel, session, panel)
-        FindingsInFocus(panel, drafting, self.questions)
+        FindingsInFocus(session, panel, drafting, self.questions)
         TypingRouter(panel, viewer.panel)
 
         menu = _ReportMenu(self)

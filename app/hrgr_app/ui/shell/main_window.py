@@ -297,7 +297,7 @@ class MainWindow(QMainWindow):
         session.autosave.saved.connect(self.jobs.events.look_soon)
         self.jobs.network.changed.connect(self.commands.update_enabled)
         session.state_changed.connect(self.commands.update_enabled)
-        self.reading.drafting.settled.connect(self.commands.update_enabled)
+        self.reading.drafting.settled.connect(self._on_draft_settled)
         self.reading.signing.signed.connect(self._on_signed)
         self.importer.started.connect(self._awaiting_import.start)
         self.importer.finished.connect(self._on_imported)
@@ -342,6 +342,10 @@ class MainWindow(QMainWindow):
             self.pages.show_open_study()
             self.worklist.table.show_open(case.study.id)
             self.preparer.follow(case.study.id)
+
+    def _on_draft_settled(self) -> None:
+        if not self.reading.session.is_opening:  # Opening ends with `state_changed`.
+            self.commands.update_enabled()
 
     def _on_tuned(self) -> None:
         self.notifier.show_status(

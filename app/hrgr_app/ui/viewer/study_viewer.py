@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QByteArray, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QByteArray, QPoint, QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QScreen, QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -42,7 +42,7 @@ class StudyViewer(QWidget):
         # Queued, since Qt hides a closed window after its close event.
         self.panel.closed.connect(self._attach, Qt.ConnectionType.QueuedConnection)
         self._bring_back.clicked.connect(self._attach)
-        self.clear()
+        self.panel.show_views([])
 
     def show_views(self, views: Sequence[ShownView]) -> None:
         """Show the views, frontal first. Those already shown keep their window and zoom."""
@@ -51,15 +51,16 @@ class StudyViewer(QWidget):
     def put_above_images(self, widget: QWidget) -> None:
         self._layout.insertWidget(0, widget)
 
-    def show_loading(self) -> None:
-        self.show_message(tr("Loading images…"))
-
-    def show_message(self, text: str) -> None:
-        """Replace the images with a text, so that none stays beside another patient's report."""
-        self.panel.show_views([], text)
-
     def clear(self) -> None:
-        self.show_message("")
+        """Take the images away, so that none stays beside another patient's report.
+
+        The buttons follow with `show_loading` or `show_views`, since most stay as they are.
+        """
+        with QSignalBlocker(self.panel.comparison):
+            self.panel.show_views([])
+
+    def show_loading(self) -> None:
+        self.panel.show_views([], tr("Loading images…"))
 
     def hideEvent(self, event: QHideEvent) -> None:
         # The images must not stay up on the other monitor once their report is out of sight.

@@ -99,7 +99,7 @@ class AnnotationController(QObject):
         self._annotations.propose(proposals)
 
     def _show(self, study_id: int, stored: list[StoredAnnotation]) -> None:
-        if study_id != self._study_id:
+        if study_id != self._study_id or not (stored or self._pending):
             return
         pending = {uid: save for uid, save in self._pending.items() if save.study_id == study_id}
         self._annotations.load(save.annotation for save in pending.values() if not save.is_deleted)

@@ -63,6 +63,7 @@ class EvidenceController(QObject):
         session.opened.connect(self._on_opened)
         for change in (images.shown, drafting.changed):
             change.connect(self._orient_images)
+        for change in (session.ready, images.shown, drafting.changed):
             change.connect(self._update)
         viewer_panel.requested.connect(self._on_requested)
         viewer_panel.offer("evidence", enabled=True)
@@ -105,6 +106,8 @@ class EvidenceController(QObject):
         )
 
     def _update(self) -> None:
+        if self._session.is_opening:
+            return
         case, draft = self._session.case, self._drafting.shown
         source = (case.images, draft) if case else None
         if source != self._source:
