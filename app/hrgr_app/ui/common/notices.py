@@ -107,9 +107,8 @@ class NoticeList(QWidget):
 
     def put(self, topic: str, *notices: Notice) -> None:
         """Replace the notices on a topic. With none, the topic is cleared."""
-        before = self._appearance()
-        self._topics[topic] = notices
-        if self._appearance() == before:
+        before, self._topics[topic] = self._topics.get(topic, ()), notices
+        if _appearance(notices) == _appearance(before):
             return
         for row in self._rows:
             row.hide()
@@ -123,9 +122,6 @@ class NoticeList(QWidget):
         """Return all notices, the most serious first."""
         every = (notice for notices in self._topics.values() for notice in notices)
         return sorted(every, key=lambda notice: -list(Level).index(notice.level))
-
-    def _appearance(self) -> list[tuple[Notice, int]]:
-        return [(notice, len(notice.buttons)) for notice in self.notices()]
 
     def _row(self, notice: Notice) -> QWidget:
         row = QFrame()
@@ -143,6 +139,10 @@ class NoticeList(QWidget):
             button.clicked.connect(lambda _=False, act=act: act())
             layout.addWidget(button)
         return row
+
+
+def _appearance(notices: tuple[Notice, ...]) -> list[tuple[Notice, int]]:
+    return [(notice, len(notice.buttons)) for notice in notices]
 
 
 class ProblemList(QObject):

@@ -42,6 +42,13 @@ def text_label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel
     return label
 
 
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property by which the style sheet picks a widget's look, and apply that look."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+
+
 def plain_tooltip(text: str) -> str:
     """Return a tooltip that shows the text as it is, never as markup."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"

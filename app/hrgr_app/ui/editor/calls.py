@@ -18,7 +18,7 @@ from hrgr_app.services.critical_results import MAX_PERSON_LENGTH
 from hrgr_app.services.history import call_in_words, method_name, outcome_name
 from hrgr_app.ui.common.boxes import hbox, vbox
 from hrgr_app.ui.common.commands import key_names
-from hrgr_app.ui.common.widgets import ElidedLabel, named, plain_tooltip
+from hrgr_app.ui.common.widgets import ElidedLabel, named, plain_tooltip, restyle
 from hrgr_core.reports.critical import (
     Call,
     Method,
@@ -128,8 +128,7 @@ class CallBox(QWidget):
         """Show the subjects that nobody has been told of, whom to call, and the calls so far."""
         untold = tr("Not yet told: {}").format(subjects_in_words(subjects))
         self.heading.setText(untold if subjects else tr("Calls"))
-        self.heading.setProperty("role", "critical" if subjects else "section")
-        self.heading.style().polish(self.heading)
+        restyle(self.heading, "role", "critical" if subjects else "section")
         self.referral.setText(referral)
         self.referral.setVisible(bool(referral) and self.is_asking)
         lines = [call_in_words(each.call) for each in calls]

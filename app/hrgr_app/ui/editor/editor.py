@@ -275,6 +275,7 @@ class ReportEditor(QTextEdit):
         text_document.setDefaultFont(self.font())
         if not (text_document.isUndoAvailable() or text_document.isRedoAvailable()):
             text_document.setDocumentMargin(3 if self._is_minor else 7)
+            self._space_lines(text_document)
             if self._is_minor:
                 text_document.documentLayout().documentSizeChanged.connect(self._fit)
         self._shown = _read(text_document)
@@ -365,19 +366,22 @@ class ReportEditor(QTextEdit):
         self._max_length = max(MAX_SECTION_CHARACTERS, len(text.text))
         old = self.document()
         is_used = self.composition() or old.isUndoAvailable() or old.isRedoAvailable()
-        if not (text.text or is_used) and old.isEmpty() and old.begin().blockFormat().lineHeight():
-            return  # It was empty, and stays so.
+        with self._following():
+            if is_used or not old.isEmpty():
+                self.commit_composition()
+                self.clear()
+                self._space_lines(self.document())
+            if text.text:
+                _insert(QTextCursor(self.document()), text)
+                self.document().clearUndoRedoStacks()
+                self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _space_lines(self, empty: QTextDocument) -> None:
         paragraph = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight
         paragraph.setLineHeight(100 if self._is_minor else 130, proportional.value)
-        with self._following():
-            self.commit_composition()
-            self.clear()
-            cursor = QTextCursor(self.document())
-            cursor.setBlockFormat(paragraph)
-            _insert(cursor, text)
-            self.document().clearUndoRedoStacks()
-            self.moveCursor(QTextCursor.MoveOperation.Start)
+        QTextCursor(empty).setBlockFormat(paragraph)
+        empty.clearUndoRedoStacks()
 
     def _replay(self, edits: Sequence[Edit], *, joins_last: bool) -> None:
         """Make the document's edits here too, so that the cursor stays and they can be undone."""

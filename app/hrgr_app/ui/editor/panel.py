@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.theme import colour
-from hrgr_app.ui.common.widgets import ElidedLabel, Splitter, text_label
+from hrgr_app.ui.common.widgets import ElidedLabel, Splitter, restyle, text_label
 from hrgr_app.ui.editor.checklist import Checklist
 from hrgr_app.ui.editor.confirmation import Confirmation
 from hrgr_app.ui.editor.editor import ReportEditor, report_style
@@ -328,5 +328,4 @@ class AddendaBox(QWidget):
         self.editor.setVisible(is_writing)
         sign = self._verb or tr("Sign the addendum")
         self.button.setText(sign if is_writing else tr("Add an addendum"))
-        self.button.setProperty("role", "primary" if is_writing else "")
-        self.button.style().polish(self.button)
+        restyle(self.button, "role", "primary" if is_writing else "")

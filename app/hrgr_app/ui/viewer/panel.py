@@ -139,7 +139,7 @@ class ViewerPanel(QFrame):
 
     def finish_typing(self) -> None:
         """Apply a label that is still being typed."""
-        for editor in self.findChildren(LabelEditor):
+        for editor in self.comparison.findChildren(LabelEditor):
             editor.finish()
 
     def offer(self, action_id: str, *, enabled: bool, checked: bool = False) -> None:

@@ -10,7 +10,6 @@ from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QResizeEv
 from PySide6.QtWidgets import (
     QGridLayout,
     QLabel,
-    QMenu,
     QPlainTextEdit,
     QSizePolicy,
     QToolButton,
@@ -18,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.ui.common.boxes import vbox
-from hrgr_app.ui.common.widgets import ElidedLabel
+from hrgr_app.ui.common.widgets import ElidedLabel, restyle
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_app.ui.viewer.canvas import Canvas, ShownView
@@ -107,8 +106,7 @@ class Viewport(QWidget):
         self.setAccessibleName(words)
         self.label.setText(f"{words}  ▾")
         is_unusual = shown.radiograph is None or shown.kind is not ImageKind.ORDINARY
-        self.label.setProperty("doubtful", guessed or is_unusual)
-        self.label.style().polish(self.label)
+        restyle(self.label, "doubtful", guessed or is_unusual)
 
     def show_place(self, place: tuple[int, int] | None) -> None:
         """Show which of how many views this is, while the others are out of sight."""
@@ -136,12 +134,11 @@ class Viewport(QWidget):
         label = QToolButton(self)
         label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         label.setToolTip(tr("Set the view"))
+        label.setProperty("doubtful", False)
         label.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        menu = QMenu(label)
-        for view in (View.FRONTAL, View.LATERAL):
-            menu.addAction(self._names[view]).setData(view.value)
-        menu.triggered.connect(self._choose_view)
-        label.setMenu(menu)
+        for view in (View.FRONTAL, View.LATERAL):  # A click lists the button's actions as a menu.
+            label.addAction(self._names[view]).setData(view.value)
+        label.triggered.connect(self._choose_view)
         return label
 
     def _choose_view(self, action: QAction) -> None:

@@ -186,7 +186,7 @@ def test_a_swap_rehangs_the_pair_and_reports_both(qtbot, viewer, pair, correctio
 
 
 def test_the_label_corrects_one_view(pair, corrections):
-    pair[1].label.menu().actions()[0].trigger()
+    pair[1].label.actions()[0].trigger()
     assert corrections == [(2, View.FRONTAL)]
 
 
