@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.common.boxes import vbox
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.theme import colour
-from hrgr_app.ui.common.widgets import ElidedLabel, Splitter, restyle, text_label
+from hrgr_app.ui.common.widgets import Splitter, paragraph, restyle, text_label
 from hrgr_app.ui.editor.checklist import Checklist
 from hrgr_app.ui.editor.confirmation import Confirmation
 from hrgr_app.ui.editor.editor import ReportEditor, report_style
@@ -44,7 +44,9 @@ class ReportPanel(QFrame):
         super().__init__(parent)
         self.setObjectName("reportPanel")
         self.setStyleSheet(report_style())
-        self.draft_status = ElidedLabel(role="muted")
+        self.draft_status = paragraph("caption")
+        # A narrow column needs two lines for it. It always has them, so that nothing moves.
+        self.draft_status.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self.save_status = text_label(role="muted")
         self.notices = NoticeList()
         self.form = ReportForm(document)
@@ -231,7 +233,7 @@ class ReportPanel(QFrame):
 
     def _lay_out(self) -> None:
         heading = self._heading = QHBoxLayout()
-        heading.setSpacing(12)
+        heading.setSpacing(8)
         heading.addWidget(text_label(tr("Report"), "heading"))
         heading.addWidget(self.draft_status, 1)
         heading.addWidget(self.more_button)

@@ -30,6 +30,8 @@ def test_a_prepared_draft_follows_the_reader_and_never_replaces_their_text(
     gui = open_gui(reader="Ann Lee")
     gui.wait(lambda: gui.findings == ANNS)
     assert gui.panel.draft_status.text() == "Drafted by the model, in your wording"
+    status = gui.panel.draft_status
+    assert status.heightForWidth(status.width()) <= status.height()
     assert {span.origin.source for span in gui.document.findings.spans} == {Source.READER}
 
     gui.window.jobs.settings.set(OWN_WORDING, False)
