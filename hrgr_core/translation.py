@@ -23,8 +23,7 @@ LANGUAGES = {SOURCE_LANGUAGE: "English", "zh_CN": "简体中文"}
 
 def tr(text: str) -> str:
     """Translate a literal, or a text from `mark`. Fill its {} fields afterwards."""
-    language = interface_language()
-    return text if language == SOURCE_LANGUAGE else translations(language).get(text) or text
+    return _translated(text, interface_language())
 
 
 def mark(text: str) -> str:
@@ -56,13 +55,12 @@ class Message:
 
     def in_language(self, language: str) -> str:
         """Return the text in the language, with its fields filled."""
-        known = {} if language == SOURCE_LANGUAGE else translations(language)
-        text = known.get(self.key) or self.key
+        text = _translated(self.key, language)
         if not self.arguments:
             return text
         lists = (each if isinstance(each, tuple) else (each,) for each in self.arguments)
         values = (
-            known.get(", ", ", ").join(
+            _translated(", ", language).join(
                 item if isinstance(item, str) else item.in_language(language) for item in items
             )
             for items in lists
@@ -98,3 +96,7 @@ def translations(language: str) -> dict[str, str]:
     """Return a language's translations, by their English."""
     known: dict[str, str] = json.loads(catalogue_file(language).read_bytes())
     return known
+
+
+def _translated(text: str, language: str) -> str:
+    return text if language == SOURCE_LANGUAGE else translations(language).get(text) or text

@@ -322,23 +322,17 @@ def hold_after_move(tx: Transaction, study_id: int) -> None:
 
 def hold_after_rejection(tx: Transaction, study_id: int) -> None:
     """Hold the study's unsent entries, because an image that was reported is rejected."""
-    for row in _rows_of(tx, study_id):
-        if row.state in UNSENT:
-            _stop(row, DeliveryState.HELD, _REJECTED)
+    _stop_unsent(tx, study_id, DeliveryState.HELD, _REJECTED)
 
 
 def withdraw_after_removal(tx: Transaction, study_id: int) -> None:
     """Withdraw the unsent entries of a study that has been removed."""
-    for row in _rows_of(tx, study_id):
-        if row.state in UNSENT:
-            _stop(row, DeliveryState.WITHDRAWN, _REMOVED)
+    _stop_unsent(tx, study_id, DeliveryState.WITHDRAWN, _REMOVED)
 
 
 def withdraw_after_reopening(tx: Transaction, study_id: int) -> None:
     """Withdraw the unsent entries of a report that was reopened. Signing queues them again."""
-    for row in _rows_of(tx, study_id):
-        if row.state in UNSENT:
-            _stop(row, DeliveryState.WITHDRAWN, _REOPENED)
+    _stop_unsent(tx, study_id, DeliveryState.WITHDRAWN, _REOPENED)
 
 
 def hold_after_reinstatement(tx: Transaction, study_id: int) -> None:
@@ -380,6 +374,12 @@ def _update_claimed(tx: Transaction, claimed: OutboxEntry, **values: Any) -> Non
     own = {"id": claimed.id, "attempts": claimed.attempts, "state": DeliveryState.WAITING}
     if not tx.scalar(update(OutboxRow).filter_by(**own).values(**values).returning(OutboxRow.id)):
         raise ClaimLostError
+
+
+def _stop_unsent(tx: Transaction, study_id: int, state: DeliveryState, why: str) -> None:
+    for row in _rows_of(tx, study_id):
+        if row.state in UNSENT:
+            _stop(row, state, why)
 
 
 def _stop(row: OutboxRow, state: DeliveryState, why: str) -> None:

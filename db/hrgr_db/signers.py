@@ -16,7 +16,7 @@ from hrgr_db.tables.studies import StudyRow
 # name, so the number of reports makes no difference.
 _SIGNER = SignedReportRow.signer_name
 _FOUND = select(func.min(_SIGNER).label("name")).cte(recursive=True)
-_FOLLOWING = select(func.min(_SIGNER)).where(_SIGNER > _FOUND.c.name).scalar_subquery()
+_FOLLOWING = select(func.min(_SIGNER)).where(_FOUND.c.name < _SIGNER).scalar_subquery()
 _NAMES = select(_FOUND.union_all(select(_FOLLOWING).where(_FOUND.c.name.is_not(None))).c.name)
 _LATEST = (
     select(SignedReportRow, StudyRow.patient_id)

@@ -67,14 +67,7 @@ def report_problems(
     """
     sections = _without_referral_brackets(report.sections, study.referral)
     sections[Section.FINDINGS] = without_questions(report.findings)
-    problems = check_report(
-        sections,
-        language,
-        has_prior=study.has_prior,
-        sex=study.sex,
-        likely=likely,
-        calls=study.critical,
-    )
+    problems = _check_text(sections, language, study, likely)
     if not any(problem.section == Section.IMPRESSION for problem in problems):
         problems += _outdated_impression(report, language)
     sentences = parse_sections(sections, language)
@@ -105,14 +98,7 @@ def addendum_problems(
 ) -> list[Problem]:
     """Check an addendum as a report of its own, since it may well contradict the signed one."""
     sections: dict[str, str] = {Section.FINDINGS: addendum, Section.COMPARISON: report.comparison}
-    problems = check_report(
-        sections,
-        language,
-        has_prior=study.has_prior,
-        sex=study.sex,
-        likely=likely,
-        calls=study.critical,
-    )
+    problems = _check_text(sections, language, study, likely)
     return [
         replace(
             problem,
@@ -181,6 +167,19 @@ def find_suggestion(
         return None
     start = f"\n{impression}\n".find(f"\n{suggested.text}\n")
     return (start, start + len(suggested.text)) if start >= 0 else None
+
+
+def _check_text(
+    sections: Mapping[str, str], language: Language, study: StudyContext, likely: Collection[str]
+) -> list[Problem]:
+    return check_report(
+        sections,
+        language,
+        has_prior=study.has_prior,
+        sex=study.sex,
+        likely=likely,
+        calls=study.critical,
+    )
 
 
 def _without_referral_brackets(sections: Mapping[str, str], referral: str) -> dict[str, str]:

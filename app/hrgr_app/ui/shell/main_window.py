@@ -33,7 +33,7 @@ from hrgr_app.ui.shell.bars import StatusBar, TopBar
 from hrgr_app.ui.shell.help import KeyGroup, help_commands, key_groups
 from hrgr_app.ui.shell.importing import ImportController
 from hrgr_app.ui.shell.pages import EmptyState, LayoutMemory, Pages
-from hrgr_app.ui.templates.page import TemplatesPage
+from hrgr_app.ui.templates.page import TemplatesPage, TemplatesView
 from hrgr_app.ui.training.controllers import DamagedModelNotice
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.viewer_controllers.assembly import ViewerControllers
@@ -114,7 +114,9 @@ class MainWindow(QMainWindow):
             workspace, database, events, jobs.network, notifier, reading.session, self
         )
         templates_page = TemplatesPage(
-            workspace, database, lister, settings, events, notifier, store, reader
+            lambda: TemplatesView(
+                workspace, database, lister, settings, events, notifier, store, reader
+            )
         )
         self.training = TrainingPage(
             workspace, database, events, jobs.active_model, jobs.tuning, notifier, store, reader

@@ -181,19 +181,9 @@ class TemplatesPage(LazyPage):
 
     study_chosen = Signal(int)
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        database: TaskQueue,
-        lister: TaskQueue,
-        settings: Settings,
-        events: WorkspaceEvents,
-        notifier: Notifier,
-        store: TemplateStore,
-        reader: Reader,
-    ) -> None:
+    def __init__(self, make_view: Callable[[], TemplatesView]) -> None:
         super().__init__()
-        self._arguments = workspace, database, lister, settings, events, notifier, store, reader
+        self._make_view = make_view
 
     @property
     def view(self) -> TemplatesView:
@@ -204,7 +194,7 @@ class TemplatesPage(LazyPage):
         return self.view.commands()
 
     def _make_content(self) -> QWidget:
-        self._view = TemplatesView(*self._arguments)
+        self._view = self._make_view()
         self._view.study_chosen.connect(self.study_chosen)
         self.setFocusProxy(self._view)
         return self._view
