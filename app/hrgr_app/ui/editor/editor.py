@@ -16,6 +16,8 @@ from PySide6.QtGui import (
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
+    QPainter,
+    QPaintEvent,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -193,6 +195,18 @@ class ReportEditor(QTextEdit):
             event.setCommitString(composed)
             QCoreApplication.sendEvent(self, event)
             QGuiApplication.inputMethod().reset()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Paint the rest of a placeholder too, which Qt cuts off below the empty text's line."""
+        super().paintEvent(event)
+        if self.placeholderText() and self.document().isEmpty() and not self.composition():
+            margin = int(self.document().documentMargin())
+            area = self.viewport().rect().adjusted(margin, margin, -margin, 0)
+            drawn = int(self.document().size().height()) - 2 * margin
+            with QPainter(self.viewport()) as painter:
+                painter.setClipRect(area.adjusted(0, drawn, 0, 0))
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(area, Qt.TextFlag.TextWordWrap, self.placeholderText())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (
