@@ -204,7 +204,7 @@ def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_gui)
 
     gui.wait(lambda: gui.reading.signing.is_armed and shows_a_tick())
     last_name = on_screen(name)
-    gui.session.opened.connect(paint_before_any_timer)
+    gui.session.ready.connect(paint_before_any_timer)
     gui.session.open(2)
     gui.wait(lambda: frames)
     assert frames == [(True, False)]
