@@ -89,6 +89,7 @@ class ImagePaths:
     def __init__(self, table: Path, names: Sequence[str], *, is_packed: bool = False) -> None:
         self.warnings: list[str] = []
         self._folder = table.parent
+        self._is_packed = is_packed
         self._listings: dict[Path, dict[str, Path | None]] = {}
         absolute = [name for name in names if _ABSOLUTE.match(name)]
         has_moved = bool(absolute) and (is_packed or not any(map(_is_file, absolute)))
@@ -127,7 +128,10 @@ class ImagePaths:
 
     def _beside(self, parts: Sequence[str]) -> Path | None:
         """Find a file under the table's folder, ignoring letter case and how accents are stored."""
-        if _is_file(exact := self._folder.joinpath(*parts)):
+        exact = self._folder.joinpath(*parts)
+        if self._is_packed:  # On Windows its folder has no length limit, and then takes no `..`.
+            exact = Path(os.path.normpath(exact))
+        if _is_file(exact):
             return exact
         path = self._folder
         for part in filter(None, parts):

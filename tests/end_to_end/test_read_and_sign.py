@@ -4,6 +4,7 @@ import os
 import signal
 
 import pytest
+from PySide6.QtCore import Qt
 
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.users import choose_user
@@ -34,6 +35,7 @@ from tests.support.window import WindowDriver, select
 @pytest.fixture
 def launch(qtbot, qapp, tmp_path):
     apply_theme(qapp)
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # No test can work those.
     launched = []
 
     def start(*paths):

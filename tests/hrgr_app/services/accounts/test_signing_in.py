@@ -20,6 +20,7 @@ from hrgr_db.database import ScratchDatabase
 from hrgr_db.records import Role
 from tests.support.accounts import PASSWORD, account_entries, act_as, add_account, reader_named
 from tests.support.corrections import trail_problems
+from tests.support.platforms import disown
 from tests.support.postgresql import connect
 
 
@@ -116,7 +117,7 @@ def test_only_the_files_owner_recovers_and_only_an_administrator(workspace, monk
     with pytest.raises(NotAllowedError, match="not an administrator"):
         accounts.recover_administrator(workspace, bo, "let me in please")
     with monkeypatch.context() as stranger:
-        stranger.setattr("os.geteuid", lambda: workspace.folder.stat().st_uid + 1)
+        disown(stranger, workspace.folder)
         with pytest.raises(NotAllowedError, match="Only the owner"):
             accounts.recover_administrator(workspace, ada, "let me in please")
     accounts.recover_administrator(workspace, ada, "let me in please")
@@ -126,7 +127,7 @@ def test_only_the_files_owner_recovers_and_only_an_administrator(workspace, monk
 
 def test_only_the_owner_can_leave_a_workspace_without_an_administrator(workspace, monkeypatch):
     reader_named(workspace, "Ann")
-    monkeypatch.setattr("os.geteuid", lambda: workspace.folder.stat().st_uid + 1)
+    disown(monkeypatch, workspace.folder)
     with pytest.raises(HrgrError, match="Give an administrator a password first"):
         accounts.add_user(workspace, "Bo", [Role.RESIDENT], password=PASSWORD)
     assert not sign_in.has_passwords(workspace)
