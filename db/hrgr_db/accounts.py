@@ -13,6 +13,7 @@ from hrgr_db.tables.users import UserRow
 from hrgr_db.users import user_of
 
 HAS_PASSWORD = or_(UserRow.password_hash.is_not(None), UserRow.directory_name.is_not(None))
+_ANY_WITH_PASSWORD = select(UserRow.id).where(HAS_PASSWORD).limit(1)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Account:
 
 def has_passwords(tx: Transaction) -> bool:
     """Return whether anyone has a password, in which case everyone needs one."""
-    return tx.scalar(select(UserRow.id).where(HAS_PASSWORD).limit(1)) is not None
+    return tx.scalar(_ANY_WITH_PASSWORD) is not None
 
 
 def list_accounts(tx: Transaction) -> list[Account]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hrgr_core.annotations import Annotation
 from hrgr_core.errors import HrgrError
@@ -15,6 +15,14 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
 from hrgr_db.tables.studies import AnnotationRow, ImageRow, StudyRow
 from hrgr_db.tables.users import UserRow
+
+_OF_STUDY = (
+    select(AnnotationRow)
+    .join(ImageRow)
+    .where(ImageRow.study_id == bindparam("study"), ~AnnotationRow.is_deleted)
+    .where(ImageRow.rejection.is_(None))
+    .order_by(AnnotationRow.id)
+)
 
 
 class AnnotationRefusedError(HrgrError):
@@ -34,14 +42,7 @@ class StoredAnnotation:
 
 def of_study(tx: Transaction, study_id: int) -> list[StoredAnnotation]:
     """Return a study's annotations, without those that are deleted or on rejected images."""
-    query = (
-        select(AnnotationRow)
-        .join(ImageRow)
-        .where(ImageRow.study_id == study_id, ~AnnotationRow.is_deleted)
-        .where(ImageRow.rejection.is_(None))
-        .order_by(AnnotationRow.id)
-    )
-    return [_stored(tx, row) for row in tx.scalars(query)]
+    return [_stored(tx, row) for row in tx.scalars(_OF_STUDY, {"study": study_id})]
 
 
 def tied_by_study(tx: Transaction, study_ids: Collection[int]) -> dict[int, list[Annotation]]:

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from hrgr_core.reports.report import Report
 from hrgr_core.this_computer import account_name
@@ -22,6 +22,8 @@ from hrgr_db.database import Transaction, last_id
 from hrgr_db.records import Exam, Identity, Patient, Status, Study, User
 from hrgr_db.tables.reports import WorkingReportRow
 from hrgr_db.tables.studies import CorrectionRow, StudyRow
+
+_OF_STUDY = select(CorrectionRow).filter_by(study_id=bindparam("study")).order_by(CorrectionRow.id)
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,7 @@ def study_ids(tx: Transaction) -> list[int]:
 
 def of_study(tx: Transaction, study_id: int) -> list[Correction]:
     """Return a study's corrections, the oldest first."""
-    query = select(CorrectionRow).filter_by(study_id=study_id).order_by(CorrectionRow.id)
-    return [_correction(row) for row in tx.scalars(query)]
+    return [_correction(row) for row in tx.scalars(_OF_STUDY, {"study": study_id})]
 
 
 def moves(tx: Transaction, study_id: int) -> list[Correction]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hrgr_core.drafts import Draft
 from hrgr_core.reports.report import Report, StoredDraft
@@ -14,6 +14,14 @@ from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleReportError
 from hrgr_db.tables.reports import (
     DraftRow,
+)
+
+_LATEST = (
+    select(DraftRow)
+    .filter_by(study_id=bindparam("study"), image_revision=bindparam("revision"))
+    .where(DraftRow.ticked.is_(None))
+    .order_by(DraftRow.id.desc())
+    .limit(1)
 )
 
 
@@ -59,8 +67,7 @@ def latest_draft(
     tx: Transaction, study_id: int, image_revision: int, since: datetime | None = None
 ) -> StoredDraft | None:
     """Return the model's latest own draft of these images, unless it predates `since`."""
-    query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
-    row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
+    row = tx.scalar(_LATEST, {"study": study_id, "revision": image_revision})
     return _stored_draft(row) if row and (since is None or row.offered_at >= since) else None
 
 

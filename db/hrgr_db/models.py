@@ -19,6 +19,13 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import ModelOrigin, Preference, User
 from hrgr_db.tables.models import ActivationRow, ModelRow, VoteRow
 
+_ACTIVE = (
+    select(ModelRow)
+    .join(ActivationRow, ActivationRow.model == ModelRow.version)
+    .order_by(ActivationRow.id.desc())
+    .limit(1)
+)
+
 
 @dataclass(frozen=True)
 class ModelRecord:
@@ -101,8 +108,7 @@ def finding_results(tx: Transaction, version: str) -> tuple[FindingResult, ...]:
 
 def active(tx: Transaction) -> ModelRecord | None:
     """Return the active model, or None if none has ever been activated."""
-    query = select(ModelRow).join(ActivationRow, ActivationRow.model == ModelRow.version)
-    row = tx.scalar(query.order_by(ActivationRow.id.desc()).limit(1))
+    row = tx.scalar(_ACTIVE)
     return _record(row) if row else None
 
 

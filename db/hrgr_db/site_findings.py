@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hrgr_core.nlp.findings import SiteFinding, use_site_findings
 from hrgr_db import users
@@ -13,6 +13,7 @@ from hrgr_db.database import Transaction
 from hrgr_db.tables.users import SettingRow
 
 _SETTING, _CHANGED_AT = "site_findings", "site_findings_changed_at"
+_VALUE = select(SettingRow.value).filter_by(user_id=None, name=bindparam("name"))
 
 
 def defined(tx: Transaction) -> tuple[SiteFinding, ...]:
@@ -45,4 +46,4 @@ def store(tx: Transaction, findings: Sequence[SiteFinding]) -> None:
 
 
 def _stored(tx: Transaction, name: str) -> object:
-    return tx.scalar(select(SettingRow.value).filter_by(user_id=None, name=name))
+    return tx.scalar(_VALUE, {"name": name})

@@ -20,6 +20,12 @@ from hrgr_db.tables.templates import (
 )
 
 _COLUMNS = [field.name for field in fields(Template) if field.name != "id"]
+_LAST_EDITED = (
+    select(TemplateChangeRow.made_at)
+    .where(TemplateChangeRow.changes_library)
+    .order_by(TemplateChangeRow.id.desc())
+    .limit(1)
+)
 
 
 @dataclass(frozen=True)
@@ -66,8 +72,7 @@ def rejected_suggestions(tx: Transaction) -> frozenset[str]:
 
 def last_changed(tx: Transaction) -> datetime | None:
     """Return when the library or a site's finding last changed, which outdates older drafts."""
-    query = select(TemplateChangeRow.made_at).where(TemplateChangeRow.changes_library)
-    edited = tx.scalar(query.order_by(TemplateChangeRow.id.desc()).limit(1))
+    edited = tx.scalar(_LAST_EDITED)
     return max(filter(None, (edited, site_findings.last_changed(tx))), default=None)
 
 

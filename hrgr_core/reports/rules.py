@@ -3,6 +3,7 @@
 import math
 import tomllib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from hrgr_core.names import findings_in_words
@@ -138,8 +139,13 @@ def critical_in(parsed: ParsedSentence) -> list[str]:
     # In "known pneumothorax, now under tension" the bad news has no subject of its own.
     if not any(c & _ALARMING and not findings_named(c) and c.isdisjoint(ANATOMY) for c in said):
         said = [c for c in said if c & _ALARMING or c.isdisjoint(_ALREADY_KNOWN)]
-    return [
-        name
-        for name, rules in CRITICAL.items()
-        if any(rule.fits(concepts) for rule in rules for concepts in said)
-    ]
+    found = {name for concepts in said for name in _critical_rules_fitting(concepts)}
+    return [name for name in CRITICAL if name in found]
+
+
+@lru_cache(maxsize=1024)
+def _critical_rules_fitting(concepts: frozenset[str]) -> tuple[str, ...]:
+    """Return the critical findings that a statement names. Every save and check asks again."""
+    return tuple(
+        name for name, rules in CRITICAL.items() if any(rule.fits(concepts) for rule in rules)
+    )

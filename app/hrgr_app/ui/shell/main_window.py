@@ -298,8 +298,8 @@ class MainWindow(QMainWindow):
         session.opened.connect(self._on_opened)
         session.autosave.saved.connect(self.jobs.events.look_soon)
         self.jobs.network.changed.connect(self.commands.update_enabled)
-        session.state_changed.connect(self.commands.update_enabled)
-        self.reading.drafting.settled.connect(self._on_draft_settled)
+        for cause in (session.state_changed, self.reading.drafting.settled):
+            cause.connect(self._update_commands)
         self.reading.signing.signed.connect(self._on_signed)
         self.importer.started.connect(self._awaiting_import.start)
         self.importer.finished.connect(self._on_imported)
@@ -345,8 +345,9 @@ class MainWindow(QMainWindow):
             self.worklist.table.show_open(case.study.id)
             self.preparer.follow(case.study.id)
 
-    def _on_draft_settled(self) -> None:
-        if not self.reading.session.is_opening:  # Opening ends with `state_changed`.
+    def _update_commands(self) -> None:
+        """Update the commands, but not between studies. Each checks for itself before it runs."""
+        if not (self.reading.session.is_busy or self.reading.session.is_opening):
             self.commands.update_enabled()
 
     def _on_tuned(self) -> None:

@@ -104,7 +104,7 @@ class ViewerPanel(QFrame):
             grid.pressed.connect(self.release_letters)
         if isinstance(application := QApplication.instance(), QApplication):
             # Queued, since the focus also moves while a window is being destroyed.
-            application.focusChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+            application.focusChanged.connect(self._outline, Qt.ConnectionType.QueuedConnection)
 
     @property
     def takes_letters(self) -> bool:
@@ -177,8 +177,8 @@ class ViewerPanel(QFrame):
     def refresh(self) -> None:
         """Bring the outlines, canvases, buttons and hint up to date."""
         active_grid, canvas, mode = self.comparison.active_grid, self._canvas(), self.mode
+        self._outline()
         for viewport in self.comparison.viewports:
-            viewport.set_outline(active=viewport is active_grid.active, focused=self.hasFocus())
             if viewport.canvas:
                 viewport.canvas.configure(mode, is_active=viewport is active_grid.active)
         for bar in (self.toolbar, self.annotation_toolbar):
@@ -214,6 +214,11 @@ class ViewerPanel(QFrame):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
+
+    def _outline(self) -> None:
+        active = self.comparison.active_grid.active
+        for viewport in self.comparison.viewports:
+            viewport.set_outline(active=viewport is active, focused=self.hasFocus())
 
     def _action_for(self, event: QKeyEvent) -> ViewerAction | None:
         action = action_for(event)

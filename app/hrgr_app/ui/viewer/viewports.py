@@ -116,8 +116,9 @@ class Viewport(QWidget):
 
     def set_outline(self, *, active: bool, focused: bool) -> None:
         chosen = colours.ACCENT if focused else colours.DISABLED
-        self._outline = chosen if active else colours.BAR
-        self.update()
+        before, self._outline = self._outline, chosen if active else colours.BAR
+        if self._outline != before:
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
