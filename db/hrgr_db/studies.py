@@ -464,7 +464,7 @@ _OTHER_PATIENTS = {
 """For each kind of conflict, the patients on the other side of the enclosing query's study."""
 
 
-def _conflicts_query() -> Select[Any]:
+def _conflicts_query() -> Select[Any, PatientRow]:
     """Select a study's conflicts: the kind's place in `_OTHER_PATIENTS`, and the other patient."""
     of_each_kind = []
     for place, others in enumerate(_OTHER_PATIENTS.values()):
