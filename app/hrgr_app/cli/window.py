@@ -4,7 +4,6 @@ import gc
 import os
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -46,7 +45,6 @@ def open_(
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
         raise SystemExit(do_without_window(reason))
     gc.disable()  # Until the window is built: starting makes many objects and little garbage.
-    _import_pydicom_alone()
     try:
         from hrgr_app.ui.shell.application import (
             create_application,
@@ -64,20 +62,6 @@ def open_(
         except Exception as error:
             show_failed_start(error)
             raise
-
-
-def _import_pydicom_alone() -> None:
-    """Import pydicom without `requests`, which it would load only to download its own test files.
-
-    That library is installed for DICOMweb, and would slow every launch.
-    """
-    if "requests" in sys.modules:
-        return
-    sys.modules["requests"] = None  # type: ignore[assignment]
-    try:
-        import_module("pydicom")
-    finally:
-        del sys.modules["requests"]
 
 
 def _has_display() -> bool:

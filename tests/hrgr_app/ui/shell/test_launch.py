@@ -14,8 +14,7 @@ from hrgr_db.audit import AuditAction
 
 LEFT_FOR_LATER = {
     *("torch", "pynetdicom", "highdicom", "jieba", "huggingface_hub"),
-    *("alembic", "psycopg", "keyring", "openpyxl"),
-    *("dicomweb_client", "requests"),
+    *("alembic", "psycopg", "keyring", "openpyxl", "dicomweb_client"),
     *("transformers", "soundfile", "soxr", "PySide6.QtMultimedia"),
 }
 # A bare `hrgr`, up to its event loop.
