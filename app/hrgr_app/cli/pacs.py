@@ -35,7 +35,7 @@ from hrgr_app.services.pacs.retrieval import (
     retrieve_studies,
     search_pacs,
 )
-from hrgr_app.services.pacs.secrets import secret_of, secret_variable
+from hrgr_app.services.pacs.secrets import secret_of
 from hrgr_app.services.terminal import has_terminal, piped_line
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -167,9 +167,8 @@ def password(name: _Name, workspace: WorkspaceOption = None) -> None:
         if not node.needs_secret:
             raise HrgrError(f"{node.name} does not sign in; see `hrgr connections set -h`.")
         secret = read_secret(f"{node.name} needs a {node.login}.") or ""
-        if sign_in_to_pacs(opened, node, secret, Cancellation()):
-            variable = secret_variable(node)
-            raise HrgrError(f"There is no keyring here that could keep it; set {variable} instead.")
+        if warning := sign_in_to_pacs(opened, node, secret, Cancellation()):
+            raise HrgrError(warning)
     print(f"The {node.login} is in the keyring.")
 
 

@@ -22,7 +22,7 @@ from hrgr_core.interop.network.queries import (
     StudyQuery,
 )
 from hrgr_core.interop.network.transport import Cancellation, RefusedError, RemoteNodeError
-from hrgr_core.translation import Message, mark
+from hrgr_core.translation import Message
 
 MAX_MATCHES = 500
 DOCUMENT_CLASSES = (*SR_CLASSES, KeyObjectSelectionDocumentStorage)
@@ -160,7 +160,8 @@ class Archive(ABC):
     ) -> None:
         """Pass on each match as it arrives, until there are no more or `on_match` returns true.
 
-        A PACS may ignore a key, so a study that does not fit the query is left out.
+        Nothing is left out here. A PACS may rightly match on what it does not return, such as a
+        former ID or another spelling, so a caller that acts on a match checks whose it is.
         """
         keys = {
             **dict.fromkeys(_RETURN_KEYS, ""),
@@ -171,19 +172,10 @@ class Archive(ABC):
             "StudyDate": query.date_range,
         }
         requests = [keys | {"PatientName": pattern} for pattern in query.name_patterns]
-        unasked: set[str] = set()
         with closing(self._find(requests, fallback_encoding)) as answers:
-            for study in map(_study_match, answers):
-                if not query.matches(study):
-                    unasked.add(study.uid)
-                elif on_match(study):
+            for match in answers:
+                if on_match(_study_match(match)):
                     return
-                if len(unasked) > MAX_MATCHES:
-                    problem = mark(
-                        "{} returns too many studies that do not fit the search; "
-                        "search by something else too, such as a date."
-                    )
-                    raise RemoteNodeError(Message(problem, (self._node.name,)))
 
     def _not_stored(self, status: int) -> RemoteNodeError:
         """Return the error for a failure's DICOM status, which is the same over either protocol."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from fnmatch import fnmatchcase
 from functools import partial
 from http import HTTPStatus
 from io import BytesIO
@@ -21,6 +22,7 @@ from hrgr_core.imaging.dicom.attributes import Attributes
 from hrgr_core.interop.dicom.instances import make_dataset
 from hrgr_core.interop.network.archive import (
     DUPLICATE_INSTANCE,
+    MAX_MATCHES,
     Archive,
     CutShortError,
     Keys,
@@ -42,7 +44,7 @@ from hrgr_core.interop.network.web_client import (
     needs_escaping,
     open_client,
 )
-from hrgr_core.translation import Message, tr
+from hrgr_core.translation import Message, mark, tr
 
 PAGE_SIZE = 100
 _NAME_GROUPS = ("Alphabetic", "Ideographic", "Phonetic")
@@ -109,23 +111,42 @@ class DicomWebArchive(Archive):
             for match in self._searcher.studies(keys):
                 is_found = True
                 yield match
-        if is_found or not any(map(needs_escaping, requests[0].values())) or self._undoes_escapes():
-            return
-        # Ask more widely. What does not fit the query is left out afterwards.
-        for keys in requests:
-            yield from self._searcher.studies({key: _widened(each) for key, each in keys.items()})
+        if (
+            not is_found
+            and any(map(needs_escaping, requests[0].values()))
+            and self._lacks_escapes()
+        ):
+            for keys in requests:
+                yield from self._find_without_escapes(keys)
 
-    def _undoes_escapes(self) -> bool:
-        """Return whether the PACS reads a query's escapes.
+    def _lacks_escapes(self) -> bool:
+        """Return whether the PACS takes a query's percent escapes as they stand.
 
-        Debian's Orthanc 1.10 does not, and so finds no Chinese name, nor an ID with a space.
+        Debian's Orthanc 1.10 does, and so finds no Chinese name, nor an ID with a space.
         """
         try:
             with self._connect() as client:
                 client.search_with_escaped_limit()
-        except HttpStatusError:
-            return False
-        return True
+        except HttpStatusError as error:
+            if error.status != HTTPStatus.BAD_REQUEST:
+                raise
+            return True
+        return False
+
+    def _find_without_escapes(self, keys: Keys) -> Iterator[Attributes]:
+        """Ask with wildcards where the keys need escapes, and match those keys here."""
+        unsent = {keyword: value for keyword, value in keys.items() if needs_escaping(value)}
+        widened = {keyword: _widened(value) for keyword, value in unsent.items()}
+        others = 0
+        for match in self._searcher.studies(keys | widened):
+            if all(_fits(match.text(keyword), value) for keyword, value in unsent.items()):
+                yield match
+            elif (others := others + 1) > MAX_MATCHES:
+                problem = mark(
+                    "{} returns too many studies that do not fit the search; "
+                    "search by something else too, such as a date."
+                )
+                raise RemoteNodeError(Message(problem, (self._node.name,)))
 
     def _post(self, instance: Dataset) -> Attributes:
         """Send an instance, and return the receipt for it, which may be empty (PS3.18, annex I)."""
@@ -245,6 +266,11 @@ class _WebRetriever(Retriever):
 def _widened(value: str) -> str:
     """Return a key with a wildcard for each run of characters that would need escapes."""
     return re.sub(r"\*+", "*", "".join("*" if needs_escaping(each) else each for each in value))
+
+
+def _fits(value: str, pattern: str) -> bool:
+    # To fnmatch, though not to DICOM, a bracket begins a set of characters.
+    return fnmatchcase(value.casefold(), pattern.casefold().replace("[", "[[]"))
 
 
 def _attributes(match: dict[str, _Element], keywords: Sequence[str]) -> Attributes:

@@ -1,12 +1,10 @@
 """Queries of a PACS, their matches, and the outcome of storing a file, in either protocol."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, time
 from enum import IntEnum
-from fnmatch import fnmatchcase
 
 RADIOGRAPH_MODALITIES = frozenset({"CR", "DX", "DR", "RG"})
 _IDEOGRAPH = re.compile(r"([\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff])")
@@ -31,20 +29,6 @@ class StudyQuery:
         """Whether any key is given. A query for everything only burdens the PACS."""
         keys = (self._name_pattern, self.patient_id, self.accession, self.uid, self.date_range)
         return any(key.strip("*?") for key in keys)
-
-    def matches(self, study: "StudyMatch") -> bool:
-        """Return whether a study fits the query, whatever the case, accents or order of names.
-
-        The issuer is left to the caller, since not every PACS reports it.
-        """
-        day = study.performed_on
-        return (
-            (not self.uid or study.uid in (self.uid, ""))
-            and _fits(study.patient_id, self.patient_id or "*")
-            and _fits(study.accession, self.accession or "*")
-            and all(_fits(study.name, f"*{part}*") for part in self._name_pattern.split("*"))
-            and (day is None or (self.since or day) <= day <= (self.until or day))
-        )
 
     @property
     def _name_pattern(self) -> str:
@@ -121,14 +105,3 @@ class StoreStatus(IntEnum):
 
 StoreHandler = Callable[[bytes], StoreStatus]
 """A function that stores a whole DICOM file, and returns once it is safe or has failed."""
-
-
-def _fits(value: str, pattern: str) -> bool:
-    # To fnmatch, though not to DICOM, a bracket begins a set of characters.
-    return fnmatchcase(_folded(value), _folded(pattern).replace("[", "[[]"))
-
-
-def _folded(text: str) -> str:
-    """Return a text in lower case, without accents, and with single spaces."""
-    apart = unicodedata.normalize("NFD", " ".join(text.lower().split()))
-    return unicodedata.normalize("NFC", "".join(c for c in apart if not unicodedata.combining(c)))

@@ -77,7 +77,7 @@ def test_a_study_comes_in_and_its_report_goes_out_over_dicomweb(
         assert run("outbox send")[:2] == (0, "Sent: 1. Not sent: 0.\n")
         assert "The lungs are clear." in report_text(*orthanc.instances("SR"))
         ring.priority = 0.5  # That of the keyring which is a plain file.
-        assert "set HRGR_PACS_SECRET_WEB" in enter(password)[2]
+        assert "set HRGR_PACS_SECRET_127_0_0_1" in enter(password)[2]
         back = run(f"connections set Web --port {orthanc.port} --ae-title ORTHANC --url", "")
         assert (back[0], run("connections echo Web")[0]) == (0, 0)
 

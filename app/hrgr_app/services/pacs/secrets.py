@@ -12,26 +12,24 @@ from hrgr_core.interop.network.nodes import Login, RemoteNode
 from hrgr_core.translation import tr
 
 
-def secret_variable(node: RemoteNode) -> str:
-    """Return the name of the environment variable that can hold a connection's secret."""
-    return "HRGR_PACS_SECRET_" + re.sub(r"\W", "_", node.name).upper()
-
-
 def secret_of(node: RemoteNode) -> str | None:
     """Return a connection's secret, if it needs one and this station has it."""
-    return known_secret(_account(node), secret_variable(node)) if node.needs_secret else None
+    return known_secret(_account(node), _variable(node)) if node.needs_secret else None
 
 
 def keep_secret(node: RemoteNode, secret: str) -> str:
-    """Keep a connection's secret. Return a warning if it lasts only until HRGR ends, or else ""."""
+    """Keep a connection's secret. Return a warning if HRGR will not go on using it, or else ""."""
     remember_secret(_account(node), secret)
-    if not is_forgotten_on_exit(_account(node)):
+    if is_forgotten_on_exit(_account(node)):
+        warning = tr(
+            "There is no keyring here that could keep the password or token, "
+            "so HRGR forgets it when it ends. To avoid that, set {}."
+        )
+    elif secret_of(node) != secret:
+        warning = tr("HRGR will use the variable {} in its place; change or remove that variable.")
+    else:
         return ""
-    warning = tr(
-        "There is no keyring here that could keep the password or token. "
-        "Enter it again after each start of HRGR, or set {}."
-    )
-    return warning.format(secret_variable(node))
+    return warning.format(_variable(node))
 
 
 def forget_unused_secret(former: RemoteNode, remaining: list[RemoteNode]) -> None:
@@ -39,6 +37,14 @@ def forget_unused_secret(former: RemoteNode, remaining: list[RemoteNode]) -> Non
     in_use = {_account(node) for node in remaining if node.needs_secret}
     if former.needs_secret and _account(former) not in in_use:
         forget_secret(_account(former))
+
+
+def _variable(node: RemoteNode) -> str:
+    """Return the name of the environment variable that can hold a connection's secret.
+
+    It names the host, for the reason that `_account` does, and tells a-b.org from a.b.org.
+    """
+    return "HRGR_PACS_SECRET_" + re.sub(r"\W", "_", node.host.replace("-", "__")).upper()
 
 
 def _account(node: RemoteNode) -> str:

@@ -38,7 +38,7 @@ from hrgr_db import audit, outbox, reports
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
 from hrgr_db.outbox import ClaimLostError, OutboxEntry
-from hrgr_db.records import Identity
+from hrgr_db.records import Identity, Study
 
 _FIRST_RETRY_DELAY = timedelta(seconds=10)
 _MAX_RETRY_DELAY = timedelta(minutes=10)
@@ -141,7 +141,7 @@ class PatientCheck:
             # Whoever released a moved study's report knows that the PACS has the former patient.
             if not (study.is_moved and entry.is_released):
                 self._find(node, StudyQuery(uid=study.exam.uid), filed)
-            if identity.patient_id and not filed:
+            if identity.patient_id and not _of_study(filed, study):
                 self._find(node, StudyQuery(patient_id=identity.patient_id), same_id)
         except CancelledError:
             raise
@@ -149,7 +149,7 @@ class PatientCheck:
             result.failure = error
             if isinstance(error, UnreachableError):
                 self._unreachable[node] = _PatientQuery(failure=error)
-        for found in filed:
+        for found in _of_study(filed, study):
             result.has_study = True
             if text := _difference(identity, found):
                 result.reasons.append(_hold_reason(text, node, found))
@@ -278,6 +278,11 @@ def _failure_message(error: Exception) -> Message:
     if error.args and isinstance(error.args[0], Message):
         return error.args[0]
     return Message(describe_failure(error))
+
+
+def _of_study(found: list[StudyMatch], study: Study) -> list[StudyMatch]:
+    """Return the matches of this study. A PACS may ignore the UID, or leave it out."""
+    return [each for each in found if each.uid in (study.exam.uid, "")]
 
 
 def _difference(identity: Identity, found: StudyMatch) -> str:

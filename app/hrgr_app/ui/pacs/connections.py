@@ -27,7 +27,7 @@ from hrgr_app.services.pacs.nodes import (
     save_remote_node,
     verify_remote_node,
 )
-from hrgr_app.services.pacs.secrets import keep_secret
+from hrgr_app.services.pacs.secrets import keep_secret, secret_of
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.boxes import hbox
 from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
@@ -240,7 +240,8 @@ class RemoteNodeDialog(NetworkDialog):
         }
         self.login, self.user = choice(logins, node.login), QLineEdit(node.user)
         self.secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self.secret.setPlaceholderText(tr("Leave empty to keep this station's present one"))
+        if node.needs_secret:
+            self.secret.setPlaceholderText(tr("Leave empty to keep this station's present one"))
         self._secret_note = paragraph(
             "caption",
             tr("It stays in this computer's keyring. Enter it at each other station too."),
@@ -377,7 +378,13 @@ class RemoteNodeDialog(NetworkDialog):
 
         def save() -> str:
             save_remote_node(workspace, node, replacing)
-            return keep_secret(node, secret) if secret else ""
+            if secret:
+                return keep_secret(node, secret)
+            missing = tr(
+                "{} needs a password or token, which has not been entered at this station. "
+                "Enter it with Department > Sign in to the PACS."
+            )
+            return missing.format(node.name) if node.needs_secret and not secret_of(node) else ""
 
         self.ask_database(save, self._on_saved)
 

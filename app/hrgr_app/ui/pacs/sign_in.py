@@ -10,6 +10,7 @@ from hrgr_app.services.pacs.nodes import sign_in_to_pacs
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.dialogs import button, choice
 from hrgr_app.ui.pacs.connections import NetworkDialog
+from hrgr_core.interop.network.nodes import Login
 from hrgr_core.translation import tr
 
 
@@ -24,16 +25,27 @@ class PacsSignInDialog(NetworkDialog):
         self._nodes = {node.name: node for node in network.status.archives if node.needs_secret}
         titles = {name: f"{name} ({node.url})" for name, node in self._nodes.items()}
         self.archive = choice(titles, next(iter(titles)))
+        self.user = QLineEdit(enabled=False)
         self.secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.sign_in_button = button(tr("Sign in"), self._sign_in, is_default=True)
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form = form = QFormLayout()
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setSpacing(10)
         form.addRow(tr("&PACS"), self.archive)
+        form.addRow(tr("U&ser name"), self.user)
         form.addRow(tr("Pass&word or token"), self.secret)
         self.column.addLayout(form)
         self.column.addWidget(self.outcome, 1)
         self.add_buttons([], [button(tr("Close"), self.reject), self.sign_in_button])
+        self.archive.currentIndexChanged.connect(self._show_user)
+        self._show_user()
         self.secret.setFocus()
+
+    def _show_user(self) -> None:
+        """Show whose password is wanted, since readers would otherwise type their own."""
+        node = self._nodes[self.archive.currentData()]
+        self.user.setText(node.user)
+        self._form.setRowVisible(self.user, node.login is Login.PASSWORD)
 
     def _sign_in(self) -> None:
         node = self._nodes[self.archive.currentData()]

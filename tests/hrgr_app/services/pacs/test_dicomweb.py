@@ -17,11 +17,12 @@ from hrgr_app.services.pacs.nodes import (
 )
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.pacs.retrieval import retrieve_priors, retrieve_studies, search_pacs
+from hrgr_app.services.pacs.secrets import secret_of
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.network import archive, transport, web_client
+from hrgr_core.interop.network import dicomweb, transport, web_client
 from hrgr_core.interop.network.nodes import LocalNode, Login, NodeKind, RemoteNode
 from hrgr_core.interop.network.queries import StudyQuery
 from hrgr_core.interop.network.transport import Cancellation, RemoteNodeError
@@ -111,24 +112,38 @@ def test_a_bad_connection_is_refused_without_quoting_its_secret(url, changes, sa
     assert "hunter2" not in str(caught.value)
 
 
-def test_studies_that_a_pacs_returns_unasked_are_left_out(workspace, web, monkeypatch):
-    web.add("1.2.1", AccessionNumber="A[1]", StudyDate="20240601", PatientName="Müller^Jürgen")
-    web.add("1.2.2", AccessionNumber="A1", StudyDate="20200101", PatientID="P0012")
-    web.add("1.2.3", StudyDate="20210101", PatientID="", PatientName="Wang^XiaoDong=王^小东")
-    for keys, found in [
-        ({"patient_id": "p001"}, ["1.2.1"]),
-        ({"patient_id": "P0?1*"}, ["1.2.1", "1.2.2"]),
-        ({"accession": "A[1]"}, ["1.2.1"]),
-        ({"name": "muller, j"}, ["1.2.1"]),
-        ({"name": "王小东"}, ["1.2.3"]),
-        ({"since": date(2020, 6, 1), "until": date(2023, 1, 1)}, ["1.2.3"]),
-    ]:
-        assert uids(find(workspace, web.node(), **keys)) == found
+def test_a_match_is_listed_though_it_does_not_show_what_it_matched_on(workspace, web):
+    web.add(PatientID="0001234", PatientName="Wang^XiaoDong")
+    for keys in ({"patient_id": "1234"}, {"name": "王小东"}, {"accession": "A1"}):
+        assert uids(find(workspace, web.node(), **keys)) == ["1.2.1"]
     with pytest.raises(HrgrError, match="Give a name"):
         find(workspace, web.node(), name="?", patient_id="*")
-    monkeypatch.setattr(archive, "MAX_MATCHES", 2)
+
+
+def test_another_study_that_a_pacs_returns_does_not_confirm_the_patient(workspace, web, tmp_path):
+    web.add("1.2.9", PatientID="P009")
+    web.add("1.2.8", PatientBirthDate="19510203")
+    save_remote_node(workspace, web.node())
+    signed_study(workspace, tmp_path)
+    state, said = send(workspace)
+    assert (state, "does not have this study" in said, "now has" in said) == ("held", True, False)
+
+
+def test_a_pacs_that_lacks_escapes_is_asked_widely_up_to_a_limit(workspace, web, monkeypatch):
+    def answer(request):
+        if "%" in request.path:
+            return (400 if "%31" in request.path else 204), {}, b""
+        return None
+
+    web.answer = answer
+    web.add("1.2.1", AccessionNumber="A[1]", PatientName="Müller^Jürgen")
+    web.add("1.2.2", AccessionNumber="A1", PatientName="Wang^XiaoDong=王^小东")
+    assert uids(find(workspace, web.node(), accession="A[1]")) == ["1.2.1"]
+    assert uids(find(workspace, web.node(), name="müller, j")) == ["1.2.1"]
+    assert uids(find(workspace, web.node(), name="王小东")) == ["1.2.2"]
+    monkeypatch.setattr(dicomweb, "MAX_MATCHES", 1)
     with pytest.raises(RemoteNodeError, match="do not fit the search"):
-        find(workspace, web.node(), patient_id="P9")
+        find(workspace, web.node(), name="李")
 
 
 def test_what_is_typed_stays_one_value_of_a_request_as_the_standard_writes_it(workspace, web):
@@ -145,6 +160,10 @@ def test_a_pacs_that_undoes_escapes_is_not_asked_for_more_than_was_typed(workspa
     assert [request.path for request in web.requests[1:]] == [
         "/web/studies?StudyInstanceUID=2.25.0&limit=%31"
     ]
+    web.answer = lambda request: "%31" in request.path and (502, {}, b"")
+    with pytest.raises(RemoteNodeError, match="HTTP status 502"):
+        find(workspace, web.node(), name="王")
+    assert len(web.requests) == 4
 
 
 def test_every_page_is_read_and_a_pacs_that_cannot_page_is_known(workspace, web, tmp_path):
@@ -305,8 +324,18 @@ def test_a_token_is_kept_for_its_url_alone_and_written_nowhere_else(
     assert ("hunter2" in caplog.text, "P001" in caplog.text) == (False, False)
     remove_remote_node(workspace, "PACS")
     assert ring.kept == {}
-    monkeypatch.setenv("HRGR_PACS_SECRET_MAIN_PACS", token)
-    assert verify_remote_node(workspace, replace(node, name="Main PACS"), Cancellation())
+
+
+def test_a_secret_in_the_environment_is_for_its_host_alone(workspace, web, monkeypatch):
+    use_memory_keyring(monkeypatch)
+    monkeypatch.setenv("HRGR_PACS_SECRET_PACS_EXAMPLE_ORG", "hunter2")
+    hosts = ("pacs.example.org", "pacs-example.org", "other.example.org")
+    nodes = [replace(BLANK, login=Login.TOKEN).at_url(f"https://{host}") for host in hosts]
+    assert list(map(secret_of, nodes)) == ["hunter2", None, None]
+
+    monkeypatch.setenv("HRGR_PACS_SECRET_127_0_0_1", "expired")
+    warning = sign_in_to_pacs(workspace, web.node(login=Login.TOKEN), "new", Cancellation())
+    assert "will use the variable HRGR_PACS_SECRET_127_0_0_1" in warning
 
 
 def test_a_silent_pacs_times_out_and_quitting_counts_as_no_failure(

@@ -76,7 +76,7 @@ def test_a_pacs_is_tested_saved_and_removed(gui, workspace, orthanc):
     gui.wait(lambda: not cells(connections.table))
 
 
-def test_a_dicomweb_pacs_is_set_up_and_its_token_is_renewed(gui, workspace, monkeypatch):
+def test_a_dicomweb_pacs_is_set_up_and_its_secret_is_changed(gui, workspace, monkeypatch):
     ring, accepted = use_memory_keyring(monkeypatch), ["Bearer first"]
     ring.priority = 0.5  # That of the keyring which is a plain file.
     with scripted_web() as web:
@@ -100,10 +100,18 @@ def test_a_dicomweb_pacs_is_set_up_and_its_token_is_renewed(gui, workspace, monk
         assert ("no keyring" in connections.warning.text(), ring.kept) == (True, {})
         connections.test_button.click()
         gui.wait(lambda: connections.outcome.text() == "PACS answered.")
+        connections.edit_button.click()
+        dialog = opened(gui, RemoteNodeDialog)
+        dialog.login.setCurrentIndex(dialog.login.findData("password"))
+        dialog.user.setText("hrgr")
+        dialog.save_button.click()
+        gui.wait(lambda: "has not been entered" in connections.warning.text())
+        gui.wait(lambda: connections._selected().user)
         connections.reject()
 
-        ring.priority, accepted[0] = 1, "Bearer second"
+        ring.priority, accepted[0] = 1, "Basic aHJncjpzZWNvbmQ="  # hrgr:second
         dialog = opened(gui, PacsSignInDialog, "pacs_sign_in")
+        assert (dialog.user.text(), dialog.user.isVisible()) == ("hrgr", True)
         for typed, said in (("first", "did not accept"), ("second", "The PACS accepted it")):
             dialog.secret.setText(typed)
             dialog.sign_in_button.click()
