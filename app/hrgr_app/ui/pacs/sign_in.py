@@ -25,7 +25,7 @@ class PacsSignInDialog(NetworkDialog):
         self._nodes = {node.name: node for node in network.status.archives if node.needs_secret}
         titles = {name: f"{name} ({node.url})" for name, node in self._nodes.items()}
         self.archive = choice(titles, next(iter(titles)))
-        self.user = QLineEdit(enabled=False)
+        self.user = QLineEdit(readOnly=True)
         self.secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.sign_in_button = button(tr("Sign in"), self._sign_in, is_default=True)
         self._form = form = QFormLayout()
