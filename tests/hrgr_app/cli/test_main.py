@@ -73,6 +73,7 @@ def test_names_are_written_as_utf8_whatever_the_consoles_encoding(hrgr, tmp_path
     assert "测试" in in_a_process("list", PYTHONIOENCODING="cp1252").stdout
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there Qt first waits at a dialog of its own")
 def test_a_platform_plugin_that_cannot_load_is_a_sentence_and_no_abort():
     done = in_a_process(QT_QPA_PLATFORM="absent")
     assert done.returncode == 1

@@ -1,5 +1,6 @@
 """Nothing is begun on a disk that is not mounted, and a network share is recognised."""
 
+import os
 import shutil
 from pathlib import PurePosixPath
 
@@ -67,6 +68,7 @@ def test_a_folder_whose_parent_is_missing_is_refused(workspace, tmp_path):
     Workspace().close()  # The user's own is made whatever it lacks.
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no fstab")
 def test_an_idle_mount_point_is_refused(workspace, tmp_path, monkeypatch):
     (place := tmp_path / "x ray").mkdir()
     line = "//nas/x\t{} cifs noauto 0 0\n".format(str(place).replace(" ", r"\040"))
