@@ -95,7 +95,6 @@ class Outcome:
     reworded_templates: tuple[str, ...] = ()
     taught_findings: tuple[str, ...] = ()
     """The findings whose maps were trained, or that were promoted or demoted."""
-    encoder_tuned: bool = False
     device: str = "cpu"
     findings: tuple[FindingResult, ...] = ()
     """One for each finding, the site's own included. Older releases stored none."""

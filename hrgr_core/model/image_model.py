@@ -147,12 +147,12 @@ class ImageModel(nn.Module):
         self.encoder = encoder
         self.pyramid = FeaturePyramid(encoder, MAP_CHANNELS, (1, 2))
         self.finding_head = MapHead(MAP_CHANNELS, len(findings))
-        # With layers of its own, so that tuning the findings leaves the masks as they are.
+        # With layers of its own, so that calipers can teach the masks and change no finding.
         self.anatomy = nn.Sequential(
             FeaturePyramid(encoder, _ANATOMY_CHANNELS, (1, 2, 1)),
             MapHead(_ANATOMY_CHANNELS, len(ORGANS), _MASK_ZOOM),
         )
-        # One for each workspace in which the model was fine-tuned.
+        # One `TunedMaps` for each workspace that trained the maps, the earliest first.
         self.tuned = nn.ModuleList()
         self.register_buffer("has_anatomy", torch.tensor(False))
         # Platt scaling, and what the cardiothoracic ratio adds to it.

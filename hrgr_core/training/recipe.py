@@ -109,6 +109,7 @@ def train_model(
             scores={name: round(score, 4) for name, score in trained.scores.items()},
             settings=settings,
             findings=records,
+            site_findings=parent.manifest.site_findings if parent else (),
             template_ids=trained.action_space.template_ids,
         )
         frequencies = trained.frequencies.to_json().encode()

@@ -28,13 +28,13 @@ from hrgr_core.evaluation.finding_results import (
 from hrgr_core.evaluation.findings import auc_gain, auc_with_error, roc_auc
 from hrgr_core.evaluation.promotion import RatioResult
 from hrgr_core.model.bundle import Model
-from hrgr_core.model.devices import to_device
+from hrgr_core.model.devices import fingerprint, to_device
 from hrgr_core.model.format1 import Format1ImageModel
 from hrgr_core.model.image_model import ImageModel, ratio_term
 from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.training.data import Film
-from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
+from hrgr_core.training.tuning.events import TUNING_MAPS, Advanced, OnAdvance
 from hrgr_core.training.tuning.films import site_films
 from hrgr_core.training.tuning.image_tuning import (
     BLANK_PROBABILITY,
@@ -72,6 +72,7 @@ class TunedDetection:
     comparison: DetectionComparison | None = None
     """None where the reports do not fit their images, and nothing was changed."""
     ratios: RatioResult | None = None
+    """Set if the masks were trained, and those of the model in use were not."""
 
 
 def studies_to_see(studies: Sequence[ExaminedStudy], device_type: str) -> list[ExaminedStudy]:
@@ -141,7 +142,7 @@ def tune_detection(
         tuple(results),
         {study.source.id: tuple(row) for study, row in rows} if trial.image else {},
         compare_detection(active, candidate, names, labels.truth, labels.patients),
-        trial.ratios,
+        trial.ratios if trial.ratios and _has_same_masks(parent, base) else None,
     )
 
 
@@ -171,7 +172,7 @@ def _try_maps(
     if not taught.any():
         return _Trial(untuned)
     effort = effort_for(image, len(studies), taught, image.device.type, settings)
-    films = site_films(studies, lambda: on_advance(Advanced(TUNING_ENCODER, 0, 1)))
+    films = site_films(studies, lambda: on_advance(Advanced(TUNING_MAPS, 0, 1)))
     tuned, scores = tune_maps(
         image,
         studies,
@@ -222,6 +223,11 @@ def _try_masks(
     logits = trial.logits + np.outer(shifts, image.ratio_weight.cpu()).astype(np.float32)
     ratios = RatioResult(errors.shape[1], *errors.mean(1).tolist())
     return replace(trial, logits=logits, image=tuned, ratios=ratios)
+
+
+def _has_same_masks(one: Model, other: Model) -> bool:
+    masks = (model.image.get_submodule("anatomy") for model in (one, other))
+    return len(set(map(fingerprint, masks))) == 1
 
 
 def _sees_better(

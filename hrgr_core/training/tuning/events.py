@@ -52,12 +52,14 @@ Event = Started | Advanced | Finished | Failed
 OnAdvance = Callable[[Advanced], None]
 
 EXAMINING = "Looking at the images"
-TUNING_ENCODER = "Teaching the encoder"
+TUNING_MAPS = "Learning the findings"
+TUNING_MASKS = "Learning from the calipers"
 IMITATING = "Learning the wording"
 REINFORCING = "Reinforcement learning"
 COMPARING = "Comparing with the active model"
-STAGES = (EXAMINING, TUNING_ENCODER, IMITATING, REINFORCING, COMPARING)
-"""The stages in order. The encoder's is skipped unless there are cases or ratios enough."""
+IMAGE_STAGES = (TUNING_MAPS, TUNING_MASKS)
+"""The first is skipped unless some finding has cases enough, and the second without calipers."""
+STAGES = (EXAMINING, *IMAGE_STAGES, IMITATING, REINFORCING, COMPARING)
 
 
 def encode(event: Event) -> bytes:

@@ -16,7 +16,7 @@ from torch import nn
 from hrgr_core.model.devices import round_as_stored
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.training.loop import Plan, StepResult, one_cycle
-from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
+from hrgr_core.training.tuning.events import Advanced, OnAdvance
 
 _SECONDS_BETWEEN_SAVES = 30
 _Network = TypeVar("_Network", bound=nn.Module)
@@ -37,6 +37,7 @@ def cross_validate(
     network: _Network,
     folds: NDArray[np.intp],
     train_and_test: Callable[[_Network, Fold], None],
+    stage: str,
     on_advance: OnAdvance,
 ) -> _Network:
     """Hand a copy of the network to `train_and_test` for each fold, and return the copies' average.
@@ -49,7 +50,7 @@ def cross_validate(
 
         def on_step(step: StepResult, finished: int = finished) -> None:
             done, total = finished * step.total + step.done, len(numbers) * step.total
-            on_advance(Advanced(TUNING_ENCODER, done, total, float(step.loss), note=step.note))
+            on_advance(Advanced(stage, done, total, float(step.loss), note=step.note))
 
         trained, tested = copy.deepcopy(network), np.flatnonzero(folds == number).tolist()
         train_and_test(trained, Fold(number, folds != number, tested, on_step))

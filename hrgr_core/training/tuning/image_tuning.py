@@ -20,12 +20,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hrgr_core.model.devices import (
-    images_on,
-    mixed_precision,
-    on_device,
-    to_device,
-)
+from hrgr_core.model.devices import images_on, mixed_precision, on_device, to_device
 from hrgr_core.model.encoders import resized
 from hrgr_core.model.image_model import (
     MAP_CHANNELS,
@@ -39,15 +34,11 @@ from hrgr_core.model.image_model import (
 from hrgr_core.model.memory import in_batches
 from hrgr_core.model.places import locate
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.training.augmentation import (
-    Framing,
-    random_framing,
-    reprocessed,
-)
+from hrgr_core.training.augmentation import Framing, random_framing, reprocessed
 from hrgr_core.training.data import PLANE_SIDE, Film
 from hrgr_core.training.loop import Loss, Step, fit
 from hrgr_core.training.pretraining import layer_rates, region_loss
-from hrgr_core.training.tuning.events import OnAdvance
+from hrgr_core.training.tuning.events import TUNING_MAPS, OnAdvance
 from hrgr_core.training.tuning.folds import Fold, cross_validate, fold_plan
 from hrgr_core.training.tuning.showings import (
     TILES_ACROSS,
@@ -202,7 +193,7 @@ def tune_maps(
         logits, scores.is_placed[fold.tested] = score(with_tuned(model, tuned), *tested)
         scores.logits[fold.tested] = np.where(taught, logits, untuned[fold.tested])
 
-    return cross_validate(start, labels.folds, train_and_test, on_advance), scores
+    return cross_validate(start, labels.folds, train_and_test, TUNING_MAPS, on_advance), scores
 
 
 def with_tuned(model: ImageModel, tuned: TunedMaps) -> ImageModel:

@@ -29,7 +29,7 @@ from hrgr_core.training.augmentation import random_framing
 from hrgr_core.training.data import PLANE_SIDE, Plane
 from hrgr_core.training.loop import Loss, Step, fit
 from hrgr_core.training.pretraining import reframed_masks
-from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
+from hrgr_core.training.tuning.events import TUNING_MASKS, Advanced, OnAdvance
 from hrgr_core.training.tuning.folds import Fold, cross_validate, fold_plan
 from hrgr_core.training.tuning.studies import ExaminedStudy, ExaminedView
 
@@ -111,7 +111,7 @@ def tune_masks(
     """
     films: list[MaskedFilm | None] = []
     for study in studies:
-        on_advance(Advanced(TUNING_ENCODER, 0, 1))
+        on_advance(Advanced(TUNING_MASKS, 0, 1))
         # A draft measures only an erect PA film, though a reader may put calipers on any.
         views = [*filter(calipers_of, study.views), *(v for v in study.views if v.is_erect_pa)]
         films.append(next((MaskedFilm(v.upright, corrected_masks(v, model)) for v in views), None))
@@ -134,7 +134,7 @@ def tune_masks(
         tested = {at: film.picture for at in fold.tested if (film := films[at])}
         ratios[[*tested]] = _ratios(model, anatomy, [*tested.values()])
 
-    return cross_validate(model.anatomy, folds, train_and_test, on_advance), ratios
+    return cross_validate(model.anatomy, folds, train_and_test, TUNING_MASKS, on_advance), ratios
 
 
 def mask_loss(model: ImageModel, anatomy: nn.Module, batch: Sequence[MaskedFilm]) -> Tensor:

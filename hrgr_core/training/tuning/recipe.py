@@ -162,7 +162,7 @@ def fine_tune(
         indescribable=(*lost_descriptions(active, candidate, examined[0]), *unlearned),
         detection=compared if is_conditioned else None,
         is_mismatch=compared is None,
-        ratios=None if snapshot.parent_probabilities else detection.ratios,
+        ratios=detection.ratios,
     )
     model = candidate.drafter.model
     scores = evidence.comparison.systems[CANDIDATE].scores if evidence.comparison else {}
@@ -190,7 +190,6 @@ def fine_tune(
         new_templates=tuple(id_ for id_ in after if id_ not in before),
         reworded_templates=tuple(id_ for id_ in before if before[id_] != after[id_]),
         taught_findings=tuple(each.name for each in detection.results if each.change in _TAUGHT),
-        encoder_tuned=bool(detection.probabilities),
         device=torch.device(device).type,
         findings=detection.results,
         probabilities=detection.probabilities,

@@ -102,7 +102,7 @@ class Snapshot:
     """The folder of the parent's nearest ancestor that was not tuned here. By default the parent's.
 
     Every run trains that one's image model anew, so that no fold has seen its own patients in an
-    earlier run, and what is forgotten does not add up from run to run.
+    earlier run, and a model gains one copy of its layers however often it is tuned here.
     """
     parent_probabilities: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """By study, the cross-validated probabilities of a parent that has learned from the study."""

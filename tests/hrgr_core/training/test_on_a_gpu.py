@@ -112,10 +112,11 @@ def test_every_stage_of_training_and_fine_tuning_resumes_in_little_memory(
     tune = partial(
         tuning.fine_tune, snapshot, tmp_path, tmp_path, cache=features, device=gpu.device
     )
-    stages = (events.TUNING_ENCODER, events.IMITATING, events.REINFORCING)
+    stages = (events.TUNING_MAPS, events.IMITATING, events.REINFORCING)
     outcome, heard = until_it_ends(lambda listen: tune(on_advance=listen), stages[stops])
-    assert (outcome.device, outcome.encoder_tuned, len(outcome.drafts)) == (gpu.kind, True, 5)
-    assert "ring_shadow" in load_model(tmp_path / events.CANDIDATE).image.findings
+    assert (outcome.device, len(outcome.drafts)) == (gpu.kind, 5)
+    image = load_model(tmp_path / events.CANDIDATE).image
+    assert (image.findings[-1], image.tuned[0].shares[-1]) == ("ring_shadow", 1)
     assert any(each.note.startswith("Out of memory") for each in heard)
     assert waits_within_steps(gpu) == set()
     assert any("_start_new_maps" in names and "cells_of" in names for names in gpu.waits)

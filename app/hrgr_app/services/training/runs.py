@@ -56,7 +56,7 @@ _LOCK_TIMEOUT_SECONDS = 2
 _Stored = TypeVar("_Stored")
 _MIN_SECONDS_FOR_PACE = 2
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 1000
-_REPORTS_TO_TUNE_ENCODER = 4 * CASES_TO_LEARN
+_REPORTS_TO_TUNE_MAPS = 4 * CASES_TO_LEARN
 """From here on, some finding may well have enough cases."""
 # A step of learning the wording, on one CPU core. It stands in until the run has timed its own.
 _USUAL_STEP_SECONDS = 0.12
@@ -244,7 +244,7 @@ class Estimate(NamedTuple):
 
     seconds: float
     is_lower_bound: bool
-    """Whether the encoder may still be tuned, which takes a time that cannot be foreseen."""
+    """Whether the image model may still be tuned, which takes a time that cannot be foreseen."""
 
 
 class TimeLeft:
@@ -276,9 +276,9 @@ class TimeLeft:
         counts = {name: n for name, n in self._expected_counts().items() if name in later}
         counts[stage] = total - done
         seconds = sum(count * paces.get(name, 0) for name, count in counts.items())
-        may_tune_encoder = stage == events.EXAMINING and self._reports >= _REPORTS_TO_TUNE_ENCODER
-        may_tune_encoder |= stage == events.TUNING_ENCODER and stage not in self._paces
-        return Estimate(seconds + _SCORING_AND_SAVING * step, may_tune_encoder)
+        is_lower_bound = stage == events.EXAMINING and self._reports >= _REPORTS_TO_TUNE_MAPS
+        is_lower_bound |= stage in events.IMAGE_STAGES and stage not in self._paces
+        return Estimate(seconds + _SCORING_AND_SAVING * step, is_lower_bound)
 
     @property
     def _training_reports(self) -> float:

@@ -180,16 +180,18 @@ class RunProgress(QWidget):
             self._draw()
 
     def _draw(self) -> None:
-        # The encoder's loss is on another scale, so it shows only until the wording's begins.
+        # Each image stage's loss has a scale of its own, so it shows only until the next begins.
         steps = list(self._steps.values())
-        steps = [step for step in steps if step.stage != events.TUNING_ENCODER] or steps
+        of_wording = [step for step in steps if step.stage not in events.IMAGE_STAGES]
+        steps = of_wording or [step for step in steps if step.stage == steps[-1].stage]
         self.loss.follow([step.loss for step in steps if step.loss is not None])
         self.reward.follow([step.reward for step in steps if step.reward is not None])
 
     def _stage_title(self, stage: str) -> str:
         titles = {
             events.EXAMINING: tr("1 of 4: looking at the images"),
-            events.TUNING_ENCODER: tr("1 of 4: learning from the images"),
+            events.TUNING_MAPS: tr("1 of 4: learning from the images"),
+            events.TUNING_MASKS: tr("1 of 4: learning from the calipers"),
             events.IMITATING: tr("2 of 4: learning the wording"),
             events.REINFORCING: tr("3 of 4: refining the drafts"),
             events.COMPARING: tr("4 of 4: comparing the models"),

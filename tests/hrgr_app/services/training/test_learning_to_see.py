@@ -12,16 +12,20 @@ from hrgr_app.services import models
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.training.runs import locked_run
 from hrgr_core.annotations import Annotation, AnnotationKind
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.evaluation.finding_results import FindingChange
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.findings import forget_site_findings
 from hrgr_core.nlp.languages import language
+from hrgr_core.templates.multilingual import library_in_language
+from hrgr_core.training.recipe import train_model
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from hrgr_db import annotations, site_findings, studies
 from tests.support.site_findings import ring_shadow
+from tests.support.toy_collection import quick_settings
 from tests.support.toy_site import QUICK_TUNING, site_report
 
 SIGNED = 44
@@ -70,7 +74,9 @@ def site(workspace, toy_model, toy_collection, tmp_path, monkeypatch):
         shutil.rmtree(folder)  # Models are large.
 
 
-def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(site, tmp_path):
+def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(
+    site, toy_collection, tmp_path
+):
     with locked_run(site) as run:
         run.start("Ann", settings=SETTINGS)
         outcome = fine_tune(read_snapshot(run.folder), run.folder, site.folder)
@@ -79,7 +85,7 @@ def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(site, tm
     result = outcome.findings[-1]
     assert (result.name, result.change) == ("ring_shadow", FindingChange.PROMOTED)
     assert (result.cases, result.boxes, result.has_places) == (22, 22, True)
-    assert (outcome.verdict, outcome.encoder_tuned) == (Verdict.BETTER, True)
+    assert outcome.verdict is Verdict.BETTER
 
     # The next run starts from the untuned model again, and takes this one as it was tested.
     models.activate(site, record.version, "Ann")
@@ -116,3 +122,12 @@ def test_a_boxed_finding_is_learned_stated_and_placed_in_both_languages(site, tm
     assert top <= region.y * 96 <= bottom
     chinese = drafter.draft([tmp_path / f"{SIGNED}.png"], language=language("zh"))
     assert any("环形影" in sentence.text for sentence in chinese.sentences)
+
+    # A model that is trained on these images' layers keeps the finding.
+    settings = quick_settings({"cross_entropy.epochs": 1, "reinforce.epochs": 0})
+    collection, out = read_collection(toy_collection), site.models / "built-on"
+    train_model(collection, out, settings, images_from=site.folder / record.path)
+    forget_site_findings()
+    drafter = Drafter(load_model(out))
+    drafter.use_library(library_in_language(drafter.model.action_space.library, language("en")))
+    assert drafter.draft(film).described == ("ring_shadow",)

@@ -43,13 +43,13 @@ def test_a_resumed_stage_is_timed_from_where_it_went_on():
     assert estimate.seconds == pytest.approx(90, abs=3)
 
 
-def test_only_a_least_time_is_given_until_the_encoder_is_timed_or_skipped():
+def test_only_a_least_time_is_given_until_the_maps_are_timed_or_skipped():
     told = follow(
         [
             (events.EXAMINING, 1, 4000, 4000, 0.01),
-            (events.TUNING_ENCODER, 0, 5, 370, 2.0),
+            (events.TUNING_MAPS, 0, 5, 370, 2.0),
             (events.IMITATING, 1, 5, 1100, 0.1),
         ]
     )
     least = {stage: estimate.is_lower_bound for stage, estimate, _ in told if estimate}
-    assert least == {events.EXAMINING: True, events.TUNING_ENCODER: False, events.IMITATING: False}
+    assert least == {events.EXAMINING: True, events.TUNING_MAPS: False, events.IMITATING: False}

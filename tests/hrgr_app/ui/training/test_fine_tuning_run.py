@@ -3,8 +3,11 @@
 import os
 import re
 
-from hrgr_app.jobs.tuning import RunState
+import pytest
+
+from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.services.training.runs import discard_run
+from hrgr_app.ui.training.run_panel import RunProgress
 from hrgr_core.training.tuning import events
 from tests.support.accounts import reader_named
 from tests.support.toy_site import NORMAL
@@ -53,3 +56,16 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     assert "is better than" in gui.show_verdict().headline.text()
     gui.change_model("activate_model")
     gui.wait(lambda: gui.findings == NORMAL)
+
+
+def test_the_curve_of_the_masks_takes_the_place_of_that_of_the_maps(qtbot, theme, workspace):
+    tuning = Tuning(workspace, None)
+    progress = RunProgress(tuning)
+    qtbot.addWidget(progress)
+    tuning.state = RunState.TRAINING
+    for stage, losses in zip(events.IMAGE_STAGES, ([9.0, 8.0, 7.0], [0.1]), strict=True):
+        for done, loss in enumerate(losses, 1):
+            tuning.advanced.emit(events.Advanced(stage, done, 9, loss))
+    tuning.close()
+    assert progress.loss.values == pytest.approx([0.1])
+    assert progress.stage.text() == "1 of 4: learning from the calipers"

@@ -27,6 +27,7 @@ from hrgr_core.training.data import PLANE_SIDE
 from hrgr_core.training.tuning import detection, events, folds, image_tuning
 from hrgr_core.training.tuning.detection import studies_to_see, tune_detection
 from hrgr_core.training.tuning.films import site_films
+from hrgr_core.training.tuning.image_tuning import with_tuned
 from hrgr_core.training.tuning.labels import text_labels
 from hrgr_core.training.tuning.mask_tuning import corrected_masks
 from hrgr_core.training.tuning.recipe import fine_tune
@@ -100,7 +101,11 @@ def test_corrected_ratios_teach_the_masks_and_move_no_finding_map(sample, tmp_pa
     names = [f"p{n}" for n in range(99) if fold_of(f"p{n}") < 2][:10]
     studies = [replace(study, source=replace(study.source, id=p, patient=p)) for p in names]
     settings, as_parent = replace(BRIEF, image_showings=24), [study.probabilities] * 10
-    tuned = tune_detection(model, model, (), studies, as_parent, settings, tmp_path.joinpath, id)
+    # The model in use has learned findings here, and still has the masks that it came with.
+    parent, heard = replace(model, image=with_tuned(model.image, TunedMaps(model.image))), []
+    inputs = (), studies, as_parent, settings, tmp_path.joinpath, heard.append
+    tuned = tune_detection(model, parent, *inputs)
+    assert {event.stage for event in heard} == {events.TUNING_MASKS}
     assert tuned.ratios.studies == 10
     assert tuned.ratios.after < 0.7 * tuned.ratios.before
     old, new = (each.encode([study.views[0].upright]) for each in (model.image, tuned.image))
@@ -108,6 +113,8 @@ def test_corrected_ratios_teach_the_masks_and_move_no_finding_map(sample, tmp_pa
     assert now > was + 0.02
     assert new.maps.equal(old.maps)
     assert not tuned.image.tuned
+    # Once they are in use, the same masks are no gain.
+    assert tune_detection(model, replace(model, image=tuned.image), *inputs).ratios is None
 
 
 def test_a_model_that_was_tuned_elsewhere_keeps_what_it_learned_there(
@@ -133,7 +140,7 @@ def test_a_model_that_was_tuned_elsewhere_keeps_what_it_learned_there(
     shutil.rmtree(tmp_path)
 
 
-def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
+def test_a_run_that_trains_the_maps_resumes_exactly_in_mixed_precision(
     toy_model, toy_collection, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(
@@ -144,7 +151,7 @@ def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
     root, heard = toy_collection.parent, []
 
     def listen(event):
-        if event.stage == events.TUNING_ENCODER and event.done:
+        if event.stage == events.TUNING_MAPS and event.done:
             heard.append((event.done, event.loss))
             if len(heard) == 3:
                 raise KeyboardInterrupt
@@ -159,7 +166,7 @@ def test_a_run_that_trains_the_encoder_resumes_exactly_in_mixed_precision(
     assert [done for done, _ in heard] == list(range(1, 9))
     assert np.isfinite([loss for _, loss in heard]).all()
     # The toy model already sees every large heart, so the trained network gains nothing.
-    assert not outcome.encoder_tuned
+    assert not outcome.probabilities
     assert result_for(outcome, "cardiomegaly").change is FindingChange.RECALIBRATED
     shutil.rmtree(tmp_path)  # Checkpoints are large.
 

@@ -193,7 +193,7 @@ def test_the_process_tells_its_device_its_progress_and_its_outcome(snapshot, roo
         started, *middle, finished = map(events.decode, process.stdout)
         assert process.wait() == 0
     assert started.device == "cpu"
-    assert {event.stage for event in middle} == set(events.STAGES) - {events.TUNING_ENCODER}
+    assert {event.stage for event in middle} == set(events.STAGES) - set(events.IMAGE_STAGES)
     assert finished.outcome.drafts == tuned[0].drafts
 
 
