@@ -16,7 +16,7 @@ import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -72,8 +72,9 @@ class Bench:
         yield at_least("NIH mean AUC, gain", after.auc - before.auc, MIN_AUC_GAIN, note=note)
         yield observed("  NIH finding F1", f"{before.f1:.3f} to {after.f1:.3f}")
         yield observed("  Grave findings passed over", f"{before.denied:.3f} to {after.denied:.3f}")
-        old, new = self._iu_f1(self._parent_site), self._iu_f1(site)
+        (old, old_auc), (new, new_auc) = self._on_iu(self._parent_site), self._on_iu(site)
         yield at_most("IU finding F1, loss", old - new, MAX_F1_LOSS, note=f"{old:.3f} to {new:.3f}")
+        yield observed("  IU mean AUC", f"{old_auc:.3f} to {new_auc:.3f}")
         yield judged("Verdict", run.verdict, "better", run.verdict == "better", run.reason)
         yield observed("  Processor time", run.processor_seconds, "s")
         yield observed("  Peak memory", run.peak_bytes / 1e9, "GB")
@@ -178,25 +179,32 @@ class Bench:
         drafts = site.draft_records(self._read, "nih")
         truth = [{f for f, is_there in s.expert_labels if is_there} for s in self._read]
         stated = [stated_findings(draft["findings"], ENGLISH) for draft in drafts]
-        aucs = (
-            roc_auc([f in t for t in truth], [d["probabilities"].get(f, 0) for d in drafts])
-            for f in SCORED
-        )
         is_denied = [
             finding not in said and finding not in draft["open"]
             for true, said, draft in zip(truth, stated, drafts, strict=True)
             for finding in true.intersection(GRAVE)
         ]
         return OnNih(
-            statistics.mean(auc for auc in aucs if auc is not None),
+            _mean_auc(drafts, truth),
             FindingStatistics(stated, truth, SCORED).scores()["finding_f1"],
             statistics.mean(is_denied),
         )
 
-    def _iu_f1(self, site: Site) -> float:
-        stated = [stated_findings(text, ENGLISH) for text in site.draft(self._coded, "iu")]
+    def _on_iu(self, site: Site) -> tuple[float, float]:
+        """Return the finding F1 and the mean AUC against the collection's codes."""
+        drafts = site.draft_records(self._coded, "iu")
+        stated = [stated_findings(draft["findings"], ENGLISH) for draft in drafts]
         truth = [study.coded_findings or frozenset() for study in self._coded]
-        return FindingStatistics(stated, truth, FINDINGS).scores()["finding_f1"]
+        f1 = FindingStatistics(stated, truth, FINDINGS).scores()["finding_f1"]
+        return f1, _mean_auc(drafts, truth)
+
+
+def _mean_auc(drafts: Sequence[dict[str, Any]], truth: Sequence[Set[str]]) -> float:
+    aucs = (
+        roc_auc([f in t for t in truth], [draft["probabilities"].get(f, 0) for draft in drafts])
+        for f in SCORED
+    )
+    return statistics.mean(auc for auc in aucs if auc is not None)
 
 
 def _is_placed(study: CollectionStudy, draft: dict[str, Any]) -> bool:
