@@ -4,8 +4,8 @@
 
 All rows get the same feature maps, 512 units, and the epoch that is best on val. The variants are
 as the paper has them: mined templates, no findings to go by, and CIDEr as the only reward. An
-interrupted run goes on from what is in DIR, and processes that are given different rows can share
-it once it holds the features. The table is printed as Markdown.
+interrupted run goes on from what is in DIR. Once that holds the features, one process can take the
+baselines' rows while another takes the variants'. The table is printed as Markdown.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from hrgr_app.cli.output import progress_bar
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.drafts import Draft, Source
-from hrgr_core.evaluation.baselines import as_system, studies_with_findings
+from hrgr_core.evaluation.baselines import as_system, constant_report, studies_with_findings
 from hrgr_core.evaluation.comparison import System, compare
 from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.io.atomic import atomic_write
@@ -49,20 +49,19 @@ SETTINGS = overridden(
     PRESETS["paper"],
     {
         "agent.grid": 4,
-        "cross_entropy.epochs": 12,
+        "cross_entropy.epochs": 10,
         "cross_entropy.batch_size": 32,
         "cross_entropy.learning_rate": 1.5e-3,
-        "cross_entropy.patience": 2,
         "reinforce.batch_size": 32,
         "reinforce.learning_rate": 1e-4,
         "reinforce.patience": 3,
     },
 )
 ENGLISH = language("en")
-COMPLETED = "HRGR-Agent, post-processed"
-ROWS = (*BASELINES, *NAMES.values(), COMPLETED)
+BARE_HRG, CONSTANT = "HRG, without post-processing", "Constant report"
+ROWS = (*BASELINES, *NAMES.values(), BARE_HRG, CONSTANT)
 QUESTIONS = {
-    "Retrieval helps": (NAMES[Variant.HRG], NAMES[Variant.GENERATION]),
+    "Retrieval helps": (BARE_HRG, NAMES[Variant.GENERATION]),
     "Reinforcement helps": (NAMES[Variant.HRGR], NAMES[Variant.HRG]),
     "Generation helps": (NAMES[Variant.HRGR], NAMES[Variant.RETRIEVAL]),
 }
@@ -94,9 +93,9 @@ def variant_drafts(
 ) -> System:
     """Train one of the agent's variants, and return its drafts.
 
-    Post-processing adds templates, so only one row has it. It would flatter retrieval otherwise.
+    Post-processing adds templates, so the two rows that show what retrieval gains are without it.
     """
-    variant = next((each for each, name in NAMES.items() if name == row), Variant.HRGR)
+    variant = next((each for each, name in NAMES.items() if name == row), Variant.HRG)
     settings, free = as_variant(settings, variant), Conditioning()
     train, val = ([ReportedStudy(s.maps, s.report, free) for s in own] for own in splits[:2])
     trained = train_agent(train, val, FINDINGS, settings, run, features_id, on_progress)
@@ -104,7 +103,8 @@ def variant_drafts(
     reports = write_reports(
         trained.agent, space, maps, [free] * len(maps), generates=settings.agent.generates
     )
-    kept = set(Source) if row == COMPLETED else {Source.TEMPLATE, Source.GENERATED}
+    is_bare = row in QUESTIONS["Retrieval helps"]
+    kept = {Source.TEMPLATE, Source.GENERATED} if is_bare else set(Source)
     drafts = (
         Draft(
             "", sentences=tuple(s for s in draft_sentences(each, free, space) if s.source in kept)
@@ -124,8 +124,13 @@ def drafts_of(
     path = run.checkpoint("drafts", row, features_id, settings, scored).with_suffix(".json")
     if not path.exists():
         print(f"{row}, seed {seed}", file=sys.stderr)
-        if row in BASELINES:
-            checkpoint = run.checkpoint(row, features_id, seed, settings.cross_entropy)
+        if row == CONSTANT:
+            reports = [study.report for study in splits.train]
+            system = System([constant_report(reports, ENGLISH)] * len(scored))
+        elif row in BASELINES:
+            checkpoint = run.checkpoint(
+                row, features_id, seed, settings.agent, settings.cross_entropy
+            )
             system = System(baseline_drafts(row, splits, settings, checkpoint, on_progress))
         else:
             system = variant_drafts(row, splits, settings, run, features_id, on_progress)

@@ -35,7 +35,11 @@ class Outline(NamedTuple):
 
 
 class CoAtt(Baseline):
-    """The hierarchical LSTM with co-attention, without its penalty on uneven attention."""
+    """The hierarchical LSTM with co-attention.
+
+    Unlike the original, it has frozen features, takes its tags from the coders' terms, and has no
+    penalty on uneven attention.
+    """
 
     def __init__(self, settings: AgentSettings, words: int, tags: int) -> None:
         super().__init__(settings, words, tags)
