@@ -188,8 +188,20 @@ def _try_maps(
     placed_before = _placed_by(image, studies, films)
     if not _sees_better(scores, untuned, placed_before, labels, taught):
         return _Trial(untuned, placed_before)
-    names = frozenset(np.array(image.findings)[taught].tolist())
-    return _Trial(scores.logits, scores.is_placed, with_tuned(image, tuned), names)
+    # What a new finding gains would hide, in the mean, what another has lost.
+    kept = taught.copy()
+    for column in np.flatnonzero(taught):
+        gain, error = auc_gain(
+            labels.truth[:, column], untuned[:, column], scores.logits[:, column]
+        )
+        kept[column] = gain >= -max(_AUC_TOLERANCE, ONE_SIDED_95 * error)
+    tuned.shares *= to_device(kept, image.device)
+    return _Trial(
+        np.where(kept, scores.logits, untuned),
+        np.where(kept, scores.is_placed, placed_before),
+        with_tuned(image, tuned),
+        frozenset(np.array(image.findings)[kept].tolist()),
+    )
 
 
 def _try_masks(

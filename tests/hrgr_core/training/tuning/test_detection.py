@@ -195,6 +195,33 @@ def test_a_site_of_thousands_is_recalibrated_and_promotes_a_finding(sample, tmp_
     assert tuned.records[names.index("scoliosis")].assessed
 
 
+def test_a_finding_that_training_harmed_keeps_its_map_though_another_gains(
+    sample, tmp_path, monkeypatch
+):
+    model, random = sample[1], np.random.default_rng(0)
+    heart, spine = map(FINDINGS.index, ("cardiomegaly", "scoliosis"))
+    before, after = random.normal(-6, size=(2, 120, len(FINDINGS))).astype(np.float32)
+    before[::2, heart] += 4
+    after[::2, heart] += 1
+    after[::3, spine] += 6
+    studies = []
+    for n, logits in enumerate(before):
+        text = "Cardiomegaly. " * (n % 2 == 0) + "There is scoliosis." * (n % 3 == 0) or NORMAL
+        source, scores = SignedStudy(f"s{n}", f"p{n}", (), text), tuple(1 / (1 + np.exp(-logits)))
+        labels = text_labels(text, model.action_space.language)
+        studies.append(ExaminedStudy(source, (), None, scores, None, labels))
+    maps = TunedMaps(model.image)
+    maps.shares[[heart, spine]] = 1
+    trained = maps, image_tuning.Scores(after, np.zeros(after.shape, bool))
+    monkeypatch.setattr(detection, "tune_maps", lambda *arguments: trained)
+    as_parent, settings = [s.probabilities for s in studies], replace(BRIEF, image_showings=1)
+    tuned = tune_detection(model, model, (), studies, as_parent, settings, tmp_path.joinpath, id)
+    assert tuned.image.tuned[0].shares[[heart, spine]].tolist() == [0, 1]
+    assert tuned.results[spine].change is FindingChange.PROMOTED
+    assert tuned.results[heart].change is FindingChange.RECALIBRATED
+    assert tuned.results[heart].auc == tuned.results[heart].auc_before
+
+
 def test_reports_of_other_patients_change_no_detection_and_are_called_worse(
     toy_model, toy_collection, tmp_path
 ):
