@@ -4,6 +4,7 @@ import io
 import sys
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 
 
 def has_terminal() -> bool:
@@ -19,4 +20,4 @@ def piped_line() -> str:
     try:
         return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
-        raise HrgrError("Standard input is not UTF-8 text.") from None
+        raise HrgrError(tr("Standard input is not UTF-8 text.")) from None
